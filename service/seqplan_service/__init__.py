@@ -1,0 +1,1 @@
+"""Jobs: the catalogue, dispatch, the store, datasets, summaries, figures and the report."""

@@ -1,0 +1,1 @@
+"""Tables computed from a job's stored replicates."""

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def _shared_folder(name):
+    if not (SHARED / name).is_dir():
+        pytest.skip(f"needs ../shared/{name}, which is not part of this repository")
+    return SHARED / name
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of public cohorts and format examples."""
+    return _shared_folder("data")
+
+
+@pytest.fixture(scope="session")
+def shared_reference():
+    """The folder of golden values from R."""
+    return _shared_folder("reference")

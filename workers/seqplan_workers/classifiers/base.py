@@ -1,0 +1,63 @@
+"""What a classifier is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+from seqplan_workers.arrays import Floats, Indices, Labels
+from seqplan_workers.settings import Part
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    """What a classifier learns from.
+
+    `values`, like the new samples later, is samples × chosen genes in Fortran order, scaled if
+    the classifier asks for that. One that needs whole counts gets raw counts of all genes
+    instead, in either order, and scores only `genes`.
+    """
+
+    values: Floats
+    labels: Labels
+    balanced: bool  # weigh the two classes equally, whatever their sizes
+    key: int  # for any randomness
+    genes: Indices
+    groups: Indices | None = None  # samples of one group stay together in any inner split
+
+
+class Predictor(ABC):
+    """A fitted classifier. A sample's result depends on no other new sample."""
+
+    fallbacks: tuple[str, ...] = ()  # what was done instead of the usual method, in a few words
+
+    @abstractmethod
+    def probabilities(self, values: Floats) -> Floats:
+        """Return each sample's probability of class 1."""
+
+    def classes(self, values: Floats) -> Labels:
+        """Return `probabilities > 0.5`. Override it where that can be had for less."""
+        return self.probabilities(values) > 0.5
+
+
+class Classifier(Part):
+    """A classifier's settings."""
+
+    needs_scaling: ClassVar[bool] = False
+    needs_whole_counts: ClassVar[bool] = False
+
+    def fewest_samples(self) -> int:
+        """The least number of training samples, over both classes, that a fit needs."""
+        return 2
+
+    @abstractmethod
+    def fit(self, training: Training) -> Predictor:
+        """Learn from the training samples, or raise FitError."""
+
+    def grid(self, training: Training) -> Sequence[Self]:
+        """The settings that `tuning: cv` tries, simplest first: the first of the best wins."""
+        return [self]
+
+    def try_grid(self, grid: Sequence[Self], fold: Training, held_out: Floats) -> list[Labels]:
+        """Classify one fold's held-out samples with each candidate. Override to share work."""
+        return [candidate.fit(fold).classes(held_out) for candidate in grid]

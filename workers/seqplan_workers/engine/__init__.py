@@ -1,0 +1,1 @@
+"""Running pipelines on drawn data: the tasks that workers are sent."""

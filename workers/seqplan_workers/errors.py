@@ -1,0 +1,31 @@
+"""The two ways in which the science says no: to a spec, and to one fit."""
+
+from typing import NamedTuple
+
+
+class Problem(NamedTuple):
+    """One fault in a request: the dotted name of the field, and what is wrong with its fix."""
+
+    field: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.message}" if self.field else self.message
+
+
+class SpecError(Exception):
+    """The request cannot be carried out as written."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class FitError(Exception):
+    """A pipeline cannot be fitted to this replicate. It is counted as failed, with this reason.
+
+    Keep numbers that vary between replicates out of the message: reasons are tallied by text.
+    """

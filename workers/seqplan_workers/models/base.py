@@ -1,0 +1,104 @@
+"""What a data model is."""
+
+from abc import abstractmethod
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel
+
+from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.dataset import Dataset, DatasetFacts
+from seqplan_workers.evaluation import ClassSizes, Evaluation
+from seqplan_workers.samples import Samples
+from seqplan_workers.settings import Part
+
+Prepared = Mapping[str, Array]
+
+
+class Shape(BaseModel, frozen=True):
+    """What is known of a scenario's data before any is drawn."""
+
+    genes: int
+    training: ClassSizes
+    test: ClassSizes
+    counts: bool = True  # False for latent expression
+    markers: int | None = None  # the most true markers that a replicate has; None if unknown
+    reads: float | None = None  # mean reads per sample, as achieved; None if it has no meaning
+    donors: int | None = None  # in the training samples, where samples come in groups
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a bundle needs besides its settings."""
+
+    datasets: Mapping[str, Dataset] = field(default_factory=dict)  # by id
+    prepared: Mapping[str, Prepared] = field(default_factory=dict)  # by `preparation()`
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One replicate of one scenario."""
+
+    training: Samples
+    test: Samples
+    markers: Indices | None = None  # the true markers: `selection: markers` and recovery use them
+    notes: Mapping[str, str] = field(default_factory=dict)  # tallied over replicates, by text
+    gene_ids: Indices | None = None  # the dataset's index of each gene, if some were left out
+    sample_names: tuple[Sequence[str], Sequence[str]] | None = None  # training, test; if real
+
+
+class DataModel(Part):
+    """One scenario's settings, and the way to draw its data.
+
+    A validator that weighs several fields raises `SpecError(Problem("data.<field>", ...))`.
+    A model that reads a dataset has a field `dataset`, holding its id.
+    """
+
+    # What a spec gets for `replicates`, `analysis`, `evaluation` and `metrics` if it is silent.
+    defaults: ClassVar[Mapping[str, Any]]
+    # Whether gene abundances are real enough for advice on depth.
+    realistic_depth: ClassVar[bool] = False
+
+    @property
+    def dataset_id(self) -> str | None:
+        return getattr(self, "dataset", None)
+
+    def without_effect(self) -> frozenset[str]:
+        """Name the fields that change nothing here, so that scenarios that mean the same merge."""
+        return frozenset()
+
+    @abstractmethod
+    def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
+        """Describe the data, or raise SpecError if the dataset or evaluation cannot serve."""
+
+    def family(self) -> Hashable:
+        """Scenarios of one family are drawn together, sharing work and inputs."""
+        return self
+
+    @classmethod
+    @abstractmethod
+    def draw(
+        cls, family: Sequence[Self], evaluation: Evaluation, key: int, inputs: Inputs
+    ) -> Iterator[tuple[int, Draw]]:
+        """Yield each scenario's position in `family` with its draw, in whatever order is fastest.
+
+        `key` stands for the seed and the replicate. A draw depends on it and on its own
+        scenario's settings, never on which others come with it.
+        """
+
+    def preparation(self) -> str | None:
+        """Name the one-off fit that this scenario needs, if any; equal names share one fit."""
+        return None
+
+    def prepare(self, dataset: Dataset, seed: int) -> Prepared:
+        """Make that fit. It runs once, on a worker, and is stored with the job."""
+        return {}
+
+    def uncertainty(self, values: Floats, metric: str, shape: Shape) -> tuple[float, float] | None:
+        """Return `low` and `high`, the dataset's own uncertainty, from the replicates' values."""
+        return None
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Say in a few citable sentences how the data are made, leaving out the values of axes."""

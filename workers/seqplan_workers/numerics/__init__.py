@@ -1,0 +1,1 @@
+"""Addressable random numbers and the elementary functions that kernels share."""

@@ -1,0 +1,69 @@
+"""A study: a spec with its axes multiplied out.
+
+It is plain data, stored with the job as JSON, so that results open whatever later becomes of the
+models, the defaults or the dataset.
+"""
+
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from seqplan_workers.arrays import Array
+from seqplan_workers.dataset import DatasetFacts
+from seqplan_workers.evaluation import Evaluation
+from seqplan_workers.models.base import Shape
+
+Written = str | int | float | bool | None
+
+
+class Scenario(BaseModel, frozen=True):
+    """One setting of a data model. Its id is its position in the study."""
+
+    fields: dict[str, Written]  # every `data` field as written; None where it has no effect
+    settings: dict[str, Any]  # for `models.build_model`
+    shape: Shape
+    family: int  # scenarios of one family share draws and inputs: bundle them together
+
+
+class Pipeline(BaseModel, frozen=True):
+    """One transform, selection and classifier. Its id is its position in the study."""
+
+    fields: dict[str, Written]  # every `analysis` field as written; None where it has no effect
+    settings: dict[str, Any]  # for `engine.analysis.Analysis.model_validate`
+    title: str  # short and unique in the study, such as "SVM, t-test"
+
+
+class Skipped(BaseModel, frozen=True):
+    """A pipeline that cannot run on some scenarios."""
+
+    pipeline: int
+    scenarios: list[int]
+    reason: str
+
+
+class Study(BaseModel, frozen=True):
+    """Scenarios × pipelines × replicates."""
+
+    spec: dict[str, Any]  # with the seed and study-wide defaults filled in: it reruns the study
+    name: str
+    seed: int
+    replicates: int
+    precision: float | None
+    keep_counts: int | Literal["all"] | None  # None: the first replicate, within 100 MB
+    evaluation: Evaluation
+    metrics: list[str]
+    scenarios: list[Scenario]
+    pipelines: list[Pipeline]
+    skipped: list[Skipped]
+    datasets: dict[str, DatasetFacts]  # by id
+    tracked_features: int  # how many chosen genes a replicate records; 0 without a dataset
+
+    @cached_property
+    def active(self) -> Array:
+        """Scenario × pipeline: whether the pair runs."""
+        active = np.ones((len(self.scenarios), len(self.pipelines)), dtype=bool)
+        for skipped in self.skipped:
+            active[skipped.scenarios, skipped.pipeline] = False
+        return active
