@@ -1,0 +1,17 @@
+"""The data models. A new one is a file and a line in `MODELS`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from seqplan_workers.models.base import DataModel
+
+_REGISTERED: list[type[DataModel]] = [
+    # one line for each model
+]
+MODELS = {model.name: model for model in _REGISTERED}
+
+
+def build_model(settings: Mapping[str, Any]) -> DataModel:
+    """Rebuild a scenario's model from its stored settings."""
+    fields = dict(settings)
+    return MODELS[fields.pop("model")].model_validate(fields)
