@@ -1,0 +1,51 @@
+"""Metrics of the predicted probabilities. None of them flips a classifier worse than chance."""
+
+import math
+
+import numpy as np
+
+from seqplan_workers.arrays import Indices
+from seqplan_workers.compiled import kernel
+from seqplan_workers.metrics.predictions import Predictions
+
+PARTIAL_GINI_CUTOFF = 0.4
+
+
+def auc(predictions: Predictions) -> float:
+    return _area(predictions.roc.negatives, predictions.roc.positives)
+
+
+def partial_gini(predictions: Predictions) -> float:
+    low = predictions.roc.up_to(PARTIAL_GINI_CUTOFF)
+    return 2 * _area(low.negatives, low.positives) - 1
+
+
+def ks(predictions: Predictions) -> float:
+    return _widest_gap(predictions.roc.negatives, predictions.roc.positives)
+
+
+def brier(predictions: Predictions) -> float:
+    misses = predictions.scores - predictions.truth
+    return float(np.square(misses).sum()) / len(misses) if len(misses) else math.nan
+
+
+@kernel
+def _area(negatives: Indices, positives: Indices) -> float:
+    """The share of pairs in which the positive scores higher, with ties counting one half."""
+    twice_won = 0
+    for point in range(1, len(negatives)):
+        tied_positives = positives[point] - positives[point - 1]
+        twice_won += tied_positives * (negatives[point] + negatives[point - 1])
+    pairs = negatives[-1] * positives[-1]
+    return twice_won / (2 * pairs) if pairs else math.nan
+
+
+@kernel
+def _widest_gap(negatives: Indices, positives: Indices) -> float:
+    """The largest distance between the two classes' distribution functions."""
+    widest = 0
+    for point in range(len(negatives)):
+        gap = negatives[point] * positives[-1] - positives[point] * negatives[-1]
+        widest = max(widest, abs(gap))
+    pairs = negatives[-1] * positives[-1]
+    return widest / pairs if pairs else math.nan
