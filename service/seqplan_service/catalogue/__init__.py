@@ -1,0 +1,1 @@
+"""The SQLite catalogue: who owns what, and how far each job has come."""

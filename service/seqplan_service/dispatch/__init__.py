@@ -1,0 +1,1 @@
+"""Deciding what the workers compute next, and keeping what they return."""

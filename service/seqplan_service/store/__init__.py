@@ -1,0 +1,1 @@
+"""The Zarr store, on a local disk or on S3."""
