@@ -1,0 +1,22 @@
+"""The genes with the largest two-sample t statistic."""
+
+from seqplan_workers.arrays import Indices
+from seqplan_workers.samples import Samples
+from seqplan_workers.selections.base import Selection
+from seqplan_workers.selections.scores import highest, squared_correlations
+
+
+class TTest(Selection):
+    """Take the genes that differ most between the classes, up or down, by Student's t-test.
+
+    The variance is pooled. A constant gene counts as t = 0.
+    """
+
+    name = "t-test"
+    title = "t-test"
+
+    def choose(self, training: Samples, features: int, markers: Indices | None) -> Indices:
+        shortlist = training.shortlist_by_t(features)
+        scores = squared_correlations(training.values(shortlist), training.labels)
+        best = highest(scores, features)
+        return best if shortlist is None else shortlist[best]
