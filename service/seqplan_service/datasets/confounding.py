@@ -1,0 +1,167 @@
+"""What else, besides expression, predicts the label."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from seqplan_service.datasets.description import Confounder, SheetColumn
+from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.dataset import DatasetFacts
+from seqplan_workers.models.resample.cohort import cross_table, is_blank, number
+from seqplan_workers.numerics.keys import derive_key, generator
+
+# A flag needs an association that is both large enough to matter and unlikely to be chance.
+_LARGEST_ERROR = 0.45
+_LARGEST_P_VALUE = 0.02
+_SHUFFLES = 1_000
+_MOST_LISTED_VALUES = 30
+_FEWEST_NUMERIC_VALUES = 6
+_THRESHOLDS = 64
+_DONOR_WORDS = re.compile(
+    r"(?<![a-z])(donor|patient|subject|individual|participant|person|animal|mouse|rat|pair|case)"
+    r"(s|id|no|nr|num|number|code|name)?(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+def confounders(facts: DatasetFacts) -> list[Confounder]:
+    """Flag each sheet column, and library size, that predicts the label; the best one first."""
+    labels = np.array(facts.labels)
+    random = generator(derive_key(0, "confounding"))
+    shuffles = random.permuted(np.tile(labels, (_SHUFFLES, 1)), axis=1)
+    found = [_flag(None, *_by_threshold(np.array(facts.library_sizes), labels, shuffles))]
+    for name, values in facts.columns.items():
+        readings = [_flag(name, *_by_category(number(values), labels, shuffles))]
+        if (numbers := _measurements(values)) is not None:
+            readings.append(_flag(name, *_by_threshold(numbers, labels, shuffles)))
+        found.append(min(filter(None, readings), key=_error, default=None))
+    return sorted(filter(None, found), key=_error)
+
+
+def error_from_category(codes: Indices, labels: Labels) -> float:
+    """Return the balanced error of predicting the class from a category, such as batch, alone.
+
+    One sample of each class is left out at a time, over all such pairs. Leaving out single
+    samples would tilt the rest against them, and make an unrelated category look worse than chance.
+    """
+    table = cross_table(codes, labels)
+    size_0, size_1 = table.sum(axis=0)
+    zeros, ones = table.T
+
+    def called_one(rest_0: Array, rest_1: Array) -> Floats:
+        return (np.sign(rest_1 * (size_0 - 1) - rest_0 * (size_1 - 1)) + 1) / 2
+
+    # The other sample of the pair is either in the same category or elsewhere.
+    together = called_one(zeros - 1, ones - 1)
+    wrong_0 = zeros * (ones * together + (size_1 - ones) * called_one(zeros - 1, ones))
+    right_1 = ones * (zeros * together + (size_0 - zeros) * called_one(zeros, ones - 1))
+    return float(0.5 + (wrong_0.sum() - right_1.sum()) / (2 * size_0 * size_1))
+
+
+def class_table(values: list[str], labels: list[bool], classes: tuple[str, str]) -> dict:
+    """Value to class to samples."""
+    cells = Counter(zip(values, labels, strict=True))
+    return {
+        value: {classes[0]: cells[value, False], classes[1]: cells[value, True]}
+        for value in sorted(set(values))
+    }
+
+
+def sheet_columns(columns: dict[str, list[str]], facts: DatasetFacts | None) -> list[SheetColumn]:
+    described = []
+    for name, values in columns.items():
+        tally = Counter(values)
+        few = len(tally) <= _MOST_LISTED_VALUES and len(tally) < len(values)
+        described.append(
+            SheetColumn(
+                name=name,
+                distinct=len(tally),
+                values=dict(sorted(tally.items())) if few else {},
+                by_class=class_table(values, facts.labels, facts.classes) if few and facts else {},
+            )
+        )
+    return described
+
+
+def donor_column(columns: dict[str, list[str]]) -> str | None:
+    """Return the first column that is named like donors and has values that repeat."""
+    for name, values in columns.items():
+        known = [value for value in values if not is_blank(value)]
+        if _DONOR_WORDS.search(name) and 2 < len(set(known)) < len(known):
+            return name
+    return None
+
+
+def _by_category(codes: Indices, labels: Labels, shuffles: Labels) -> tuple[float, float]:
+    """Return the cross-validated error, and the permutation p-value of Pearson's chi-square."""
+    error = error_from_category(codes, labels)
+    if error > _LARGEST_ERROR:
+        return error, 1.0
+    order, sizes = np.argsort(codes), np.bincount(codes)
+    everything = np.vstack([labels, shuffles])[:, order]
+    ones = np.add.reduceat(everything, np.cumsum(sizes) - sizes, axis=1, dtype=np.int32)
+    return error, _p_value((ones**2 / sizes).sum(axis=1))
+
+
+def _by_threshold(values: Floats, labels: Labels, shuffles: Labels) -> tuple[float, float]:
+    """Return the left-one-out error of the best cut, and the permutation p-value of such a cut."""
+    distinct = np.unique(values)
+    if len(distinct) < 2:
+        return 0.5, 1.0
+    cuts = (distinct[1:] + distinct[:-1]) / 2
+    cuts = cuts[np.unique(np.linspace(0, len(cuts) - 1, _THRESHOLDS).round().astype(int))]
+    above = (values[:, None] > cuts).astype(np.float64)
+    size_1, size_0 = labels.sum(), (~labels).sum()
+    ones = np.vstack([labels, shuffles]) @ above
+    zeros = above.sum(axis=0) - ones
+    p_value = _p_value(np.abs(ones / size_1 - zeros / size_0).max(axis=1))
+
+    own = labels[:, None]
+    gaps = (ones[0] - above * own) / (size_1 - own) - (zeros[0] - above * ~own) / (size_0 - ~own)
+    # Nearly equal cuts vote, so that one sample at the edge does not decide.
+    best = np.abs(gaps) >= np.abs(gaps).max(axis=1, keepdims=True) - 1 / min(size_0, size_1) + 1e-9
+    called_one = (((above > 0) == (gaps > 0)) * best).sum(axis=1) / best.sum(axis=1)
+    return float(called_one[~labels].mean() + 1 - called_one[labels].mean()) / 2, p_value
+
+
+def _p_value(statistics: Floats) -> float:
+    """The first statistic is that of the real labels."""
+    return float(np.mean(statistics >= statistics[0] - 1e-9))
+
+
+def _measurements(values: list[str]) -> Floats | None:
+    """Read a column such as age or RIN, with the median for its blanks."""
+    try:
+        numbers = np.array([np.nan if is_blank(v) else float(v.replace(",", ".")) for v in values])
+    except ValueError:
+        return None
+    known = np.isfinite(numbers)
+    distinct = np.unique(numbers[known])
+    is_row_number = len(distinct) == len(values) and np.all(np.diff(distinct) == 1)
+    if len(distinct) < _FEWEST_NUMERIC_VALUES or is_row_number:
+        return None
+    return np.where(known, numbers, np.median(numbers[known]))
+
+
+def _flag(column: str | None, error: float, p_value: float) -> Confounder | None:
+    # With a handful of samples even a perfect match can be chance, but it confounds all the same.
+    perfect = error < 1e-9 and column is not None
+    if not perfect and (error > _LARGEST_ERROR or p_value > _LARGEST_P_VALUE):
+        return None
+    if column is None:
+        subject, fix = "Library size", "The depth curve shows the error at equal depths."
+    else:
+        subject, fix = (
+            f"Column {column!r}",
+            f"If it is not part of the biology, use --batch {column}.",
+        )
+    message = (
+        f"{subject} alone predicts the label, with a balanced error of {error:.2f} (chance is "
+        f"0.50), so a classifier may be learning that instead. {fix}"
+    )
+    return Confounder(column=column, balanced_error=error, p_value=p_value, message=message)
+
+
+def _error(flag: Confounder) -> float:
+    return flag.balanced_error

@@ -1,0 +1,50 @@
+"""What was understood of an upload."""
+
+from pydantic import BaseModel
+
+
+class Confounder(BaseModel, frozen=True):
+    """Something other than expression that predicts the label."""
+
+    column: str | None  # None is library size
+    balanced_error: float  # cross-validated, from this alone
+    p_value: float
+    message: str
+
+
+class SheetColumn(BaseModel, frozen=True):
+    """One column of the sample sheet."""
+
+    name: str
+    distinct: int
+    values: dict[str, int]  # value to samples; empty where there are too many values to list
+    by_class: dict[str, dict[str, int]]  # value to class to samples; empty likewise, or unlabelled
+
+
+class LibrarySizes(BaseModel, frozen=True):
+    """Reads per sample."""
+
+    smallest: float
+    median: float
+    largest: float
+
+
+class Description(BaseModel, frozen=True):
+    """Once a label is chosen, every figure is of the samples in the two classes."""
+
+    format: str  # such as "featureCounts" or "table with samples in rows"
+    genes: int
+    samples: int
+    total: int | float
+    zero_genes: int
+    fractional: bool
+    library_sizes: LibrarySizes
+    sample_names: list[str]
+    label: str | None
+    classes: dict[str, int]  # name to size, class 0 first; empty until a label is chosen
+    positive: str | None
+    columns: list[SheetColumn]
+    notes: list[str]  # each decision taken while reading, as a sentence
+    warnings: list[str]  # what may make results misleading, the confounders' messages included
+    confounders: list[Confounder]
+    suggested_group: str | None  # a column that looks like donors

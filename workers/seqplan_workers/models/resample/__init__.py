@@ -1,0 +1,1 @@
+"""A dataset's own samples, split again and again."""

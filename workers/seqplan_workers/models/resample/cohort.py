@@ -1,0 +1,199 @@
+"""The samples of a dataset that a scenario uses, with their donors and batches."""
+
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.dataset import DatasetFacts
+from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.evaluation import ClassSizes
+from seqplan_workers.models.base import DataModel
+from seqplan_workers.spec.quantities import parse_reads
+
+# Two to train on, so that a class has a variance, and one to test on.
+FEWEST_PER_CLASS = 3
+_NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>", "-", "?"})
+
+
+def is_blank(value: str) -> bool:
+    """Whether a cell of a sample sheet says that there is no value."""
+    return value.casefold() in _NO_VALUE
+
+
+def _one_depth(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    low, high = parse_reads(value)
+    if low != high:
+        raise ValueError("must be one number of reads, such as 500K, not a range")
+    return low
+
+
+Depth = Annotated[float, BeforeValidator(_one_depth), Field(ge=1, le=1e12)]
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Every array has one entry for each sample that is kept. Positions count those samples."""
+
+    rows: Indices  # in the dataset
+    labels: Labels
+    library_sizes: Floats
+    groups: Indices | None = None  # 0, 1, ...: the donors
+    batches: Indices | None = None  # 0, 1, ...
+    dropped: tuple[str, ...] = ()  # the libraries that `min_reads` left out
+
+    @property
+    def sizes(self) -> ClassSizes:
+        return count_classes(self.labels)
+
+    @property
+    def units(self) -> Indices:
+        """Number what is independent: each donor, or without groups each sample."""
+        return np.arange(len(self.rows)) if self.groups is None else self.groups
+
+    @cached_property
+    def unit_classes(self) -> Array:
+        """Unit × class: how many samples."""
+        return cross_table(self.units, self.labels)
+
+    @property
+    def paired(self) -> bool:
+        """Whether most donors give samples of both classes."""
+        return bool(self.unit_classes.all(axis=1).mean() > 0.5)
+
+    @property
+    def separable(self) -> bool:
+        """Whether enough samples share a batch with the other class to tell class from batch."""
+        if self.batches is None:
+            return True
+        return bool(cross_table(self.batches, self.labels).min(axis=1).sum() >= FEWEST_PER_CLASS)
+
+    def take(self, positions: Indices) -> Self:
+        """Return the cohort of some of these samples."""
+        return replace(
+            self,
+            rows=self.rows[positions],
+            labels=self.labels[positions],
+            library_sizes=self.library_sizes[positions],
+            groups=None if self.groups is None else number(self.groups[positions]),
+            batches=None if self.batches is None else number(self.batches[positions]),
+        )
+
+    def shuffled(self, random: np.random.Generator) -> Self:
+        """Permute the labels, keeping what ties them to donors and batches.
+
+        A donor with both classes trades labels among its own samples of one batch. Any other
+        donor trades its label whole, with donors from the same batches.
+        """
+        units = self.units
+        batches = np.zeros_like(units) if self.batches is None else self.batches
+        unit_batches = np.zeros((len(self.unit_classes), batches.max() + 1), dtype=bool)
+        unit_batches[units, batches] = True
+        mixed = self.unit_classes.all(axis=1)
+        blocks = np.where(mixed, -1, number([row.tobytes() for row in unit_batches]))
+        traded_whole = _permute_within(self.unit_classes[:, 1] > 0, blocks, random)
+        traded_inside = _permute_within(self.labels, units * (batches.max() + 1) + batches, random)
+        return replace(self, labels=np.where(mixed[units], traded_inside, traded_whole[units]))
+
+
+class CohortModel(DataModel):
+    """The fields that every model of a dataset has."""
+
+    dataset: str = Field(min_length=1, max_length=200)
+    """The id of an uploaded dataset."""
+    group: str | None = Field(None, min_length=1, max_length=200)
+    """The sheet column that names each sample's donor. A donor's samples are never separated."""
+    batch: str | None = Field(None, min_length=1, max_length=200)
+    """The sheet column that names each sample's batch. Labels are shuffled within batches."""
+    min_reads: Depth | None = None
+    """Leave out libraries with fewer reads than this, such as 100K."""
+
+    def cohort(self, facts: DatasetFacts) -> Cohort:
+        return cohort_of(facts, self.group, self.batch, self.min_reads)
+
+
+def cohort_of(
+    facts: DatasetFacts,
+    group: str | None = None,
+    batch: str | None = None,
+    min_reads: float | str | None = None,
+) -> Cohort:
+    """Choose the samples, or raise SpecError if what is left cannot be validated."""
+    try:
+        least = float(_one_depth(min_reads) or 0)  # type: ignore[arg-type]
+    except ValueError as error:
+        raise SpecError(Problem("data.min_reads", str(error))) from error
+    sizes = np.asarray(facts.library_sizes, dtype=np.float64)
+    rows = np.flatnonzero(sizes >= least)
+    labels = np.asarray(facts.labels, dtype=bool)[rows]
+    _require_enough(facts, count_classes(labels), "min_reads" if least else "dataset", "samples")
+    cohort = Cohort(
+        rows=rows,
+        labels=labels,
+        library_sizes=sizes[rows],
+        groups=None if group is None else _column_codes(facts, rows, "group", group),
+        batches=None if batch is None else _column_codes(facts, rows, "batch", batch),
+        dropped=tuple(facts.samples[row] for row in np.flatnonzero(sizes < least)),
+    )
+    donors = np.count_nonzero(cohort.unit_classes, axis=0)
+    _require_enough(facts, (donors[0], donors[1]), "group", f"values of {group!r}")
+    return cohort
+
+
+def column_name(columns: list[str], wanted: str, field: str) -> str:
+    """Return a sheet column's own spelling, whatever the letter case in which it was asked for."""
+    if wanted in columns:
+        return wanted
+    alike = [name for name in columns if name.casefold() == wanted.strip().casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    near = alike or get_close_matches(wanted, columns, n=1)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    choice = f"Choose from: {', '.join(columns[:60])}." if columns else "There is none to choose."
+    raise SpecError(Problem(field, f"the sample sheet has no column {wanted!r}.{hint} {choice}"))
+
+
+def count_classes(labels: Labels) -> ClassSizes:
+    positives = int(np.count_nonzero(labels))
+    return len(labels) - positives, positives
+
+
+def cross_table(codes: Indices, labels: Labels) -> Array:
+    """Code × class: how many samples."""
+    return np.bincount(2 * codes + labels, minlength=2 * codes.max() + 2).reshape(-1, 2)
+
+
+def number(values: Array | list[str] | list[bytes]) -> Indices:
+    """Number the distinct values from 0, in sorted order."""
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _permute_within(values: Array, blocks: Indices, random: np.random.Generator) -> Array:
+    permuted = np.empty_like(values)
+    shuffle = np.lexsort((random.random(len(values)), blocks))
+    permuted[np.argsort(blocks, kind="stable")] = values[shuffle]
+    return permuted
+
+
+def _column_codes(facts: DatasetFacts, rows: Indices, field: str, column: str) -> Indices:
+    values = facts.columns[column_name(list(facts.columns), column, f"data.{field}")]
+    if blank := [facts.samples[row] for row in rows if is_blank(values[row])]:
+        message = f"column {column!r} has no value for {', '.join(blank[:10])}. Fill it in."
+        raise SpecError(Problem(f"data.{field}", message))
+    return number([values[row] for row in rows])
+
+
+def _require_enough(facts: DatasetFacts, sizes: ClassSizes, field: str, things: str) -> None:
+    for name, size in zip(facts.classes, sizes, strict=True):
+        if size < FEWEST_PER_CLASS:
+            message = (
+                f"class {name!r} is left with {size} {things}, too few to validate: "
+                f"each class needs {FEWEST_PER_CLASS}"
+            )
+            raise SpecError(Problem(f"data.{field}", message))
