@@ -1,18 +1,12 @@
 -- Times are seconds since 1970.
 
-CREATE TABLE users (
-    name TEXT PRIMARY KEY,
-    admin INTEGER NOT NULL DEFAULT 0,
-    created REAL NOT NULL
-);
-
+-- A user is a name that tokens, jobs and datasets share.
 CREATE TABLE tokens (
     id TEXT PRIMARY KEY,
-    user TEXT NOT NULL REFERENCES users (name) ON DELETE CASCADE,
+    user TEXT NOT NULL,
+    admin INTEGER NOT NULL,
     hash TEXT NOT NULL UNIQUE,
-    label TEXT NOT NULL DEFAULT '',
-    created REAL NOT NULL,
-    revoked REAL
+    created REAL NOT NULL
 );
 
 CREATE TABLE datasets (
