@@ -1,0 +1,33 @@
+"""What ignoring the genes would score."""
+
+import math
+
+from seqplan_workers.models.base import Shape
+
+
+def has_unequal_classes(shape: Shape) -> bool:
+    return shape.training[0] != shape.training[1] or shape.test[0] != shape.test[1]
+
+
+def majority_baseline(metric: str, shape: Shape) -> float:
+    """Score a classifier that gives every sample class 1's share of the training samples.
+
+    It always names the larger class. If training is balanced, the test samples say which that is.
+    """
+    prevalence = shape.test[1] / sum(shape.test)
+    balanced = shape.training[0] == shape.training[1]
+    score = prevalence if balanced else shape.training[1] / sum(shape.training)
+    positive = score > 0.5
+    accuracy = prevalence if positive else 1 - prevalence
+    return {
+        "error": 1 - accuracy,
+        "accuracy": accuracy,
+        "balanced_error": 0.5,
+        "sensitivity": float(positive),
+        "specificity": float(not positive),
+        "ppv": prevalence if positive else math.nan,
+        "auc": 0.5,
+        "ks": 0.0,
+        "h_measure": 0.0,
+        "brier": prevalence * (1 - score) ** 2 + (1 - prevalence) * score**2,
+    }.get(metric, math.nan)

@@ -1,0 +1,54 @@
+"""The columns that every table starts with."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from seqplan_workers.arrays import Array
+from seqplan_workers.spec.study import Pipeline, Scenario, Study
+
+
+def field_columns(parts: Sequence[Scenario] | Sequence[Pipeline]) -> dict[str, Array]:
+    """Each field's value in every scenario or pipeline. Objects keep 60 from becoming 60.0."""
+    columns = {}
+    for name in dict.fromkeys(name for part in parts for name in part.fields):
+        values = [part.fields.get(name) for part in parts]
+        uniform = {type(value) for value in values} in ({int}, {float}, {bool})
+        columns[name] = np.array(values, dtype=None if uniform else object)
+    return columns
+
+
+def table(
+    study: Study, scenarios: Array, pipelines: Array, columns: Mapping[str, Array]
+) -> pd.DataFrame:
+    """Put the settings of each row's scenario and pipeline before its own columns."""
+    training = np.array([sum(scenario.shape.training) for scenario in study.scenarios])
+    return pd.DataFrame(
+        {
+            "scenario": scenarios,
+            "pipeline": pipelines,
+            **{name: values[scenarios] for name, values in field_columns(study.scenarios).items()},
+            **{name: values[pipelines] for name, values in field_columns(study.pipelines).items()},
+            "training_samples": training[scenarios],
+            **columns,
+        },
+        copy=False,
+    )
+
+
+def table_of_cells(study: Study, keep: Array, columns: Mapping[str, Array]) -> pd.DataFrame:
+    """Give a row to each true cell of `keep`, which is scenario × pipeline × anything else.
+
+    The columns are broadcast against it.
+    """
+    scenarios, pipelines, *_ = np.nonzero(keep)
+    kept = {name: np.broadcast_to(values, keep.shape)[keep] for name, values in columns.items()}
+    return table(study, scenarios, pipelines, kept)
+
+
+def table_of_records(study: Study, records: list[tuple], names: Sequence[str]) -> pd.DataFrame:
+    """Give a row to each (scenario, pipeline, *values)."""
+    own = pd.DataFrame(records, columns=["scenario", "pipeline", *names])
+    scenarios, pipelines = (own[name].to_numpy(int) for name in ("scenario", "pipeline"))
+    return table(study, scenarios, pipelines, {name: own[name].to_numpy() for name in names})

@@ -1,0 +1,82 @@
+"""Statistics over replicates, the first dimension. NaN stands for a replicate without a value."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from seqplan_workers.arrays import Array, Floats
+
+_VALUES_PER_BLOCK = 250_000
+
+
+class Moments(NamedTuple):
+    """NaN where there are too few values: one for the mean, two for the rest."""
+
+    size: Array
+    mean: Floats
+    sd: Floats
+    se: Floats
+
+
+def scenario_blocks(values: Array) -> Iterator[slice]:
+    """Cut the scenarios into runs whose temporaries fit the CPU's cache, whatever the job."""
+    scenarios = values.shape[1]
+    step = max(1, _VALUES_PER_BLOCK * scenarios // max(values.size, 1))
+    return (slice(start, start + step) for start in range(0, scenarios, step))
+
+
+def ratio(top: Array, bottom: Array) -> Floats:
+    """Divide, giving NaN where the divisor is not positive."""
+    return top / np.where(bottom > 0, bottom, np.nan)
+
+
+def moments(values: Array) -> Moments:
+    # Measuring from one of the values makes the mean of a constant exact, and its SD zero.
+    origin = np.fmin.reduce(values, axis=0, initial=np.inf)
+    missing = np.isnan(values)
+    size = len(values) - missing.sum(axis=0)
+    offsets = np.subtract(values, origin, dtype=np.float64)
+    offsets[missing] = 0
+    shift = ratio(offsets.sum(axis=0), size)
+    offsets -= shift
+    offsets[missing] = 0
+    sd = np.sqrt(ratio(np.einsum("r...,r...->...", offsets, offsets), size - 1))
+    return Moments(size, origin + shift, sd, ratio(sd, np.sqrt(size)))
+
+
+def joined(blocks: list[Moments]) -> Moments:
+    return Moments(*map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def ordered(values: Floats) -> Floats:
+    """Move the replicates to the last dimension and sort them, with NaN last."""
+    rows = np.moveaxis(values, 0, -1).copy()
+    rows.sort()
+    return rows
+
+
+def quantile(rows: Floats, size: Array, share: float) -> Floats:
+    """Interpolate linearly among the first `size` values of `ordered` rows, as NumPy does."""
+    if rows.shape[-1] == 0:
+        return np.full(size.shape, np.nan)
+    place = share * np.maximum(size - 1, 0)
+    below, above = (
+        np.take_along_axis(rows, index.astype(int)[..., None], -1)[..., 0]
+        for index in (np.floor(place), np.ceil(place))
+    )
+    return below + (above - below) * (place % 1)
+
+
+def averaged(values: Array) -> tuple[Floats, Floats]:
+    """Average the scenarios' means with equal weights; return each pipeline's mean and its SE.
+
+    Scenarios of one replicate may share draws, so their errors do not add as independent ones.
+    Replicates are independent: sum each one's pull on the average, then square.
+    """
+    each = moments(values)
+    scenarios = (each.size > 0).sum(axis=0)
+    pull = ratio(values - each.mean, np.sqrt(each.size * (each.size - 1.0)))
+    spread = np.sqrt((np.nansum(pull, axis=1) ** 2).sum(axis=0))
+    se = np.where((each.size == 1).any(axis=0), np.nan, ratio(spread, scenarios))
+    return ratio(np.nansum(each.mean, axis=0), scenarios), se

@@ -1,0 +1,49 @@
+"""Every table of a job, by the name of its file. All of them work on partial results."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from seqplan_service.results.densities import density_table
+from seqplan_service.results.differences import difference_table
+from seqplan_service.results.genes import gene_table
+from seqplan_service.results.notes import note_table
+from seqplan_service.results.ranks import rank_table
+from seqplan_service.results.recovery import recovery_table
+from seqplan_service.results.rows import table
+from seqplan_service.results.source import JobResults
+from seqplan_service.results.summary import summary_table
+from seqplan_workers.outcomes import Status
+
+TABLES: dict[str, Callable[[JobResults], pd.DataFrame]] = {
+    "summary": summary_table,
+    "recovery": recovery_table,
+    "densities": density_table,
+    "ranks": rank_table,
+    "differences": difference_table,
+    "notes": note_table,
+    "genes": gene_table,
+}
+
+_ROWS_PER_FRAME = 100_000
+
+
+def replicate_frames(results: JobResults) -> Iterator[pd.DataFrame]:
+    """Yield every finished value in pieces, metric by metric; at least one piece, for its header."""
+    words = np.array([status.name.lower() for status in Status], dtype=object)
+    for metric in results.study.metrics:
+        values, status = (
+            np.moveaxis(array, 0, -1) for array in (results.values(metric), results.status(metric))
+        )
+        finished = np.flatnonzero((status != Status.PENDING) & (status != Status.SKIPPED))
+        least = 1 if metric == results.study.metrics[0] else 0
+        for start in range(0, max(len(finished), least), _ROWS_PER_FRAME):
+            cells = np.unravel_index(finished[start : start + _ROWS_PER_FRAME], status.shape)
+            columns = {
+                "replicate": cells[2],
+                "metric": np.array([metric], dtype=object).repeat(len(cells[2])),
+                "value": values[cells],
+                "status": words[status[cells]],
+            }
+            yield table(results.study, cells[0], cells[1], columns)
