@@ -1,0 +1,150 @@
+"""The bundle: some replicates of some scenarios, and the pure function that computes them."""
+
+import json
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from seqplan_workers.arrays import Array
+from seqplan_workers.engine.analysis import Analysis
+from seqplan_workers.engine.fitting import Fit, fit_all, recipes_for
+from seqplan_workers.engine.predicting import predict_all
+from seqplan_workers.errors import FitError
+from seqplan_workers.evaluation import Evaluation
+from seqplan_workers.metrics import METRICS
+from seqplan_workers.models import build_model
+from seqplan_workers.models.base import DataModel, Draw, Inputs
+from seqplan_workers.numerics.keys import derive_key
+from seqplan_workers.outcomes import Outcomes, Status
+from seqplan_workers.spec.study import Study
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """All that one task needs to know, as plain data."""
+
+    scenarios: list[dict[str, Any]]
+    pipelines: list[dict[str, Any]]
+    active: Array  # scenario × pipeline
+    evaluation: Evaluation
+    metrics: list[str]
+    tracked_features: int
+    seed: int
+    replicates: range
+
+    @classmethod
+    def of(
+        cls,
+        study: Study,
+        scenarios: Sequence[int],
+        replicates: range,
+        pipelines: Sequence[int] | None = None,
+    ) -> Self:
+        pipelines = range(len(study.pipelines)) if pipelines is None else pipelines
+        return cls(
+            scenarios=[study.scenarios[scenario].settings for scenario in scenarios],
+            pipelines=[study.pipelines[pipeline].settings for pipeline in pipelines],
+            active=study.active[np.ix_(scenarios, pipelines)],
+            evaluation=study.evaluation,
+            metrics=study.metrics,
+            tracked_features=study.tracked_features,
+            seed=study.seed,
+            replicates=replicates,
+        )
+
+
+def replicate_key(seed: int, replicate: int) -> int:
+    """The root of all of a replicate's randomness, the same in every scenario."""
+    return derive_key(seed, "replicate", int(replicate))
+
+
+def run_bundle(bundle: Bundle, inputs: Inputs | None = None) -> Outcomes:
+    """Draw, fit and score. Running a bundle again gives the same arrays."""
+    recorder = _Recorder(bundle)
+    families = _families(bundle)
+    for row, replicate in enumerate(bundle.replicates):
+        key = replicate_key(bundle.seed, replicate)
+        fit_key = derive_key(key, "fit")
+        for scenarios, models in families:
+            for member, draw in models[0].draw(models, bundle.evaluation, key, inputs or Inputs()):
+                recorder.analyse(draw, fit_key, row, scenarios[member])
+    return recorder.finished()
+
+
+def _families(bundle: Bundle) -> list[tuple[list[int], list[DataModel]]]:
+    families: dict[Hashable, tuple[list[int], list[DataModel]]] = {}
+    for scenario, settings in enumerate(bundle.scenarios):
+        if bundle.active[scenario].any():
+            model = build_model(settings)
+            scenarios, models = families.setdefault((model.name, model.family()), ([], []))
+            scenarios.append(scenario)
+            models.append(model)
+    return list(families.values())
+
+
+class _Recorder:
+    """Analyses draws and fills in a bundle's arrays."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._active = bundle.active
+        self._pipelines = [np.flatnonzero(row).tolist() for row in bundle.active]
+        self._recipes = recipes_for([Analysis.model_validate(p) for p in bundle.pipelines])
+        self._metrics = [METRICS[name] for name in bundle.metrics]
+        self._with_probabilities = any(metric.needs_probabilities for metric in self._metrics)
+        cells = (len(bundle.replicates), len(bundle.scenarios), len(bundle.pipelines))
+        self._outcomes = Outcomes.pending(cells, len(self._metrics), bundle.tracked_features)
+
+    def analyse(self, draw: Draw, key: int, row: int, scenario: int) -> None:
+        pipelines = self._pipelines[scenario]
+        fits = fit_all([self._recipes[p] for p in pipelines], draw.training, draw.markers, key)
+        scores = self._scores(fits, draw)
+        markers = None if draw.markers is None else set(draw.markers.tolist())
+        for pipeline, fit in zip(pipelines, fits, strict=True):
+            cell = (row, scenario, pipeline)
+            result = fit if isinstance(fit, FitError) else scores[fit]
+            if isinstance(result, FitError):
+                self._outcomes.status[cell] = Status.FAILED
+                self._note(cell, {**draw.notes, "failure": str(result)})
+            elif isinstance(fit, Fit):
+                self._outcomes.values[cell] = result
+                self._note(cell, {**draw.notes, **_notes_on(fit)})
+                if self._recipes[pipeline].analysis.selection.takes_features:
+                    self._record_genes(cell, fit, draw, markers)
+
+    def finished(self) -> Outcomes:
+        status, values = self._outcomes.status, self._outcomes.values
+        status[:, ~self._active] = Status.SKIPPED
+        scored = status == Status.PENDING
+        status[scored] = np.where(np.isnan(values[scored]), Status.UNDEFINED, Status.OK)
+        return self._outcomes
+
+    def _scores(self, fits: list[Fit | FitError], draw: Draw) -> dict[Fit, list[float] | FitError]:
+        distinct = dict.fromkeys(fit for fit in fits if isinstance(fit, Fit))
+        return {
+            fit: answers
+            if isinstance(answers, FitError)
+            else [m.compute(answers) for m in self._metrics]
+            for fit, answers in predict_all(distinct, draw.test, self._with_probabilities).items()
+        }
+
+    def _record_genes(
+        self, cell: tuple[int, int, int], fit: Fit, draw: Draw, markers: set[int] | None
+    ) -> None:
+        genes = fit.features.genes
+        if markers is not None:
+            self._outcomes.recovered[cell] = len(markers.intersection(genes.tolist()))
+        if len(genes) <= self._outcomes.chosen.shape[-1]:
+            in_dataset = genes if draw.gene_ids is None else draw.gene_ids[genes]
+            self._outcomes.chosen[cell][: len(genes)] = in_dataset
+
+    def _note(self, cell: tuple[int, int, int], notes: Mapping[str, str]) -> None:
+        if notes:
+            self._outcomes.notes[cell] = json.dumps(notes, ensure_ascii=False)
+
+
+def _notes_on(fit: Fit) -> dict[str, str]:
+    fallbacks = (*(fit.transform.fallbacks if fit.transform else ()), *fit.predictor.fallbacks)
+    notes = {"fallback": "; ".join(fallbacks)} if fallbacks else {}
+    return notes | {"tuned": fit.tuned} if fit.tuned else notes

@@ -1,0 +1,78 @@
+"""Putting the test samples through fitted pipelines."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.engine.features import Features
+from seqplan_workers.engine.fitting import Fit
+from seqplan_workers.errors import FitError
+from seqplan_workers.metrics.predictions import Predictions
+from seqplan_workers.samples import Samples
+from seqplan_workers.transforms.base import FrozenTransform
+
+# Test samples are drawn this many values at a time, since whole ones can run to gigabytes.
+PIECE_VALUES = 1_000_000
+
+_Readers = dict[FrozenTransform | None, dict[Features, list[Fit]]]
+
+
+def predict_all(
+    fits: Collection[Fit], test: Samples, with_probabilities: bool
+) -> dict[Fit, Predictions | FitError]:
+    """Answer for every test sample with every fit. Each piece of the samples is drawn once."""
+    readers: _Readers = {}
+    for fit in fits:
+        readers.setdefault(fit.transform, {}).setdefault(fit.features, []).append(fit)
+    whole = any(fit.transform or fit.features.columns is None for fit in fits)
+    width = test.genes if whole else max((len(fit.features.genes) for fit in fits), default=1)
+    step = max(1, PIECE_VALUES // width)
+
+    answers: dict[Fit, list[Array]] = {fit: [] for fit in fits}
+    failures: dict[Fit, FitError] = {}
+    for start in range(0, len(test.labels), step):
+        rows = slice(start, min(start + step, len(test.labels)))
+        for values, users in _inputs(readers, test, rows, whole):
+            for fit in users:
+                answer = (
+                    fit.predictor.probabilities if with_probabilities else fit.predictor.classes
+                )
+                try:
+                    answers[fit].append(answer(values))
+                except FitError as failure:
+                    failures[fit] = failure
+    return {
+        fit: failures.get(fit) or _predictions(test, pieces, with_probabilities)
+        for fit, pieces in answers.items()
+    }
+
+
+def _inputs(
+    readers: _Readers, test: Samples, rows: slice, whole: bool
+) -> Iterator[tuple[Floats, list[Fit]]]:
+    """Yield one piece of the test samples in each form that some fits take."""
+    if not whole:
+        for features, users in readers.get(None, {}).items():
+            yield features.arranged(test.values(features.genes, rows)), users
+        return
+    counts = test.values(None, rows)
+    for transform, forms in readers.items():
+        if transform is None:
+            genes, values = np.arange(test.genes), counts
+        else:
+            genes = np.unique(np.concatenate([features.genes for features in forms]))
+            values = transform.apply(counts, genes)
+        for features, users in forms.items():
+            takes_all = features.whole or len(features.genes) == len(genes)
+            chosen = values if takes_all else values[:, np.searchsorted(genes, features.genes)]
+            yield features.arranged(chosen), users
+
+
+def _predictions(test: Samples, pieces: list[Array], probabilities: bool) -> Predictions | FitError:
+    answers = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+    if not probabilities:
+        return Predictions(test.labels, answers, None)
+    if np.isnan(answers).any():
+        return FitError("the classifier gave no probability for some test samples")
+    return Predictions(test.labels, answers > 0.5, answers)

@@ -1,0 +1,71 @@
+"""Which pipelines can run on which scenarios."""
+
+from seqplan_workers.engine.analysis import Analysis
+from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.models.base import Shape
+from seqplan_workers.spec.study import Skipped
+
+FEWEST_PER_CLASS = 2  # a class's variance needs two
+
+
+def skipped_pairs(shapes: list[Shape], analyses: list[Analysis]) -> list[Skipped]:
+    """List the impossible pairs; refuse a study with too few samples, or with nothing left."""
+    for shape in shapes:
+        _check_class_sizes(shape)
+    skipped: dict[tuple[int, Problem], list[int]] = {}
+    for pipeline, analysis in enumerate(analyses):
+        for scenario, shape in enumerate(shapes):
+            if obstacle := _obstacle(shape, analysis):
+                skipped.setdefault((pipeline, obstacle), []).append(scenario)
+            else:
+                _check_enough_to_fit(shape, analysis)
+    if sum(map(len, skipped.values())) == len(shapes) * len(analyses):
+        raise SpecError(*list(dict.fromkeys(obstacle for _, obstacle in skipped))[:20])
+    return [
+        Skipped(pipeline=pipeline, scenarios=scenarios, reason=str(obstacle))
+        for (pipeline, obstacle), scenarios in skipped.items()
+    ]
+
+
+def _obstacle(shape: Shape, analysis: Analysis) -> Problem | None:
+    if analysis.needs_whole_counts and not shape.counts:
+        field = "classifier" if analysis.classifier.needs_whole_counts else "transform"
+        fix = f"choose another {field}, or give data.reads a depth"
+        name = getattr(analysis, field).name
+        return Problem(f"analysis.{field}", f"{name} needs counts, not latent expression; {fix}")
+    selection, features = analysis.selection, analysis.features
+    if selection.needs_markers and not shape.markers:
+        message = f"{selection.name} needs known markers, and this data has none; use t-test"
+        return Problem("analysis.selection", message)
+    available, kind = (
+        (shape.markers, "markers") if selection.needs_markers else (shape.genes, "genes")
+    )
+    if selection.takes_features and available is not None and features > available:
+        message = f"must be at most {available:,}, the number of {kind}; got {features:,}"
+        return Problem("analysis.features", message)
+    return None
+
+
+def _check_class_sizes(shape: Shape) -> None:
+    if min(shape.training) < FEWEST_PER_CLASS:
+        message = (
+            f"leaves {shape.training[0]} and {shape.training[1]} training samples in the two "
+            f"classes, and each needs at least {FEWEST_PER_CLASS}; raise samples"
+        )
+        raise SpecError(Problem("data.samples", message))
+    if min(shape.test) < 1:
+        message = (
+            f"leaves {shape.test[0]} and {shape.test[1]} test samples in the two classes, and each "
+            "needs at least 1; raise test_samples, holdout or data.samples"
+        )
+        raise SpecError(Problem("evaluation", message))
+
+
+def _check_enough_to_fit(shape: Shape, analysis: Analysis) -> None:
+    needed, given = analysis.classifier.fewest_samples(), sum(shape.training)
+    if given < needed:
+        message = (
+            f"gives {given} training samples, and {analysis.classifier.name} needs at least "
+            f"{needed} with these settings; raise samples, or change analysis.classifier"
+        )
+        raise SpecError(Problem("data.samples", message))

@@ -1,0 +1,101 @@
+"""Checking a spec and multiplying it out into a study."""
+
+import copy
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+from seqplan_workers.dataset import DatasetFacts
+from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.evaluation import Evaluation
+from seqplan_workers.metrics import METRICS
+from seqplan_workers.spec.axes import blocks_of, values_of
+from seqplan_workers.spec.checking import as_mapping, checked, chosen_name, refuse_unknown
+from seqplan_workers.spec.compatibility import skipped_pairs
+from seqplan_workers.spec.header import Header
+from seqplan_workers.spec.limits import check_size
+from seqplan_workers.spec.pipelines import as_pipelines, distinct_analyses
+from seqplan_workers.spec.scenarios import WrittenModel, distinct_models
+from seqplan_workers.spec.study import Scenario, Study
+
+SECTIONS = ("data", "analysis", "evaluation", "metrics")
+MOST_TRACKED_FEATURES = 500  # longer gene lists are not worth a table of how often each is chosen
+USUAL_TEST_SAMPLES = 3000
+
+
+def no_datasets(dataset_id: str) -> DatasetFacts:
+    raise SpecError(Problem("data.dataset", f"there is no dataset {dataset_id!r}; upload it first"))
+
+
+def expand(
+    document: Mapping[str, Any], facts_of: Callable[[str], DatasetFacts] = no_datasets
+) -> Study:
+    """Return the study that a spec describes, or raise SpecError naming the field and the fix."""
+    written = as_mapping(copy.deepcopy(document), "spec")
+    refuse_unknown(written, [*Header.model_fields, *SECTIONS], "")
+    models = distinct_models(written.get("data"))
+    defaults = copy.deepcopy(dict(models[0].model.defaults))
+    spec = defaults | {name: value for name, value in written.items() if value is not None}
+
+    header = checked(Header, {k: v for k, v in spec.items() if k not in SECTIONS}, "")
+    evaluation = _evaluation(written.get("evaluation"), defaults.get("evaluation", {}))
+    metrics = _metrics(spec.get("metrics", "error"))
+    inherited = blocks_of(defaults.get("analysis"), "analysis")[0]
+    blocks = [inherited | block for block in blocks_of(spec.get("analysis"), "analysis")]
+    analyses = distinct_analyses(blocks)
+    check_size(len(models), len(analyses), header.replicates, len(metrics))
+
+    dataset_ids = dict.fromkeys(model.dataset_id for model, _ in models)
+    datasets = {name: facts_of(name) for name in dataset_ids if name is not None}
+    scenarios = _scenarios(models, evaluation, datasets)
+    tracked = [
+        analysis.features
+        for analysis in analyses
+        if datasets
+        and analysis.selection.takes_features
+        and analysis.features <= MOST_TRACKED_FEATURES
+    ]
+    return Study(
+        spec={
+            **header.model_dump(exclude_none=True),
+            "data": written["data"],
+            "analysis": blocks if len(blocks) > 1 else blocks[0],
+            "evaluation": evaluation.model_dump(exclude_none=True),
+            "metrics": metrics,
+        },
+        **dict(header),
+        evaluation=evaluation,
+        metrics=metrics,
+        scenarios=scenarios,
+        skipped=skipped_pairs([scenario.shape for scenario in scenarios], analyses),
+        pipelines=as_pipelines(analyses),
+        datasets=datasets,
+        tracked_features=max(tracked, default=0),
+    )
+
+
+def _evaluation(written: Any, default: Mapping[str, Any]) -> Evaluation:
+    given = {k: v for k, v in as_mapping(written, "evaluation").items() if v is not None}
+    if not given.keys() & {"test_samples", "holdout"}:
+        fresh = {"test_samples": default.get("test_samples", USUAL_TEST_SAMPLES)}
+        given = (fresh if "prevalence" in given or not default else dict(default)) | given
+    return checked(Evaluation, given, "evaluation")
+
+
+def _metrics(written: Any) -> list[str]:
+    names = (chosen_name(name, METRICS, "metrics") for name in values_of(written, "metrics"))
+    return list(dict.fromkeys(names))
+
+
+def _scenarios(
+    models: list[WrittenModel], evaluation: Evaluation, datasets: Mapping[str, DatasetFacts]
+) -> list[Scenario]:
+    families: dict[Hashable, int] = {}
+    return [
+        Scenario(
+            fields=fields,
+            settings={"model": model.name, **model.model_dump(mode="json")},
+            shape=model.shape(evaluation, datasets.get(model.dataset_id or "")),
+            family=families.setdefault((model.name, model.family()), len(families)),
+        )
+        for model, fields in models
+    ]

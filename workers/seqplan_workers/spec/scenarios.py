@@ -1,0 +1,59 @@
+"""From a spec's `data` section to its distinct scenarios."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+from seqplan_workers.models import MODELS
+from seqplan_workers.models.base import DataModel
+from seqplan_workers.spec.axes import Block, blocks_of, combinations, values_of
+from seqplan_workers.spec.checking import checked, chosen_name, refuse_unknown
+from seqplan_workers.spec.limits import MOST_SCENARIOS
+from seqplan_workers.spec.quantities import format_reads
+from seqplan_workers.spec.study import Written
+
+
+class WrittenModel(NamedTuple):
+    """A scenario's model, and its fields as the tables show them."""
+
+    model: DataModel
+    fields: dict[str, Written]
+
+
+def distinct_models(section: Any) -> list[WrittenModel]:
+    """Multiply out the axes, keeping the first of the combinations that mean the same."""
+    blocks = blocks_of(section, "data")
+    for block in blocks:
+        _refuse_fields_of_no_model(block)
+    distinct: dict[Hashable, WrittenModel] = {}
+    for written in combinations(blocks, "data", MOST_SCENARIOS, "scenarios"):
+        kind = MODELS[chosen_name(written["model"], MODELS, "data.model")]
+        own = {name: value for name, value in written.items() if name in kind.model_fields}
+        model = checked(kind, own, "data")
+        idle = model.without_effect()
+        meaning = (kind, *((name, value) for name, value in model if name not in idle))
+        fields = {
+            name: None if name in idle else _shown(own.get(name), value) for name, value in model
+        }
+        distinct.setdefault(meaning, WrittenModel(model, {"model": kind.name, **fields}))
+    # Where `model` is itself an axis, every scenario still gets every column.
+    columns = dict.fromkeys(name for _, fields in distinct.values() for name in fields)
+    return [WrittenModel(model, columns | fields) for model, fields in distinct.values()]
+
+
+def _refuse_fields_of_no_model(block: Block) -> None:
+    if "model" not in block:
+        every_field = {name: None for kind in MODELS.values() for name in kind.model_fields}
+        refuse_unknown(block, ["model", *every_field], "data")
+    written = values_of(block.get("model"), "data.model")
+    kinds = [MODELS[chosen_name(name, MODELS, "data.model")] for name in written]
+    known = {name: None for kind in kinds for name in kind.model_fields}
+    refuse_unknown(block, ["model", *known], "data")
+
+
+def _shown(written: Any, value: Any) -> Written:
+    """A depth keeps its spelling, such as 25M, and a number its form, such as 1 for 1.0."""
+    if isinstance(value, tuple):
+        if isinstance(written, float) and written.is_integer():
+            return int(written)
+        return format_reads(*value) if written is None else written
+    return written if isinstance(value, float) and isinstance(written, int) else value
