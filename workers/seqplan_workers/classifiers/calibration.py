@@ -1,0 +1,74 @@
+"""Turning an SVM's margins into log odds."""
+
+import math
+
+from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.compiled import inlined, kernel
+
+_RIDGE = 1e-12  # keeps Newton's step finite when all margins are equal
+_SHORTEST_STEP = 1e-10
+
+
+@inlined
+def _loss(margins: Floats, targets: Floats, weights: Floats, slope: float, shift: float) -> float:
+    total = 0.0
+    for sample in range(len(margins)):
+        odds = slope * margins[sample] + shift
+        softplus = max(odds, 0.0) + math.log1p(math.exp(-abs(odds)))
+        total += weights[sample] * (softplus - targets[sample] * odds)
+    return total
+
+
+@inlined
+def _targets(labels: Labels, weights: Floats) -> Floats:
+    """Platt's targets: 0 and 1, each moved inwards by Laplace's rule, so that slopes are finite."""
+    positives = negatives = 0.0
+    for sample in range(len(labels)):
+        positives += weights[sample] * labels[sample]
+        negatives += weights[sample] * (not labels[sample])
+    targets = weights.copy()
+    for sample in range(len(labels)):
+        targets[sample] = 1 - 1 / (positives + 2) if labels[sample] else 1 / (negatives + 2)
+    return targets
+
+
+@kernel
+def fit_sigmoid(
+    margins: Floats, labels: Labels, weights: Floats, shifted: bool
+) -> tuple[float, float]:
+    """Fit log odds = slope · margin + shift, with no shift unless `shifted`.
+
+    Platt's method, by Newton steps with backtracking: Lin, Lin and Weng (2007), Mach Learn 68:267.
+    """
+    targets = _targets(labels, weights)
+    slope = shift = 0.0
+    loss = _loss(margins, targets, weights, slope, shift)
+    for _ in range(100):
+        by_slope = by_shift = mixed = 0.0
+        slope_curve = shift_curve = _RIDGE
+        for sample in range(len(margins)):
+            margin = margins[sample]
+            fitted = 1 / (1 + math.exp(-slope * margin - shift))
+            error = weights[sample] * (targets[sample] - fitted)
+            curve = weights[sample] * fitted * (1 - fitted)
+            by_slope += error * margin
+            slope_curve += curve * margin * margin
+            by_shift += error * shifted
+            mixed += curve * margin * shifted
+            shift_curve += curve
+        if max(abs(by_slope), abs(by_shift)) < 1e-5:
+            break
+        determinant = slope_curve * shift_curve - mixed * mixed
+        slope_step = (shift_curve * by_slope - mixed * by_shift) / determinant
+        shift_step = (slope_curve * by_shift - mixed * by_slope) / determinant
+        length = 1.0
+        while length > _SHORTEST_STEP:
+            new_slope, new_shift = slope + length * slope_step, shift + length * shift_step
+            new_loss = _loss(margins, targets, weights, new_slope, new_shift)
+            if new_loss < loss:
+                slope, shift, loss = new_slope, new_shift, new_loss
+                break
+            length /= 2
+        else:
+            break
+    return slope, shift

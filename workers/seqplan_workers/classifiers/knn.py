@@ -1,0 +1,119 @@
+"""k nearest neighbours."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+
+from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.classifiers.base import Classifier, Predictor, Training
+from seqplan_workers.classifiers.distances import by_gene, reduce_distances
+from seqplan_workers.classifiers.odds import class_counts
+from seqplan_workers.classifiers.screening import DOUBTFUL, MOST_GENES, screen_votes
+from seqplan_workers.compiled import kernel
+from seqplan_workers.errors import FitError
+
+_USUAL_K = 3
+_CHOICES_OF_K = (21, 15, 11, 9, 7, 5, 3, 1)
+_MOST_SCREENED_K = 32  # the screen's cost grows with k
+_TIE = 1e-11  # distances this close, relative to their size, differ by rounding only
+
+
+class Knn(Classifier):
+    """k nearest neighbours: the most similar training samples vote."""
+
+    name = "knn"
+    title = "k-NN"
+    citation = (
+        "Cover T, Hart P (1967). Nearest neighbor pattern classification. "
+        "IEEE Transactions on Information Theory 13:21-27."
+    )
+    needs_scaling = True
+
+    k: int | None = Field(None, ge=1, le=1000)
+    """How many neighbours vote. Left out, it is 3, or chosen by `tuning: cv`."""
+
+    def fewest_samples(self) -> int:
+        return max(self.k or _USUAL_K, 2)
+
+    def fit(self, training: Training) -> "Neighbours":
+        k = self.k or _USUAL_K
+        if k > len(training.labels):
+            raise FitError("k-NN has fewer training samples than k")
+        return Neighbours(training, k)
+
+    def grid(self, training: Training) -> Sequence[Self]:
+        if self.k is not None:
+            return [self]
+        # A fold keeps about half of the samples at least, and the smaller class can still win.
+        most = max(min(class_counts(training.labels)) - 1, 1)
+        return [self.model_copy(update={"k": k}) for k in _CHOICES_OF_K if k <= most]
+
+    def try_grid(self, grid: Sequence[Self], fold: Training, held_out: Floats) -> list[Labels]:
+        fits = [Neighbours(fold, min(each.k or _USUAL_K, len(fold.labels))) for each in grid]
+        nearest = _nearest_labels(fold.values, fold.labels, held_out, max(fit.k for fit in fits))
+        votes = nearest.cumsum(axis=1)
+        return [votes[:, fit.k - 1] >= fit.majority for fit in fits]
+
+
+class Neighbours(Predictor):
+    """The training samples, and the probability that each number of votes stands for."""
+
+    def __init__(self, training: Training, k: int) -> None:
+        self.known, self.labels, self.k = training.values, training.labels, k
+        sizes = class_counts(training.labels)
+        self.shares, self.majority = _vote_shares(k, *(sizes if training.balanced else (1, 1)))
+
+    def probabilities(self, values: Floats) -> Floats:
+        return self.shares[self._votes(values, 1, self.k)]
+
+    def classes(self, values: Floats) -> Labels:
+        return self._votes(values, self.majority, self.majority) >= self.majority
+
+    def _votes(self, values: Floats, fewest: int, most: int) -> Array:
+        """Count the votes for class 1; counts outside [fewest - 1, most] may be clipped."""
+        if values.shape[1] > MOST_GENES or self.k > _MOST_SCREENED_K:
+            return self._exact_votes(values)
+        votes = screen_votes(
+            by_gene(self.known), self.labels, by_gene(values), self.k, fewest, most
+        )
+        (doubtful,) = (votes == DOUBTFUL).nonzero()
+        if len(doubtful):
+            votes[doubtful] = self._exact_votes(values[doubtful])
+        return votes
+
+    def _exact_votes(self, values: Floats) -> Indices:
+        return _nearest_labels(self.known, self.labels, values, self.k).sum(axis=1)
+
+
+@lru_cache(maxsize=256)
+def _vote_shares(k: int, negatives: int, positives: int) -> tuple[Floats, int]:
+    """Weigh votes inversely to class size. Return each count's share, and the least that wins."""
+    votes = np.arange(k + 1)
+    shares = votes * negatives / (votes * negatives + (k - votes) * positives)
+    return shares, int(np.argmax(shares > 0.5))
+
+
+def _nearest_labels(known: Floats, labels: Labels, new: Floats, k: int) -> Labels:
+    return reduce_distances(known, new, lambda distances: _pick_nearest(distances, labels, k))
+
+
+@kernel
+def _pick_nearest(distances: Floats, labels: Labels, k: int) -> Labels:
+    """Return the labels of each row's k nearest, nearest first. Ties go to the lowest index."""
+    nearest = np.zeros((len(distances), k), np.bool_)
+    held = np.empty(k)
+    for row in range(len(distances)):
+        held[:] = np.inf
+        for sample in range(len(labels)):
+            distance = distances[row, sample]
+            beaten = distance + _TIE * (1 + distance)
+            if beaten < held[k - 1]:
+                place = k - 1
+                while place > 0 and beaten < held[place - 1]:
+                    held[place], nearest[row, place] = held[place - 1], nearest[row, place - 1]
+                    place -= 1
+                held[place], nearest[row, place] = distance, labels[sample]
+    return nearest

@@ -1,0 +1,146 @@
+"""Linear discriminant analysis."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+
+from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.classifiers.base import Classifier, Training
+from seqplan_workers.classifiers.distances import by_gene, squared_norms
+from seqplan_workers.classifiers.linear_algebra import solve_positive
+from seqplan_workers.classifiers.odds import Hyperplane, prior_log_odds
+from seqplan_workers.compiled import kernel
+
+_SHRINKAGES = (1.0, 0.9, 0.7, 0.5, 0.3, 0.1, 0.01)
+_LEAST_SHRINKAGE = 1e-3  # Ledoit and Wolf's estimate is 0 for a handful of samples
+_NO_VARIANCE = 1e-20  # of a scaled gene, so that only rounding is left
+
+
+class Lda(Classifier):
+    """Linear discriminant analysis: a flat boundary, from the class means and a pooled covariance.
+
+    When the covariance is singular, as it is with more genes than samples, it is shrunk by
+    Ledoit and Wolf's rule.
+    """
+
+    name = "lda"
+    title = "LDA"
+    citation = (
+        "Fisher RA (1936). The use of multiple measurements in taxonomic problems. "
+        "Annals of Eugenics 7:179-188."
+    )
+    needs_scaling = True
+
+    shrinkage: float | None = Field(None, ge=0, le=1)
+    """How far to pull the covariance towards independent genes of equal variance, from 0 to 1.
+    Left out, it is 0, or chosen by `tuning: cv`. A singular covariance is always shrunk."""
+
+    def fewest_samples(self) -> int:
+        return 3
+
+    def fit(self, training: Training) -> Hyperplane:
+        return _Scatter(training).boundary(self.shrinkage or 0.0)
+
+    def grid(self, training: Training) -> Sequence[Self]:
+        if self.shrinkage is not None:
+            return [self]
+        return [self.model_copy(update={"shrinkage": value}) for value in _SHRINKAGES]
+
+    def try_grid(self, grid: Sequence[Self], fold: Training, held_out: Floats) -> list[Labels]:
+        scatter = _Scatter(fold)
+        return [scatter.boundary(each.shrinkage or 0.0).classes(held_out) for each in grid]
+
+
+class _Scatter:
+    """The class means, and the spread around them, of the genes that vary."""
+
+    def __init__(self, training: Training) -> None:
+        self.prior = prior_log_odds(training)
+        residuals, self.middle, self.difference, self.varies = _centre(
+            by_gene(training.values), training.labels
+        )
+        self.residuals = residuals  # varying genes × samples
+        self.genes, self.samples = residuals.shape
+        self.wide = self.genes > self.samples - 2
+
+    @cached_property
+    def products(self) -> Floats:
+        """The covariance or, if that is larger, the samples' products: the same eigenvalues."""
+        side = self.residuals.T if self.wide else self.residuals
+        return side @ side.T / self.samples
+
+    def boundary(self, shrinkage: float) -> Hyperplane:
+        fallbacks: tuple[str, ...] = ()
+        direction = self._direction(shrinkage)
+        if direction is None:
+            fallbacks = ("LDA shrank a singular covariance",)
+            direction = self._direction(max(self._ledoit_wolf(), _LEAST_SHRINKAGE))
+        if direction is None:  # nothing varies within a class, so go by the nearer mean
+            direction = self.difference
+        slopes = np.zeros(len(self.varies))
+        slopes[self.varies] = direction
+        return Hyperplane(slopes, self.prior - float(direction @ self.middle), fallbacks)
+
+    def _direction(self, shrinkage: float) -> Floats | None:
+        """Solve ((1 - s) S + s v I) w = difference, for the mean variance v, unless singular."""
+        if self.genes == 0 or (self.wide and shrinkage == 0):
+            return None
+        if shrinkage == 0:
+            return solve_positive(self.products, self.difference)
+        ridge = shrinkage * np.trace(self.products) / self.genes
+        if ridge < _NO_VARIANCE:
+            return None
+        shrunk = (1 - shrinkage) * self.products + ridge * np.eye(len(self.products))
+        if not self.wide:
+            return solve_positive(shrunk, self.difference)
+        # Woodbury's identity, which leaves a system of the size of the samples.
+        dual = solve_positive(shrunk, self.difference @ self.residuals)
+        if dual is None:
+            return None
+        return (self.difference - self.residuals @ dual * ((1 - shrinkage) / self.samples)) / ridge
+
+    def _ledoit_wolf(self) -> float:
+        """Ledoit and Wolf (2004), J Multivar Anal 88:365, lemmas 3.2 to 3.4."""
+        total = np.vdot(self.products, self.products)
+        spread = total - np.trace(self.products) ** 2 / max(self.genes, 1)
+        noise = (np.mean(squared_norms(self.residuals.T) ** 2) - total) / self.samples
+        return float(noise / spread) if 0 <= noise < spread else float(noise > 0)
+
+
+@kernel
+def _centre(values: Floats, labels: Labels) -> tuple[Floats, Floats, Floats, Labels]:
+    """Return the varying genes' residuals, midpoints and mean differences, and which they are."""
+    genes, samples = values.shape
+    residuals = np.empty((genes, samples))
+    middle, difference = np.empty(genes), np.empty(genes)
+    varies = np.zeros(genes, np.bool_)
+    positives = 0
+    for label in labels:
+        positives += label
+    kept = 0
+    for gene in range(genes):
+        # Sums run from the first value, so a constant gene gives exactly zero.
+        origin = values[gene, 0]
+        sum0 = sum1 = 0.0
+        changes = False
+        for sample in range(samples):
+            offset = values[gene, sample] - origin
+            sum1 += offset * labels[sample]
+            sum0 += offset * (not labels[sample])
+            changes |= offset != 0
+        if changes:
+            mean0, mean1 = origin + sum0 / (samples - positives), origin + sum1 / positives
+            spread = False
+            for sample in range(samples):
+                residual = values[gene, sample] - (mean1 if labels[sample] else mean0)
+                residuals[kept, sample] = residual
+                spread |= residual * residual > _NO_VARIANCE * (mean1 - mean0) ** 2
+            if not spread:
+                residuals[kept] = 0.0
+            middle[kept], difference[kept] = (mean0 + mean1) / 2, mean1 - mean0
+            varies[gene] = True
+            kept += 1
+    return residuals[:kept], middle[:kept], difference[:kept], varies

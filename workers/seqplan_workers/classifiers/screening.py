@@ -1,0 +1,207 @@
+"""A quick single-precision pass over new samples, for k-NN and the RBF SVM.
+
+Each pass bounds its own rounding error. It answers DOUBTFUL wherever the error could change the
+answer, and the caller works those few samples out in double precision.
+
+The bound: with u = 2⁻²⁴ and p genes, rounding the inputs and summing |a|² + |x|² - 2 a·x errs by
+under (2p + 8) u (|a| + |x|)² (Higham, Accuracy and Stability of Numerical Algorithms, 3.1). As
+|a| ≤ |x| + √d, a squared distance d is off by under (2p + 8) u (8 |x|² + 2 d).
+"""
+
+from typing import Any
+
+import numpy as np
+
+from seqplan_workers.arrays import Array, Floats, Labels
+from seqplan_workers.classifiers.lanes import (
+    LANES,
+    WHOLE,
+    add,
+    halve,
+    larger,
+    load,
+    multiply_add,
+    repeat,
+    smaller,
+    store,
+    subtract,
+)
+from seqplan_workers.compiled import inlined, kernel
+
+DOUBTFUL = -1
+MOST_GENES = 256  # beyond this a tile leaves the cache, and the bound leaves too many in doubt
+
+_UNIT = 2.0**-24
+_FAR = 1e30  # the distance of padding
+_TINY = 1e-25  # covers underflow, and kernel values cut off at 2⁻¹⁰⁰
+_HALVING = (0.99999926114, -0.69312180567, 0.24024745163, -0.05591793622, 0.00957011661)
+_HALVING_ERROR = 4e-6  # relative error of that minimax polynomial for 2⁻ˣ on [-½, ½], as rounded
+
+
+@kernel
+def _reference_rows(known: Floats, wanted: Labels, scale: float) -> Array:
+    """Lay out the wanted samples of a genes × samples table as rows (-2a, |a|²), in pairs."""
+    genes, samples = known.shape
+    count = 0
+    for sample in range(samples):
+        count += wanted[sample]
+    rows = np.zeros((count + count % 2, genes + 1), np.float32)
+    row = 0
+    for sample in range(samples):
+        if wanted[sample]:
+            norm = 0.0
+            for gene in range(genes):
+                value = scale * known[gene, sample]
+                rows[row, gene] = -2 * value
+                norm += value * value
+            rows[row, genes] = norm
+            row += 1
+    if count % 2:
+        rows[count, genes] = _FAR
+    return rows
+
+
+@inlined
+def _fill_tile(tile: Array, new: Floats, start: int, scale: float) -> None:
+    """Copy up to LANES new samples to the tile, with their squared norms as its last row."""
+    genes, samples = new.shape
+    first = np.uint64(start)  # unsigned indices need no check for wrapping, so the copy vectorises
+    for gene in range(genes):
+        if start + LANES <= samples:
+            for lane in range(LANES):
+                tile[gene, lane] = scale * new[gene, first + np.uint64(lane)]
+        else:
+            for lane in range(samples - start):
+                tile[gene, lane] = scale * new[gene, start + lane]
+    norms = repeat(0.0)
+    for gene in range(genes):
+        norms = multiply_add(load(tile, gene), load(tile, gene), norms)
+    store(tile, genes, norms)
+
+
+@inlined
+def _two_distances(tile: Array, rows: Array, row: int) -> tuple[Any, Any]:
+    """Return the tile's squared distances from two rows; two keep every multiplier busy."""
+    genes = len(tile) - 1
+    here, below, last = np.uint64(row), np.uint64(row + 1), np.uint64(genes)
+    first = add(load(tile, genes), repeat(rows[here, last]))
+    second = add(load(tile, genes), repeat(rows[below, last]))
+    for gene in range(genes):
+        values = load(tile, gene)
+        first = multiply_add(values, repeat(rows[here, gene]), first)
+        second = multiply_add(values, repeat(rows[below, gene]), second)
+    return first, second
+
+
+@inlined
+def _find_nearest(nearest: Array, tile: Array, rows: Array) -> None:
+    """Fill `nearest` with each lane's smallest distances from the rows, in rising order."""
+    for place in range(len(nearest)):
+        store(nearest, place, repeat(_FAR))
+    for pair in range(len(rows) // 2):
+        first, second = _two_distances(tile, rows, 2 * pair)
+        for place in range(len(nearest)):
+            held = load(nearest, place)
+            held, first = smaller(held, first), larger(held, first)
+            held, second = smaller(held, second), larger(held, second)
+            store(nearest, place, held)
+
+
+@kernel
+def screen_votes(
+    known: Floats, labels: Labels, new: Floats, k: int, fewest: int, most: int
+) -> Array:
+    """Count each new sample's k nearest that are in class 1, clipped to [fewest - 1, most].
+
+    Class 1 has v votes or more when its v-th nearest is closer than class 0's (k + 1 - v)-th.
+    Both tables are genes × samples.
+    """
+    genes, samples = new.shape
+    rows0, rows1 = _reference_rows(known, ~labels, 1.0), _reference_rows(known, labels, 1.0)
+    tile = np.zeros((genes + 1, LANES), np.float32)
+    nearest0 = np.empty((k + 1 - fewest, LANES), np.float32)
+    nearest1 = np.empty((most, LANES), np.float32)
+    votes = np.full(samples + LANES, fewest - 1, np.int32)
+    error = np.float32((2 * genes + 8) * _UNIT)
+    for start in range(0, samples, LANES):
+        _fill_tile(tile, new, start, 1.0)
+        _find_nearest(nearest0, tile, rows0)
+        _find_nearest(nearest1, tile, rows1)
+        counted = votes[start : start + LANES]
+        for vote in range(fewest, most + 1):
+            for lane in range(LANES):
+                zero, one = nearest0[k - vote, lane], nearest1[vote - 1, lane]
+                # Both errors, with room to spare for the bound's own rounding.
+                size = np.float32(20) * tile[genes, lane] + np.float32(3) * (zero + one)
+                sure = abs(zero - one) > error * size + np.float32(_TINY)
+                sure &= counted[lane] != DOUBTFUL
+                counted[lane] = counted[lane] + (one < zero) if sure else DOUBTFUL
+    return votes[:samples]
+
+
+@inlined
+def _half_to_the(power: Any) -> Any:
+    power = smaller(power, repeat(100.0))
+    whole = add(power, repeat(WHOLE))
+    rest = subtract(power, subtract(whole, repeat(WHOLE)))
+    value = multiply_add(repeat(_HALVING[4]), rest, repeat(_HALVING[3]))
+    value = multiply_add(value, rest, repeat(_HALVING[2]))
+    value = multiply_add(value, rest, repeat(_HALVING[1]))
+    return halve(multiply_add(value, rest, repeat(_HALVING[0])), whole)
+
+
+@kernel
+def _sizes(weights: Floats, wanted: Labels) -> Array:
+    """The wanted weights without their signs, padded as `_reference_rows` pads."""
+    sizes = np.zeros(len(weights) + 1, np.float32)
+    row = 0
+    for sample in range(len(weights)):
+        if wanted[sample]:
+            sizes[row] = abs(weights[sample])
+            row += 1
+    return sizes
+
+
+@inlined
+def _add_up_kernels(sums: Array, side: int, tile: Array, rows: Array, sizes: Array) -> None:
+    store(sums, side, repeat(0.0))
+    for pair in range(len(rows) // 2):
+        first, second = _two_distances(tile, rows, 2 * pair)
+        total = multiply_add(_half_to_the(first), repeat(sizes[2 * pair]), load(sums, side))
+        store(sums, side, multiply_add(_half_to_the(second), repeat(sizes[2 * pair + 1]), total))
+
+
+@kernel
+def screen_margins(
+    known: Floats, weights: Floats, intercept: float, gamma: float, new: Floats
+) -> Array:
+    """Return 1 where intercept + Σ weight · exp(-γ d) is positive, and 0 where it is negative.
+
+    Both tables are genes × samples. They are scaled so that the kernel is 2⁻ᵈ. An error e ≤ 1 in
+    d then changes a term by under e 2⁻ᵈ, and d 2⁻ᵈ never exceeds 0.54.
+    """
+    genes, samples = new.shape
+    scale = np.sqrt(gamma / np.log(2.0))
+    below, above = weights < 0, weights > 0
+    rows0, rows1 = _reference_rows(known, below, scale), _reference_rows(known, above, scale)
+    sizes0, sizes1 = _sizes(weights, below), _sizes(weights, above)
+    tile = np.zeros((genes + 1, LANES), np.float32)
+    sums = np.empty((2, LANES), np.float32)
+    sides = np.empty(samples + LANES, np.int32)
+    error = (2 * genes + 8) * _UNIT
+    shared = _HALVING_ERROR + (len(rows0) + len(rows1) + 4) * _UNIT
+    floor = _TINY
+    for weight in weights:
+        floor += 1.2 * error * abs(weight)
+    for start in range(0, samples, LANES):
+        _fill_tile(tile, new, start, scale)
+        _add_up_kernels(sums, 0, tile, rows0, sizes0)
+        _add_up_kernels(sums, 1, tile, rows1, sizes1)
+        found = sides[start : start + LANES]
+        for lane in range(LANES):
+            against, towards = np.float64(sums[0, lane]), np.float64(sums[1, lane])
+            margin = intercept + towards - against
+            relative = shared + 8 * error * tile[genes, lane]
+            sure = (abs(margin) > 1.2 * relative * (towards + against) + floor) & (relative < 0.1)
+            found[lane] = np.int32(margin > 0) if sure else DOUBTFUL
+    return sides[:samples]
