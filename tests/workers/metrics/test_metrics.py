@@ -94,7 +94,7 @@ def test_undefined_values_are_nan():
 @pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
 def test_a_metric_declares_its_needs_and_its_direction(metric):
     truth = np.array([False, False, True, True])
-    good, bad = np.array([0.1, 0.2, 0.3, 0.9]), np.array([0.3, 0.9, 0.2, 0.6])
+    good, bad = np.array([0.1, 0.2, 0.3, 0.9]), np.array([0.2, 0.6, 0.1, 0.3])
     better, worse = (
         metric.compute(Predictions(truth, s > 0.5, s if metric.needs_probabilities else None))
         for s in (good, bad)

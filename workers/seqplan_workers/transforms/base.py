@@ -11,7 +11,11 @@ class FrozenTransform(ABC):
     """A transform fitted on training samples. A sample's values depend on no other new sample."""
 
     training: Floats  # the training samples, transformed: samples × all genes
-    fallbacks: tuple[str, ...] = ()  # what was done instead of the usual method, in a few words
+    # What was done instead of the usual method, in a few words. `apply` may add to it.
+    fallbacks: tuple[str, ...] = ()
+
+    def record(self, *fallbacks: str) -> None:
+        self.fallbacks = tuple(dict.fromkeys((*self.fallbacks, *fallbacks)))
 
     @abstractmethod
     def apply(self, counts: Floats, genes: Indices) -> Floats:
