@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from seqplan_workers.models.base import DataModel
+from seqplan_workers.models.gaussian_poisson.model import GaussianPoisson
 
 _REGISTERED: list[type[DataModel]] = [
     # one line for each model
+    GaussianPoisson,
 ]
 MODELS = {model.name: model for model in _REGISTERED}
 

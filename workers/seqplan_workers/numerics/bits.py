@@ -34,28 +34,30 @@ def sequence_start(key: int, sample: int) -> np.uint64:
 
 
 @inlined
-def uniform(state: np.uint64) -> float:
+def uniform_of_bits(bits: np.uint64) -> float:
     """Return the middle of one of 2⁵² equal parts of (0, 1), so that 1 - u is exact too."""
-    return double_of_bits((mix(state) >> np.uint64(12)) | _ONE) - (1.0 - 2.0**-53)
-
-
-@kernel
-def uniform_grid(key: int, samples: Indices, genes: Indices, by_gene: bool) -> Floats:
-    """Return uniforms as samples × genes, or as genes × samples if `by_gene`."""
-    starts = np.empty(len(samples), np.uint64)
-    for i in range(len(samples)):
-        starts[i] = sequence_start(key, samples[i])
-    offsets = np.empty(len(genes), np.uint64)
-    for j in range(len(genes)):
-        offsets[j] = offset(genes[j])
-    return _uniforms_of_sums(offsets, starts) if by_gene else _uniforms_of_sums(starts, offsets)
+    return double_of_bits((bits >> np.uint64(12)) | _ONE) - (1.0 - 2.0**-53)
 
 
 @inlined
-def _uniforms_of_sums(outer: Array, inner: Array) -> Floats:
-    grid = np.empty((len(outer), len(inner)))
-    for i in range(len(outer)):
-        state = outer[i]
-        for j in range(len(inner)):
-            grid[i, j] = uniform(state + inner[j])
+def uniform(state: np.uint64) -> float:
+    return uniform_of_bits(mix(state))
+
+
+@kernel
+def sequence_starts(key: int, samples: Indices) -> Array:
+    starts = np.empty(len(samples), np.uint64)
+    for i in range(len(samples)):
+        starts[i] = sequence_start(key, samples[i])
+    return starts
+
+
+@kernel
+def uniform_grid(key: int, samples: Indices, genes: Indices) -> Floats:
+    """Return samples × genes."""
+    grid = np.empty((len(samples), len(genes)))
+    for i in range(len(samples)):
+        start = sequence_start(key, samples[i])
+        for j in range(len(genes)):
+            grid[i, j] = uniform(start + offset(genes[j]))
     return grid

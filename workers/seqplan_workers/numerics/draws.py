@@ -19,7 +19,7 @@ _CELLS_IN_CACHE = 8192
 
 def uniforms(key: int, samples: Indices, genes: Indices) -> Floats:
     """Return uniforms strictly between 0 and 1."""
-    return uniform_grid(key, _numbers(samples), _numbers(genes), False)
+    return uniform_grid(key, _numbers(samples), _numbers(genes))
 
 
 def normals(key: int, samples: Indices, genes: Indices) -> Floats:
@@ -60,6 +60,6 @@ def _poisson_grid(key: int, samples: Indices, genes: Indices, means: Floats) -> 
     step = max(_CELLS_IN_CACHE // max(len(genes), 1), 1)
     for start in range(0, len(samples), step):
         rows = slice(start, start + step)
-        u = uniform_grid(key, samples[rows], genes, np.bool_(False)).ravel()
+        u = uniform_grid(key, samples[rows], genes).ravel()
         fill_poisson_quantiles(means[rows].ravel(), u, normal_quantiles(u), counts[rows].ravel())
     return counts

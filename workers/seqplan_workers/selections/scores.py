@@ -8,16 +8,19 @@ import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices, Labels
 from seqplan_workers.compiled import inlined, kernel
+from seqplan_workers.samples import HeldSamples, Samples
+
+_MOST_CELLS = 1 << 21
 
 
-def squared_correlations(values: Floats, labels: Labels) -> Floats:
+def squared_correlations(samples: Samples, genes: Indices | None = None) -> Floats:
     """Return each gene's r² with the labels: t² / (t² + n - 2), or 0 for a constant gene."""
-    return _scores(values, labels)[0]
+    return _scores(samples, genes)[0]
 
 
-def spreads(values: Floats, labels: Labels) -> Floats:
+def spreads(samples: Samples) -> Floats:
     """Return each gene's variance times n(n - 1)."""
-    return _scores(values, labels)[1]
+    return _scores(samples, None)[1]
 
 
 @kernel
@@ -53,10 +56,17 @@ def _replace_least(heap: Floats, score: float) -> None:
     heap[parent] = score
 
 
-def _scores(values: Floats, labels: Labels) -> Floats:
+def _scores(samples: Samples, genes: Indices | None) -> Floats:
+    """Score the genes in blocks, so that a large matrix is never drawn whole."""
+    count = samples.genes if genes is None else len(genes)
+    step = max(_MOST_CELLS // len(samples.labels), 1)
+    if count > step and not isinstance(samples, HeldSamples):
+        blocks = np.split(np.arange(count) if genes is None else genes, range(step, count, step))
+        return np.hstack([_scores(samples, block) for block in blocks])
+    values = samples.values(genes)
     by_gene = not values.flags.c_contiguous
     matrix = np.ascontiguousarray(values.T if by_gene else values, dtype=np.float64)
-    return _score_genes(matrix, labels, by_gene)
+    return _score_genes(matrix, samples.labels, by_gene)
 
 
 @kernel

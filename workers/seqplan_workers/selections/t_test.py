@@ -17,6 +17,8 @@ class TTest(Selection):
 
     def choose(self, training: Samples, features: int, markers: Indices | None) -> Indices:
         shortlist = training.shortlist_by_t(features)
-        scores = squared_correlations(training.values(shortlist), training.labels)
+        if shortlist is not None and len(shortlist) <= features:
+            return shortlist
+        scores = squared_correlations(training, shortlist)
         best = highest(scores, features)
         return best if shortlist is None else shortlist[best]

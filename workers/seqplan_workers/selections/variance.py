@@ -13,4 +13,4 @@ class Variance(Selection):
     title = "highest variance"
 
     def choose(self, training: Samples, features: int, markers: Indices | None) -> Indices:
-        return highest(spreads(training.values(), training.labels), features)
+        return highest(spreads(training), features)

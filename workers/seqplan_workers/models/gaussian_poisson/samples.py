@@ -1,0 +1,59 @@
+"""One scenario's view of its family's cohort."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.evaluation import ClassSizes
+from seqplan_workers.models.gaussian_poisson.cohort import labels_of, sample_numbers
+from seqplan_workers.models.gaussian_poisson.columns import Columns
+from seqplan_workers.models.gaussian_poisson.population import Condition
+from seqplan_workers.samples import ALL_ROWS, Samples
+from seqplan_workers.selections.scores import highest, squared_correlations
+
+
+class CohortSamples(Samples):
+    """The first samples of each class of a cohort, measured under one condition."""
+
+    def __init__(
+        self, columns: Columns, cohort_sizes: ClassSizes, sizes: ClassSizes, condition: Condition
+    ) -> None:
+        self.labels = labels_of(sizes)
+        self.genes = columns.cohort.population.genes
+        self._columns = columns
+        self._condition = condition
+        self._rows = _rows_within(cohort_sizes, sizes)
+
+    def values(self, genes: Indices | None = None, rows: slice = ALL_ROWS) -> Floats:
+        every_row = range(len(self.labels))
+        if genes is None or every_row[rows] != every_row:
+            cohort = self._columns.cohort.subset(self._rows[rows])
+            return cohort.values(self._addresses(genes), self._condition).T
+        values = self._columns.values(self._addresses(genes), self._condition)
+        return (values if len(self._rows) == values.shape[1] else values.take(self._rows, 1)).T
+
+    def _addresses(self, genes: Indices | None) -> Indices:
+        return np.arange(self.genes) if genes is None else np.array(genes, dtype=np.int64)
+
+
+class ScreenedSamples(CohortSamples):
+    """Training samples that find their largest |t| by branch and bound."""
+
+    bounds: Callable[[], Array]  # each gene's r² with the labels is at most this; NaN if unknown
+
+    def shortlist_by_t(self, count: int) -> Indices | None:
+        if 4 * count >= self.genes:
+            return None
+        bounds = self.bounds()
+        # Any `count` genes set a score that the best must reach; promising ones set it high.
+        probes = highest(bounds, count + count // 2 + 5)
+        scores = squared_correlations(self, probes)
+        needed = np.sort(scores)[-count] if len(probes) >= count else 0.0
+        return (~(bounds < needed)).nonzero()[0]
+
+
+@lru_cache(maxsize=32)
+def _rows_within(cohort_sizes: ClassSizes, sizes: ClassSizes) -> Indices:
+    return np.searchsorted(sample_numbers(cohort_sizes), sample_numbers(sizes))
