@@ -20,7 +20,7 @@ from platformdirs import user_state_path
 
 _SECONDS_TO_STOP = 30
 # These say where a lab's service keeps and runs things; a private server has places of its own.
-_NOT_INHERITED = ("SEQPLAN_STORE", "SEQPLAN_SCHEDULER", "SEQPLAN_TLS_DIR")
+_NOT_INHERITED = ("SEQPLAN_STORE", "SEQPLAN_SCHEDULER")
 
 
 class ServerStartError(Exception):

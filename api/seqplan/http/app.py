@@ -1,0 +1,41 @@
+"""The API put together."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from pydantic import ByteSize
+
+from seqplan.http.context import Backend, signed_in
+from seqplan.http.gate import Gate
+from seqplan.http.metrics import Metrics
+from seqplan.http.openapi import DESCRIPTION, add_examples
+from seqplan.http.problems import MEDIA_TYPE, ProblemDocument, install_handlers
+from seqplan.http.routes import datasets, jobs, operations, results, specs, users
+
+_WEB_PAGE = Path(__file__).parents[1] / "web"
+_PROBLEM = {"model": ProblemDocument, "content": {MEDIA_TYPE: {}}, "description": "A refusal"}
+
+
+def create_app(backend: Backend, max_upload: ByteSize) -> FastAPI:
+    app = FastAPIOffline(
+        title="seqplan",
+        version=version("seqplan"),
+        description=DESCRIPTION,
+        redoc_url=None,
+        redirect_slashes=False,
+        swagger_ui_parameters={"tryItOutEnabled": True, "defaultModelsExpandDepth": 0},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.backend = backend
+    app.state.metrics = Metrics(backend.service)
+    app.add_middleware(Gate, metrics=app.state.metrics, max_upload=max_upload)
+    install_handlers(app)
+    # Jobs come first, as status calls are the most frequent.
+    for subject in (jobs, results, specs, datasets, users):
+        app.include_router(subject.router, dependencies=[signed_in], responses={"4XX": _PROBLEM})
+    app.include_router(operations.router)
+    app.frontend("/", directory=_WEB_PAGE, fallback=None, check_dir=False)
+    add_examples(app)
+    return app

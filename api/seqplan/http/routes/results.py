@@ -1,0 +1,189 @@
+"""What a job has found. All of it can be read while the job runs."""
+
+import json
+import re
+from collections.abc import Callable, Hashable
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
+
+from seqplan.http import files
+from seqplan.http.bodies import body_of, takes
+from seqplan.http.context import Backend, TheBackend, TheUser
+from seqplan.http.routes.jobs import TheJob
+from seqplan.http.study import StudyOutline, outline
+from seqplan_service.advice import Advice, AdviceRequest
+from seqplan_service.downloads import writers
+from seqplan_service.views import Job, User
+from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.spec.text import write_spec
+
+router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Results"])
+
+_MOST_GENES = 1_000_000
+_GENES = re.compile(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*")
+
+Table = Annotated[
+    str,
+    Path(
+        description="`summary`, `recovery`, `densities`, `ranks`, `replicates`, or see `tables`.",
+        examples=["summary"],
+    ),
+]
+Number = Annotated[int, Path(ge=0, le=10**9, examples=[0])]
+
+
+class _Sender:
+    """Sends what a writer makes of the results of the job in the URL."""
+
+    def __init__(self, job: Job, user: User, backend: Backend) -> None:
+        self._job, self._user, self._backend = job, user, backend
+
+    async def __call__(
+        self, file_name: str, write: Callable[..., None], *arguments: Hashable
+    ) -> Response:
+        download = await self._backend.slowly(
+            self._backend.downloads.of_results, self._user, self._job.id, write, *arguments
+        )
+        send = files.while_written if file_name.startswith("replicates.") else files.when_written
+        return await send(download, files.headers_for(self._job.name, file_name))
+
+
+async def _sender(job: TheJob, user: TheUser, backend: TheBackend) -> _Sender:
+    return _Sender(job, user, backend)
+
+
+Send = Annotated[_Sender, Depends(_sender)]
+
+
+@router.get("/spec")
+def get_spec(job: TheJob, user: TheUser, backend: TheBackend) -> dict[str, Any]:
+    """The spec with its seed and defaults filled in. It reruns the study."""
+    return backend.service.study(user, job.id).spec
+
+
+@router.get("/spec.yaml", response_class=Response, responses=files.gives("yaml"))
+def get_spec_as_yaml(job: TheJob, user: TheUser, backend: TheBackend) -> Response:
+    """The same spec as YAML."""
+    text = write_spec(backend.service.study(user, job.id).spec)
+    return Response(text, headers=files.headers_for(job.name, "spec.yaml"))
+
+
+@router.get("/study")
+def get_study(job: TheJob, user: TheUser, backend: TheBackend) -> StudyOutline:
+    """The scenarios and pipelines that the tables number, and the fields that vary."""
+    return outline(backend.service.study(user, job.id))
+
+
+@router.get("/answer")
+async def get_answer(send: Send) -> Response:
+    """The findings in plain sentences, as on page one of the report."""
+    return await send("answer.json", writers.answer)
+
+
+@router.get("/figures")
+async def list_figures(send: Send) -> Response:
+    """The name and caption of each figure that suits this study."""
+    return await send("figures.json", writers.figure_names)
+
+
+@router.get(
+    "/figures/{name}.{suffix}", response_class=Response, responses=files.gives("png", "svg", "pdf")
+)
+async def get_figure(
+    name: Annotated[str, Path(examples=["error-by-samples"])],
+    suffix: Annotated[Literal["png", "svg", "pdf"], Path(examples=["png"])],
+    send: Send,
+) -> Response:
+    """One figure."""
+    return await send(f"{name}.{suffix}", writers.figure, name, suffix)
+
+
+@router.get("/report.pdf", response_class=Response, responses=files.gives("pdf"))
+async def get_report(send: Send) -> Response:
+    """The report."""
+    return await send("report.pdf", writers.report)
+
+
+@router.get("/results.zarr.zip", response_class=Response, responses=files.gives("zip"))
+async def get_archive(send: Send) -> Response:
+    """Everything that the job stored. Unzipped, it opens with `xarray.open_zarr`."""
+    return await send("results.zarr.zip", writers.archive)
+
+
+@router.get(
+    "/counts/{scenario}/{replicate}.{suffix}",
+    response_class=Response,
+    responses=files.gives("csv", "h5ad"),
+)
+async def get_counts(
+    job: TheJob,
+    scenario: Number,
+    replicate: Number,
+    suffix: Annotated[Literal["csv", "h5ad"], Path(examples=["csv"])],
+    user: TheUser,
+    backend: TheBackend,
+    part: Literal["study", "training", "test"] = "study",
+    genes: Annotated[str | None, Query(description="Positions from 0, as in `0-9,25`.")] = None,
+) -> Response:
+    """One replicate's counts and labels, with a row for each sample."""
+    draw = (scenario, replicate, part, None if genes is None else _gene_numbers(genes))
+    download = await backend.slowly(backend.downloads.counts, user, job.id, draw, suffix)
+    file_name = f"{part}-counts-{scenario}-{replicate}.{suffix}"
+    return await files.when_written(download, files.headers_for(job.name, file_name))
+
+
+@router.post(
+    "/advice", openapi_extra=takes(AdviceRequest, {"target_error": 0.2, "metric": "error"})
+)
+async def ask_for_advice(
+    job: TheJob,
+    body: Annotated[AdviceRequest, body_of(AdviceRequest)],
+    user: TheUser,
+    backend: TheBackend,
+) -> Advice:
+    """The design to run for these prices and this target, and the cost frontier.
+
+    The owner's latest advice is kept with the job, and goes into its report.
+    """
+    download = await backend.slowly(backend.downloads.advice, user, job.id, body)
+    await files.finished(download.written)
+    advice = json.loads(download.path.read_bytes())
+    await backend.slowly(backend.service.keep_advice, user, job.id, advice)
+    return advice
+
+
+@router.get("/advice", response_model=Advice)
+async def get_advice(send: Send) -> Response:
+    """The latest advice."""
+    return await send("advice.json", writers.latest_advice)
+
+
+@router.get("/tables")
+async def list_tables(send: Send) -> Response:
+    """The names of the tables, apart from `replicates`."""
+    return await send("tables.json", writers.table_names)
+
+
+@router.get("/{table}.csv", response_class=Response, responses=files.gives("csv"))
+async def get_table_as_csv(table: Table, request: Request, send: Send) -> Response:
+    """A table as CSV. Any of its columns filters it, as in `?metric=error&samples=60`."""
+    return await send(f"{table}.csv", writers.table, table, "csv", _filters(request))
+
+
+@router.get("/{table}")
+async def get_table(table: Table, request: Request, send: Send) -> Response:
+    """A table as a list of rows. Any of its columns filters it, as in `?scenario=0&scenario=3`."""
+    return await send(f"{table}.json", writers.table, table, "json", _filters(request))
+
+
+def _filters(request: Request) -> writers.Filters:
+    return tuple(sorted(request.query_params.multi_items()))
+
+
+def _gene_numbers(text: str) -> tuple[int, ...]:
+    spans = [_GENES.fullmatch(piece) for piece in text.split(",")]
+    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) for span in spans if span]
+    if len(ranges) < len(spans) or not all(ranges) or sum(map(len, ranges)) > _MOST_GENES:
+        raise SpecError(Problem("genes", "must be gene numbers or rising ranges, as in 0-9,25"))
+    return tuple(gene for genes in ranges for gene in genes)

@@ -1,0 +1,82 @@
+"""Taking a dataset's files and reading options from a multipart form."""
+
+import shutil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from starlette.datastructures import FormData, UploadFile
+
+from seqplan_service.datasets.options import ReadOptions
+from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.spec.checking import checked, refuse_unknown
+
+MOST_FILES = 5_001  # one for each sample, and the sheet
+FORM_LIMITS = {"max_files": MOST_FILES, "max_fields": 10_100, "max_part_size": 1_000}
+
+_FILE = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
+_LISTS = ("classes", "ignore")
+
+
+class Upload(NamedTuple):
+    """The arguments of `Service.add_dataset`. A file is its name as sent, and where it now is."""
+
+    counts: list[tuple[str, Path]]
+    sheet: tuple[str, Path] | None
+    options: ReadOptions
+    name: str | None
+
+
+def describe_form() -> dict[str, Any]:
+    """Describe the form to /docs, as a route's `openapi_extra`."""
+    fields = {
+        "counts": {"type": "array", "items": _FILE, "description": "A table, or a file a sample."},
+        "sheet": {**_FILE, "description": "The sample sheet."},
+        "name": {"type": "string", "default": "", "description": "What to call the dataset."},
+        **ReadOptions.model_json_schema()["properties"],
+    }
+    schema = {"type": "object", "required": ["counts"], "properties": fields}
+    return {
+        "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}
+    }
+
+
+def unpack(form: FormData, folder: Path) -> Upload:
+    """Check the form, and save its files in `folder` under names of our own."""
+    refuse_unknown(form.keys(), ["counts", "sheet", "name", *ReadOptions.model_fields], "")
+    counts, sheets = _files(form, "counts"), _files(form, "sheet")
+    if not counts:
+        raise SpecError(Problem("counts", "is required: send a file, as in -F counts=@counts.csv"))
+    if len(sheets) > 1:
+        raise SpecError(Problem("sheet", "must be a single file"))
+    texts = {name: _text(form, name) for name in form if name not in ("counts", "sheet")}
+    written = {name: value for name, value in texts.items() if value}  # a form sends blanks
+    name = written.pop("name", None)
+    options = checked(ReadOptions, written, "")
+    saved = [_save(file, folder / str(number)) for number, file in enumerate(counts + sheets)]
+    return Upload(saved[: len(counts)], saved[-1] if sheets else None, options, name)
+
+
+def _files(form: FormData, name: str) -> list[UploadFile]:
+    values = form.getlist(name)
+    if any(value for value in values if isinstance(value, str)):
+        raise SpecError(Problem(name, f"must be a file, not its name, as in -F {name}=@FILE"))
+    return [
+        file for file in values if isinstance(file, UploadFile) and (file.filename or file.size)
+    ]
+
+
+def _text(form: FormData, name: str) -> Any:
+    values = [value for value in form.getlist(name) if value != ""]
+    if not all(isinstance(value, str) for value in values):
+        raise SpecError(Problem(name, "must be text, not a file"))
+    if name in _LISTS:
+        return values
+    if len(values) > 1:
+        raise SpecError(Problem(name, "is given twice; keep one"))
+    return values[0] if values else None
+
+
+def _save(file: UploadFile, path: Path) -> tuple[str, Path]:
+    with file.file as spooled, path.open("wb") as saved:
+        shutil.copyfileobj(spooled, saved, 2**20)
+    return file.filename or "file", path

@@ -1,0 +1,132 @@
+"""The tasks of the helper processes. Each writes one download to `path`.
+
+The API imports this module only to name a task, so each task imports what it needs itself.
+"""
+
+from __future__ import annotations
+
+import importlib
+import json
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from seqplan_service.errors import NotFoundError
+
+if TYPE_CHECKING:
+    from seqplan_service.advice import AdviceRequest
+    from seqplan_service.results.source import JobResults
+    from seqplan_service.store.results import ResultsSource
+    from seqplan_workers.engine.counts import Counts
+
+Filters = tuple[tuple[str, str], ...]  # column and value
+
+_LIBRARIES = (
+    "zarr",
+    "seqplan_service.downloads.frames",
+    "seqplan_service.results.tables",
+    "seqplan_service.figures",
+    "seqplan_service.report",
+)
+_latest_view: dict[tuple[str, int, bool], JobResults] = {}
+
+
+def import_libraries() -> None:
+    for module in _LIBRARIES:
+        importlib.import_module(module)
+
+
+def table_names(path: Path, source: ResultsSource) -> None:
+    from seqplan_service.results.tables import TABLES
+
+    _write_json(path, {"tables": list(TABLES)})
+
+
+def table(path: Path, source: ResultsSource, name: str, suffix: str, filters: Filters) -> None:
+    from seqplan_service.downloads.frames import write_frames
+    from seqplan_service.results.tables import TABLES, replicate_frames
+
+    _must_be_among("table", name, [*TABLES, "replicates"])
+    results = _view(source)
+    frames = replicate_frames(results) if name == "replicates" else [TABLES[name](results)]
+    write_frames(path, frames, suffix, filters)
+
+
+def answer(path: Path, source: ResultsSource) -> None:
+    from seqplan_service.results.answer import answer
+
+    results = _view(source)
+    _write_json(path, {"sentences": answer(results), "complete": results.complete})
+
+
+def figure_names(path: Path, source: ResultsSource) -> None:
+    from seqplan_service import figures
+
+    captions = figures.available(_view(source))
+    listed = [{"name": name, "caption": caption} for name, caption in captions.items()]
+    _write_json(path, {"figures": listed})
+
+
+def figure(path: Path, source: ResultsSource, name: str, suffix: Any) -> None:
+    from seqplan_service import figures
+
+    results = _view(source)
+    _must_be_among("figure", name, figures.available(results))
+    path.write_bytes(figures.render(results, name, suffix))
+
+
+def report(path: Path, source: ResultsSource) -> None:
+    from seqplan_service.report import render
+
+    path.write_bytes(render(_view(source)))
+
+
+def archive(path: Path, source: ResultsSource) -> None:
+    # Zarr has compressed the chunks already.
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder, zipfile.ZipFile(path, "w") as zip:
+        root = Path(folder) / "results.zarr"
+        source.export(root)
+        for file in sorted(filter(Path.is_file, root.rglob("*"))):
+            zip.write(file, file.relative_to(root))
+
+
+def counts(path: Path, suffix: str, fetch_counts: Callable[[], Counts]) -> None:
+    from seqplan_service.downloads.matrices import write_csv, write_h5ad
+
+    (write_csv if suffix == "csv" else write_h5ad)(path, fetch_counts())
+
+
+def advice(
+    path: Path, source: ResultsSource, request: AdviceRequest, confirm: Callable[..., Any]
+) -> None:
+    from seqplan_service.advice import advise
+
+    path.write_bytes(advise(_view(source), request, confirm).model_dump_json().encode())
+
+
+def latest_advice(path: Path, source: ResultsSource) -> None:
+    kept = _view(source).advice
+    if kept is None:
+        raise NotFoundError("This job has no advice yet. POST your costs and target here.")
+    _write_json(path, kept)
+
+
+def _view(source: ResultsSource) -> JobResults:
+    """Summaries and drawings are remembered for each view, so the next download reuses it."""
+    key = (source.job_id, source.revision, source.with_data)
+    if key not in _latest_view:
+        _latest_view.clear()
+        _latest_view[key] = source.open()
+    return _latest_view[key]
+
+
+def _must_be_among(kind: str, name: str, names: Iterable[str]) -> None:
+    if name not in names:
+        choices = ", ".join(names) or "none yet"
+        raise NotFoundError(f"This job has no {kind} {name!r}. It has: {choices}.")
+
+
+def _write_json(path: Path, document: object) -> None:
+    path.write_text(json.dumps(document))
