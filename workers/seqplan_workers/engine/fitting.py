@@ -1,4 +1,4 @@
-"""Fitting pipelines. Nothing here is given the test samples, so nothing fitted can depend on them."""
+"""Fitting pipelines. Nothing here is given the test samples, so no fit can depend on them."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass

@@ -1,0 +1,3 @@
+from seqplan.cli import main
+
+main()

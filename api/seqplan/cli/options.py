@@ -1,0 +1,91 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from seqplan.client.dataset import given
+from seqplan.client.errors import InputError
+from seqplan.client.specs import parsed
+
+
+def _text(placeholder: str, words: str, *names: str) -> Any:
+    return Option(*names, metavar=placeholder, help=words, show_default=False)
+
+
+Spec = Annotated[str, Argument(metavar="SPEC_OR_PRESET", help="A YAML or JSON file, or a preset.")]
+JobId = Annotated[str, Argument(metavar="JOB", help="A job's id.")]
+Out = Annotated[Path, _text("DIR", "The folder for the report, figures and tables.")]
+Changes = Annotated[
+    list[str] | None,
+    _text("FIELD=VALUE", "Change a field of the spec; the value is YAML. Repeatable.", "--set"),
+]
+Workers = Annotated[
+    int | None, Option(metavar="N", min=1, help="Local workers; by default, one for each core.")
+]
+RunOn = Annotated[str | None, _text("URL", "Use this server instead of this machine.", "--server")]
+Server = Annotated[
+    str | None,
+    _text("URL", "A server, or a local run's --out folder. By default SEQPLAN_URL, or your own."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+WithReplicates = Annotated[
+    bool, Option("--replicates-csv", help="Also write replicates.csv, with every value.")
+]
+
+_COUNTS = "A count table, one file for each sample, or a folder of them."
+Counts = Annotated[list[Path], Argument(metavar="COUNTS...", help=_COUNTS)]
+MaybeCounts = Annotated[list[Path] | None, Argument(metavar="[COUNTS...]", help=_COUNTS)]
+Sheet = Annotated[Path | None, _text("FILE", "The sample sheet: CSV, TSV or xlsx.")]
+Label = Annotated[str | None, _text("COLUMN", "The column that holds each sample's class.")]
+Classes = Annotated[tuple[str, str] | None, _text("A B", "The two classes to compare.")]
+Positive = Annotated[str | None, _text("CLASS", "The class that counts as class 1.")]
+Strand = Annotated[str | None, _text("KIND", "STAR's column: unstranded, forward or reverse.")]
+SamplesIn = Annotated[str | None, _text("WHERE", "Where the table has samples: columns or rows.")]
+SampleColumn = Annotated[str | None, _text("COLUMN", "The sheet's column of sample names.")]
+Ignore = Annotated[list[str] | None, _text("NAME", "A sample or column to leave out. Repeatable.")]
+Decimal = Annotated[str | None, _text("MARK", "The decimal mark: point or comma.")]
+Group = Annotated[str | None, _text("COLUMN", "Keep the samples of a donor together.")]
+Batch = Annotated[str | None, _text("COLUMN", "The column that names each sample's batch.")]
+MinReads = Annotated[str | None, _text("READS", "Drop libraries with fewer reads, such as 1M.")]
+
+TargetError = Annotated[float | None, _text("E", "The error to stay under, such as 0.1.")]
+Budget = Annotated[float | None, _text("B", "The most that the study may cost.")]
+Metric = Annotated[str | None, _text("NAME", "The target's metric; by default balanced_error.")]
+Probability = Annotated[float | None, _text("P", "How sure to be of the target; by default 0.8.")]
+CostPerSample = Annotated[float | None, _text("PRICE", "Collecting and preparing one sample.")]
+CostPerMillionReads = Annotated[float | None, _text("PRICE", "Sequencing a million reads.")]
+CostPerDonor = Annotated[float | None, _text("PRICE", "Recruiting one donor.")]
+AssignedFraction = Annotated[float | None, _text("SHARE", "The share of reads counted in genes.")]
+
+_READING = (
+    "label",
+    "classes",
+    "positive",
+    "strand",
+    "samples_in",
+    "sample_column",
+    "ignore",
+    "decimal",
+)
+
+
+def reading_options(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Pick, from a command's parameters, those given that say how to read the files."""
+    return given(**{name: parameters[name] or None for name in _READING})
+
+
+def parsed_changes(changes: list[str] | None) -> dict[str, Any]:
+    from seqplan_workers.spec.text import read_value
+
+    values = {}
+    for change in changes or []:
+        field, equals, value = change.partition("=")
+        if not (field.strip() and equals):
+            raise InputError(f"--set {change}: write FIELD=VALUE, such as data.samples=[60,90]")
+        try:
+            values[field.strip()] = parsed(read_value, value)
+        except InputError as error:
+            raise InputError(f"--set {change}: the value {error.fields['spec']}") from None
+    return values

@@ -1,0 +1,89 @@
+"""Where a command does its work, and how it picks up again what it began before."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from seqplan.cli.output import remark
+from seqplan.client.client import Client
+from seqplan.client.dataset import Dataset
+from seqplan.client.errors import InputError, NotFoundError
+from seqplan.client.folder import STATE
+from seqplan.client.job import Job
+from seqplan.client.uploads import count_files, sheet_file
+from seqplan.local_server import write_private
+
+
+def local_state(folder: Path) -> Path:
+    return folder / STATE / "service"
+
+
+def connect(server: str | None) -> AbstractContextManager[Client]:
+    """Reach a running server, or open the jobs of an earlier local run."""
+    if server and local_state(Path(server)).is_dir():
+        return Client.local(local_state(Path(server)))
+    return Client(server)
+
+
+@contextmanager
+def workspace(out: Path, server: str | None, workers: int | None) -> Iterator["Workspace"]:
+    """Work on the server, or else on a private one that keeps its state under `out`."""
+    if server and workers:
+        raise InputError("--workers is for a local run; a server has its own workers")
+    with connect(server) if server else Client.local(local_state(out), workers) as client:
+        try:
+            yield Workspace(client, out, is_private=not server)
+        except KeyboardInterrupt:
+            fate = "The job goes on on the server" if server else "What is finished is kept"
+            remark(f"\nInterrupted. {fate}; the same command picks it up again.")
+            raise
+
+
+class Workspace:
+    """An output folder and a server. The same input to the same folder is the same job."""
+
+    def __init__(self, client: Client, out: Path, is_private: bool) -> None:
+        self.client = client
+        self._is_private = is_private
+        self._state = out / STATE
+        self._state.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def upload(self, counts: list[Path], sheet: Path | None, options: Mapping[str, Any]) -> Dataset:
+        """Upload the files, unless these very ones went from here before."""
+        files = count_files(counts, self._state) + (
+            [sheet_file(sheet, self._state)] if sheet else []
+        )
+        memo = self._memo("dataset", options, [(name, _file_hash(path)) for name, path in files])
+        with suppress(FileNotFoundError, NotFoundError):
+            return self.client.dataset(memo.read_text())
+        dataset = self.client.upload(counts, sheet, **options)
+        write_private(memo, dataset.id)
+        return dataset
+
+    def finish(self, spec: Mapping[str, Any]) -> Job:
+        """Submit the spec, or resume its job, and wait for the end."""
+        memo = self._memo("job", spec)
+        if not memo.exists():
+            write_private(memo, secrets.token_hex(16))
+        job = self.client.submit(spec, idempotency_key=memo.read_text())
+        if job.state in ("cancelled", "failed"):
+            job.extend()
+        if self._is_private:
+            for other in self.client.jobs():
+                if other.id != job.id and not other.finished:
+                    other.cancel()  # an interrupted run of another spec; rerunning it resumes it
+        return job.wait()
+
+    def _memo(self, kind: str, *identity: Any) -> Path:
+        text = json.dumps([version("seqplan"), *identity])
+        return self._state / f"{kind}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+
+
+def _file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""The Python client. It loads pandas, xarray and anndata only when asked for their objects."""

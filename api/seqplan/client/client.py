@@ -1,0 +1,185 @@
+"""The way in to a server."""
+
+import io
+import json
+import os
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+import httpx2
+
+from seqplan import local_server
+from seqplan.client.connection import Connection, path_of
+from seqplan.client.dataset import Dataset, given
+from seqplan.client.errors import UnreachableError
+from seqplan.client.job import Job
+from seqplan.client.specs import SpecLike, load_spec
+from seqplan.client.uploads import CountsLike, PathLikeText, SheetLike, count_files, sheet_file
+
+
+class Client:
+    """A connection to a seqplan server.
+
+    Without `url` it takes SEQPLAN_URL, or else the server that `seqplan serve` runs on this
+    account. Without `token` it takes that server's own, or SEQPLAN_TOKEN. A call waits `timeout`
+    seconds for an answer, and is repeated for `patience` seconds while the server is away.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        timeout: float = 900,
+        patience: float = 300,
+        transport: httpx2.BaseTransport | None = None,
+    ) -> None:
+        url = url or os.environ.get("SEQPLAN_URL") or _own_server()
+        token = token or os.environ.get("SEQPLAN_TOKEN") or local_server.token_for(url)
+        self._connection = Connection(url, token and token.strip(), timeout, patience, transport)
+        self.url = self._connection.url
+
+    @classmethod
+    @contextmanager
+    def local(
+        cls, folder: PathLikeText | None = None, workers: int | None = None
+    ) -> Iterator[Self]:
+        """Run a private server for a `with` block. Its jobs last only if `folder` is given."""
+        with ExitStack() as stack:
+            state = Path(folder or stack.enter_context(TemporaryDirectory()))
+            try:
+                server = stack.enter_context(local_server.private_server(state, workers))
+            except local_server.ServerStartError as error:
+                raise UnreachableError(str(error)) from None
+            # Nothing would restart a private server, so there is no point in waiting for it.
+            yield stack.enter_context(cls(server.url, server.token, patience=5))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Client {self.url}>"
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def submit(
+        self,
+        spec: SpecLike,
+        changes: Mapping[str, Any] | None = None,
+        *,
+        idempotency_key: str | None = None,
+    ) -> Job:
+        """Queue a study: a mapping, a file, a preset's name or YAML text.
+
+        `changes` sets fields by dotted name, as `--set` does: `{"data.samples": [60, 90]}`.
+        """
+        headers = {"Idempotency-Key": idempotency_key or secrets.token_hex(16)}
+        return Job(self._connection, self._send_spec("jobs", spec, changes, headers=headers))
+
+    def estimate(self, spec: SpecLike, changes: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """The scenarios, run time and disk that a spec would take."""
+        return dict(self._send_spec("estimates", spec, changes))
+
+    def job(self, job_id: str) -> Job:
+        return Job(self._connection, self._connection.call("GET", path_of("jobs", job_id)))
+
+    def jobs(self, state: str | None = None, limit: int | None = None) -> list[Job]:
+        """Your jobs and those shared with the lab, newest first."""
+        found = self._connection.items(path_of("jobs"), limit, **given(state=state))
+        return [Job(self._connection, status) for status in found]
+
+    def presets(self) -> dict[str, dict[str, Any]]:
+        """Each preset's name, with its `description`, `yaml` and `spec`."""
+        listed = self._connection.call("GET", path_of("presets"))["presets"]
+        return {preset["name"]: preset for preset in listed}
+
+    def upload(
+        self,
+        counts: CountsLike,
+        sheet: "SheetLike | None" = None,
+        label: str | None = None,
+        **options: str | Sequence[str] | None,
+    ) -> Dataset:
+        """Store counts (files, a folder, a frame or an AnnData) with their sample sheet.
+
+        The options are `name` and those of `seqplan inspect`: `classes`, `positive`, `strand`,
+        `samples_in`, `sample_column`, `ignore` and `decimal`.
+        """
+        with TemporaryDirectory() as scratch:
+            named = [("counts", file) for file in count_files(counts, Path(scratch))]
+            if sheet is not None:
+                named.append(("sheet", sheet_file(sheet, Path(scratch))))
+            files = [(field, (name, _FileOpenedLate(path))) for field, (name, path) in named]
+            form = given(label=label, **options)
+            record = self._connection.call(
+                "POST", path_of("datasets"), False, data=form, files=files
+            )
+        return Dataset(self._connection, record)
+
+    def dataset(self, dataset_id: str) -> Dataset:
+        record = self._connection.call("GET", path_of("datasets", dataset_id))
+        return Dataset(self._connection, record)
+
+    def datasets(self, limit: int | None = None) -> list[Dataset]:
+        found = self._connection.items(path_of("datasets"), limit)
+        return [Dataset(self._connection, record) for record in found]
+
+    def me(self) -> dict[str, Any]:
+        """Whose token this is, and the server's version."""
+        return dict(self._connection.call("GET", path_of("me")))
+
+    def create_token(self, user: str, admin: bool = False) -> dict[str, Any]:
+        """Make a token for a user. The answer's `token` is never shown again."""
+        body = {"user": user, "admin": admin}
+        return dict(self._connection.call("POST", path_of("tokens"), False, json=body))
+
+    def tokens(self) -> list[dict[str, Any]]:
+        return list(self._connection.call("GET", path_of("tokens"))["tokens"])
+
+    def revoke_token(self, token_id: str) -> None:
+        self._connection.call("DELETE", path_of("tokens", token_id), repeatable=False)
+
+    def _send_spec(
+        self, route: str, spec: SpecLike, changes: Mapping[str, Any] | None, **request: Any
+    ) -> Any:
+        # Not `json=`, which refuses NaN here, while the server would name the field that holds it.
+        body = json.dumps(load_spec(spec, changes))
+        return self._connection.call("POST", path_of(route), content=body, **request)
+
+
+class _FileOpenedLate(io.RawIOBase):
+    """A file that is open only while it is read, since an upload may have thousands."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._position = 0
+
+    def read(self, size: int = -1) -> bytes:
+        with self._path.open("rb") as file:
+            file.seek(self._position)
+            data = file.read(size)
+        self._position += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        origins = {os.SEEK_CUR: self._position, os.SEEK_END: self._path.stat().st_size}
+        self._position = origins.get(whence, 0) + offset
+        return self._position
+
+
+def _own_server() -> str:
+    server = local_server.find()
+    if server is None:
+        raise UnreachableError(
+            "no server was named, and none runs on this account; "
+            "set SEQPLAN_URL and SEQPLAN_TOKEN, or start one with `seqplan serve`"
+        )
+    return server.url

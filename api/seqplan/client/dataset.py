@@ -1,0 +1,51 @@
+"""An uploaded dataset."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from seqplan.client.connection import Connection, path_of
+
+
+class Dataset:
+    """Counts on the server. `description` is what was understood of them, as `inspect` prints."""
+
+    def __init__(self, connection: Connection, record: Mapping[str, Any]) -> None:
+        self._connection = connection
+        self.record = dict(record)
+        self.id: str = record["id"]
+        self.name: str = record["name"]
+        self.description: dict[str, Any] = record["description"]
+
+    def __repr__(self) -> str:
+        facts = self.description
+        shape = f"{facts['genes']:,} genes × {facts['samples']:,} samples"
+        return f"<Dataset {self.id} {self.name!r}: {shape}, classes {facts['classes']}>"
+
+    def relabel(
+        self, label: str, classes: Sequence[str] | None = None, positive: str | None = None
+    ) -> "Dataset":
+        """Return a new dataset with the same counts and these labels."""
+        body = given(label=label, classes=classes and list(classes), positive=positive)
+        path = path_of("datasets", self.id, "relabel")
+        return Dataset(self._connection, self._connection.call("POST", path, False, json=body))
+
+    def spec(
+        self,
+        purpose: Literal["evaluate", "plan"],
+        *,
+        group: str | None = None,
+        batch: str | None = None,
+        min_reads: float | str | None = None,
+    ) -> dict[str, Any]:
+        """Return the spec that the command of that name would run, to submit or to edit first."""
+        path = path_of("datasets", self.id, "specs", purpose)
+        options = given(group=group, batch=batch, min_reads=min_reads)
+        return dict(self._connection.call("GET", path, params=options)["spec"])
+
+    def delete(self) -> None:
+        self._connection.call("DELETE", path_of("datasets", self.id), repeatable=False)
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Leave out what was not given, so that the server's defaults are the only ones."""
+    return {name: value for name, value in options.items() if value is not None}

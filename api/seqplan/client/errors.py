@@ -1,0 +1,81 @@
+"""What the client raises.
+
+SeqplanError
+├── InputError           a spec, file or option is wrong (413, 422, or found before sending)
+├── AuthenticationError  the token is missing, wrong or revoked (401)
+├── ForbiddenError       only the owner or an administrator may do this (403)
+├── NotFoundError        no such job, dataset, table or figure (404)
+├── ConflictError        not in this state (409)
+├── OverLimitError       your limit on queued work or disk is reached (429)
+├── ServerError          the server could not do it (5xx)
+├── UnreachableError     no server answered
+└── JobFailedError       the job that was waited for failed
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+class SeqplanError(Exception):
+    """`problem` is the server's RFC 9457 document, or empty if the server sent none."""
+
+    def __init__(self, message: str, problem: Mapping[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.problem = dict(problem or {})
+
+    @property
+    def status(self) -> int | None:
+        return self.problem.get("status")
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """The message for each field at fault."""
+        return {error["field"]: error["message"] for error in self.problem.get("errors", [])}
+
+
+class InputError(SeqplanError):
+    """A spec, file or option is wrong."""
+
+
+class AuthenticationError(SeqplanError):
+    """The token is missing, wrong or revoked."""
+
+
+class ForbiddenError(SeqplanError):
+    """Only the owner or an administrator may do this."""
+
+
+class NotFoundError(SeqplanError):
+    """There is no such thing, or it is not yours to see."""
+
+
+class ConflictError(SeqplanError):
+    """The job or dataset is not in a state that allows this."""
+
+
+class OverLimitError(SeqplanError):
+    """Your limit on queued work or disk is reached."""
+
+
+class ServerError(SeqplanError):
+    """The server could not do it."""
+
+
+class UnreachableError(SeqplanError):
+    """No server answered."""
+
+
+class JobFailedError(SeqplanError):
+    """The job failed. What it had finished can still be read."""
+
+
+BY_STATUS: Mapping[int, type[SeqplanError]] = {
+    400: InputError,
+    401: AuthenticationError,
+    403: ForbiddenError,
+    404: NotFoundError,
+    409: ConflictError,
+    413: InputError,
+    422: InputError,
+    429: OverLimitError,
+}

@@ -1,0 +1,209 @@
+"""A submitted study: its state, and its results in the forms that Python users work with."""
+
+import json
+import time
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from seqplan.client.connection import Connection, path_of
+from seqplan.client.dataset import given
+from seqplan.client.errors import JobFailedError, NotFoundError
+from seqplan.client.folder import replacing_results
+from seqplan.client.progress import progress_display, progress_words
+from seqplan.client.uploads import PathLikeText
+
+if TYPE_CHECKING:
+    import xarray
+    from anndata import AnnData
+    from pandas import DataFrame
+
+_SECONDS_BETWEEN_UPDATES = 0.5
+_SAVED_FIGURE_FORMATS = ("png", "svg")
+
+
+class Job:
+    """A job on the server. `status` is its last known state; `refresh` and `wait` renew it.
+
+    Results can be read at any time, and cover the replicates finished so far.
+    """
+
+    def __init__(self, connection: Connection, status: Mapping[str, Any]) -> None:
+        self._connection = connection
+        self.status = dict(status)
+        self.id: str = status["id"]
+
+    def __repr__(self) -> str:
+        return f"<Job {self.id} {self.status['name']!r}: {progress_words(self.status)}>"
+
+    @property
+    def state(self) -> str:
+        """One of queued, running, succeeded, failed and cancelled."""
+        return str(self.status["state"])
+
+    @property
+    def finished(self) -> bool:
+        return self.state not in ("queued", "running")
+
+    def refresh(self) -> Self:
+        return self._update("GET")
+
+    def wait(self, timeout: float | None = None, progress: bool = True) -> Self:
+        """Wait until the job ends. Raises JobFailedError if it failed, or TimeoutError."""
+        started = time.monotonic()
+        with progress_display() if progress else nullcontext(lambda status: None) as show:
+            show(self.refresh().status)
+            while not self.finished:
+                if timeout is not None and time.monotonic() - started >= timeout:
+                    raise TimeoutError(f"job {self.id} is still at {progress_words(self.status)}")
+                show(self._update("GET", params={"wait": _SECONDS_BETWEEN_UPDATES}).status)
+        if self.state == "failed":
+            raise JobFailedError(f"job {self.id} failed: {self.status['error']}")
+        return self
+
+    def cancel(self) -> Self:
+        """Stop, and keep the results so far."""
+        return self._update("POST", "cancel")
+
+    def extend(self, replicates: int | None = None) -> Self:
+        """Raise the replicates to a new total. Without one, resume a cancelled or failed job."""
+        total = self.status["replicates"] if replicates is None else replicates
+        return self._update("POST", "extend", json={"replicates": total})
+
+    def share(self, shared: bool = True) -> Self:
+        """Let every user of the server read this job, or stop that."""
+        return self._update("PUT", "sharing", json={"shared": shared})
+
+    def rerun(self) -> "Job":
+        """Submit the same spec and seed as a new job."""
+        return Job(self._connection, self._call("POST", "rerun", repeatable=False))
+
+    def delete(self) -> None:
+        self._call("DELETE", repeatable=False)
+
+    def spec(self) -> dict[str, Any]:
+        """The spec with its seed and defaults filled in."""
+        return dict(self._call("GET", "spec"))
+
+    def study(self) -> dict[str, Any]:
+        """The numbered scenarios and pipelines, the axes, and what was skipped."""
+        return dict(self._call("GET", "study"))
+
+    def log(self) -> list[dict[str, str]]:
+        return list(self._call("GET", "log")["events"])
+
+    def answer(self) -> list[str]:
+        """The sentences of the report's first page."""
+        return list(self._call("GET", "answer")["sentences"])
+
+    def rows(self, table: str, **filters: Any) -> list[dict[str, Any]]:
+        """A table as plain rows. A filter is a column with the value, or values, to keep."""
+        return list(self._call("GET", table, params=filters))
+
+    def table(self, name: str, **filters: Any) -> "DataFrame":
+        """Any table as a frame: those below, and also differences, notes and genes."""
+        import pandas as pd
+
+        if name != "replicates":
+            return pd.DataFrame(self.rows(name, **filters))  # JSON keeps a gene named 007 as text
+        with self._fetched("replicates.csv", **filters) as file:
+            return pd.read_csv(
+                file,
+                keep_default_na=False,
+                na_values=[""],
+                dtype={"dataset": str},
+                engine="pyarrow",
+            )
+
+    def summary(self, **filters: Any) -> "DataFrame":
+        return self.table("summary", **filters)
+
+    def recovery(self, **filters: Any) -> "DataFrame":
+        return self.table("recovery", **filters)
+
+    def densities(self, **filters: Any) -> "DataFrame":
+        return self.table("densities", **filters)
+
+    def ranks(self, **filters: Any) -> "DataFrame":
+        return self.table("ranks", **filters)
+
+    def replicates(self, **filters: Any) -> "DataFrame":
+        """Every replicate's values. For a large job, `to_xarray` is far smaller."""
+        return self.table("replicates", **filters)
+
+    def to_xarray(self) -> "xarray.Dataset":
+        """The per-replicate arrays, in memory."""
+        import xarray
+        from zarr.storage import ZipStore
+
+        with self._fetched("results.zarr.zip") as file, ZipStore(file, mode="r") as store:
+            return xarray.open_zarr(store, consolidated=False, chunks=None).load()
+
+    def counts(
+        self,
+        scenario: int = 0,
+        replicate: int = 0,
+        part: Literal["study", "training", "test"] = "study",
+        genes: Sequence[int] | None = None,
+    ) -> "AnnData":
+        """One replicate's samples × genes, with `label` and `set` in `obs`."""
+        import anndata
+
+        columns = None if genes is None else ",".join(map(str, genes))
+        options = given(part=part, genes=columns)
+        with self._fetched("counts", scenario, f"{replicate}.h5ad", **options) as file:
+            return anndata.read_h5ad(file)
+
+    def advice(self, **request: float | str | None) -> dict[str, Any]:
+        """Recommend a design from the results, with no new grid.
+
+        Takes `target_error`, `budget`, `metric`, `probability`, `cost_per_sample`,
+        `cost_per_million_reads`, `cost_per_donor` and `assigned_fraction`.
+        """
+        return dict(self._call("POST", "advice", json=given(**request)))
+
+    def figures(self) -> dict[str, str]:
+        """Each figure's name, with its caption."""
+        return {each["name"]: each["caption"] for each in self._call("GET", "figures")["figures"]}
+
+    def save_figure(self, name: str, file: PathLikeText) -> Path:
+        """Save a figure as .png, .svg or .pdf, by the file's ending."""
+        return self._download(Path(file), "figures", name + Path(file).suffix.lower())
+
+    def save_report(self, file: PathLikeText = "report.pdf") -> Path:
+        return self._download(Path(file), "report.pdf")
+
+    def save(self, folder: PathLikeText, replicates: bool = False) -> Path:
+        """Write the report, figures, tables, spec, arrays and any advice, as `--out` has them."""
+        tables = [*self._call("GET", "tables")["tables"], *["replicates"] * replicates]
+        with replacing_results(Path(folder)) as staging:
+            for name in ["report.pdf", "spec.yaml", *(f"{table}.csv" for table in tables)]:
+                self._download(staging / name, name)
+            (staging / "figures").mkdir()
+            for figure in self.figures():
+                for ending in _SAVED_FIGURE_FORMATS:
+                    self.save_figure(figure, staging / "figures" / f"{figure}.{ending}")
+            with self._fetched("results.zarr.zip") as file, zipfile.ZipFile(file) as archive:
+                archive.extractall(staging / "results.zarr")
+            with suppress(NotFoundError):
+                advice = json.dumps(self._call("GET", "advice"), indent=2, ensure_ascii=False)
+                (staging / "advice.json").write_text(advice, encoding="utf-8")
+        return Path(folder)
+
+    def _call(self, method: str, *segments: object, **request: Any) -> Any:
+        return self._connection.call(method, path_of("jobs", self.id, *segments), **request)
+
+    def _update(self, method: str, *segments: object, **request: Any) -> Self:
+        self.status = self._call(method, *segments, **request)
+        return self
+
+    def _download(self, file: Path, *segments: object, **params: Any) -> Path:
+        return self._connection.download(path_of("jobs", self.id, *segments), file, **params)
+
+    @contextmanager
+    def _fetched(self, *segments: object, **params: Any) -> Iterator[Path]:
+        with TemporaryDirectory() as scratch:
+            yield self._download(Path(scratch) / "download", *segments, **params)
