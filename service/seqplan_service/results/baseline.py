@@ -28,6 +28,7 @@ def majority_baseline(metric: str, shape: Shape) -> float:
         "ppv": prevalence if positive else math.nan,
         "auc": 0.5,
         "ks": 0.0,
+        "partial_gini": 0.0 if score <= 0.4 else math.nan,
         "h_measure": 0.0,
         "brier": prevalence * (1 - score) ** 2 + (1 - prevalence) * score**2,
     }.get(metric, math.nan)

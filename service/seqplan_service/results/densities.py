@@ -75,7 +75,7 @@ def _binned(places: Floats) -> Floats:
 
 
 def _smoothed(mass: Floats, width: Floats) -> Floats:
-    """Blur by `width` steps. On a circle made of the grid and its mirror image, the ends reflect."""
+    """Blur by `width` steps. On a circle of the grid and its mirror image, the ends reflect."""
     circle = np.concatenate([mass, mass[:, -2:0:-1]], axis=1)
     circle[:, [0, POINTS - 1]] *= 2  # an end point is its own image
     frequency = 2 * np.pi * np.fft.rfftfreq(circle.shape[1])

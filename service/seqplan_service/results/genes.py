@@ -11,7 +11,7 @@ from seqplan_workers.arrays import Array
 
 
 def chosen_genes(chosen: Array, names: Sequence[str]) -> list[tuple[str, int, float]]:
-    """From one cell's replicates × features: gene, times and share of replicates, commonest first."""
+    """From one cell's replicates × features: each gene's times and share, commonest first."""
     genes, times = np.unique(chosen[chosen >= 0], return_counts=True)
     replicates = int((chosen >= 0).any(axis=1).sum())
     order = np.argsort(-times, kind="stable")

@@ -30,7 +30,7 @@ _ROWS_PER_FRAME = 100_000
 
 
 def replicate_frames(results: JobResults) -> Iterator[pd.DataFrame]:
-    """Yield every finished value in pieces, metric by metric; at least one piece, for its header."""
+    """Yield every finished value in pieces, metric by metric. There is always a first piece."""
     words = np.array([status.name.lower() for status in Status], dtype=object)
     for metric in results.study.metrics:
         values, status = (

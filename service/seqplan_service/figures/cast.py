@@ -1,0 +1,35 @@
+"""Which pipelines a figure shows, each with the same look in every figure."""
+
+from collections import Counter
+
+from seqplan_service.figures.chart import Look
+from seqplan_service.results.standing import Standing
+from seqplan_service.results.wording import label
+
+_MOST = 6
+
+
+def looks(standing: Standing) -> dict[int, Look]:
+    """The best few pipelines. A classifier's second variant has its colour, and is dashed."""
+    pipelines = standing.grid.study.pipelines
+    best = standing.order[:_MOST]
+    classifier = {place: pipelines[place].fields.get("classifier") for place in best}
+    if max(Counter(classifier.values()).values()) > 2:
+        return {place: Look.numbered(number) for number, place in enumerate(sorted(best))}
+    names = list(dict.fromkeys(classifier[place] for place in sorted(best)))
+    first = {name: next(p for p in best if classifier[p] == name) for name in names}
+    found = {
+        p: Look.numbered(names.index(name), p != first[name]) for p, name in classifier.items()
+    }
+    return dict(sorted(found.items(), key=lambda item: (names.index(classifier[item[0]]), item[1])))
+
+
+def title(standing: Standing, pipeline: int) -> str:
+    return label(standing.grid.study.pipelines[pipeline].title, 56)
+
+
+def note(standing: Standing, context: str, shown: int = _MOST) -> str:
+    """Add to what is held fixed that some pipelines are left out, if they are."""
+    total = len(standing.order)
+    left_out = f"The best {shown} of {total} pipelines are shown." if total > shown else ""
+    return f"{context} {left_out}".strip()

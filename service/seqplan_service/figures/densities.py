@@ -1,0 +1,144 @@
+"""Probability densities of the first metric over replicates."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from seqplan_service.figures import cast
+from seqplan_service.figures.chart import COLOURS, INK, Chart, Look, Panel, Plan, Scale, Series
+from seqplan_service.figures.curves import LATENT
+from seqplan_service.results.axes import Axis
+from seqplan_service.results.densities import Densities, densities
+from seqplan_service.results.parts import metric_of
+from seqplan_service.results.source import JobResults
+from seqplan_service.results.standing import Standing
+from seqplan_service.results.wording import is_share, metric_title
+
+_CUSTOMARY_DEPTHS = (25e6, 50e6)
+_MOST_CLASSIFIERS = 4
+_FAINT = 0.004  # of a curve's peak: the tail beyond is not worth the room
+_Y = Scale("probability density", "hidden", bounds=(0, np.inf), include=0)
+
+
+def plans(results: JobResults, standing: Standing) -> Iterator[Plan]:
+    subject = f"Probability density of the {metric_title(standing.metric)} over replicates"
+    yield Plan("densities", f"{subject}.", partial(_by_pipeline, results, standing))
+    reads = standing.grid.axes.get("reads")
+    if not reads or not 2 == sum(level.is_named for level in reads.levels) < len(reads.levels):
+        return
+    variants: dict[str, list[int]] = {}
+    for pipeline in sorted(standing.order):
+        written = str(results.study.pipelines[pipeline].fields.get("classifier"))
+        variants.setdefault(re.findall(r"\w+", written)[0], []).append(pipeline)
+    for name, pipelines in list(variants.items())[:_MOST_CLASSIFIERS]:
+        caption = (
+            f"{subject} for {cast.title(standing, pipelines[0]).split(',')[0]}, at several depths. "
+            f"Every row repeats SAGE and latent data, for comparison. {LATENT}"
+        )
+        build = partial(_by_technology, results, standing, reads, pipelines[:3])
+        yield Plan(f"densities-{name}", caption, build)
+
+
+def _x(metric: str) -> Scale:
+    unit = "percent" if is_share(metric) else "plain"
+    return Scale(metric_title(metric), unit, bounds=metric_of(metric).bounds)  # type: ignore[arg-type]
+
+
+def _curve(curves: Densities, scenarios: np.ndarray, pipeline: int, name: str, look: Look) -> list:
+    if len(scenarios) == 0:
+        return []
+    x, density = (array[scenarios[0], pipeline] for array in curves)
+    seen = np.flatnonzero(density > _FAINT * density.max())
+    if len(seen) == 0:
+        return []
+    part = slice(seen[0], seen[-1] + 1)
+    return [Series(name, x[part], density[part], look, "curve")]
+
+
+def _by_pipeline(results: JobResults, standing: Standing) -> Chart:
+    """The pipelines overlaid, at both ends of the first two axes."""
+    grid, curves = standing.grid, densities(results, standing.metric)
+    axes = sorted(
+        grid.axes.values(), key=lambda axis: (axis.name != "samples", axis.name != "reads")
+    )
+    axes = axes[: 1 if grid.model == "resample" else 2]
+    cells: list[dict[str, int]] = [{}]
+    for axis in reversed(axes):
+        usable = axis.numeric if len(axis.numeric) > 1 else range(len(axis.levels))
+        ends = axis.spread(3) if len(axes) == 1 else [usable[0], usable[-1]]
+        cells = [{axis.name: level, **cell} for cell in cells for level in ends]
+    panels = []
+    for cell in cells:
+        series = [
+            curve
+            for pipeline, look in cast.looks(standing).items()
+            for curve in _curve(
+                curves, grid.where(cell), pipeline, cast.title(standing, pipeline), look
+            )
+        ]
+        title = ", ".join(grid.axes[name].levels[level].phrase for name, level in cell.items())
+        panels += [Panel(title, series, _x(standing.metric), _Y)] * bool(series)
+    if not panels:
+        panels = [_at_focus(curves, standing)]
+    note = cast.note(standing, grid.context(cells[0]))
+    return Chart(panels, 2 if len(panels) == 4 else 3, note, "x", 1.2 if len(panels) > 3 else 1.7)
+
+
+def _at_focus(curves: Densities, standing: Standing) -> Panel:
+    focus = np.array([standing.grid.focus])
+    series = [
+        curve
+        for pipeline, look in cast.looks(standing).items()
+        for curve in _curve(curves, focus, pipeline, cast.title(standing, pipeline), look)
+    ]
+    return Panel(standing.grid.describe(focus[0]), series, _x(standing.metric), _Y)
+
+
+def depth_rows(reads: Axis) -> list[int]:
+    """The two shallowest depths, where reads matter most, and those nearest to customary ones."""
+    depths = [place for place in reads.numeric if not reads.levels[place].is_named]
+    if len(depths) <= 4:
+        return depths
+    rows = depths[:2]
+    for wanted in _CUSTOMARY_DEPTHS:
+        distance = {p: abs(np.log((reads.levels[p].number or 1) / wanted)) for p in depths}
+        rows.append(min((p for p in depths if p not in rows), key=distance.__getitem__))
+    return sorted(rows)
+
+
+def _by_technology(
+    results: JobResults, standing: Standing, reads: Axis, pipelines: list[int]
+) -> Chart:
+    """One classifier: a row for each depth, a column for each selection, the end sizes overlaid."""
+    grid, curves = standing.grid, densities(results, standing.metric)
+    samples = grid.axes.get("samples")
+    sizes = (
+        {"": {}}
+        if not samples
+        else {
+            f", {samples.levels[level].phrase}": {"samples": level} for level in samples.spread(2)
+        }
+    )
+    named = [place for place, level in enumerate(reads.levels) if level.is_named][::-1]
+    panels = []
+    for depth in depth_rows(reads):
+        sources = [(reads.levels[place].tick, place) for place in named] + [("RNA-seq", depth)]
+        colours = [INK, COLOURS[4], COLOURS[0]]
+        for pipeline in pipelines:
+            series = [
+                curve
+                for (source, level), colour in zip(sources, colours, strict=True)
+                for place, (size, levels) in enumerate(sizes.items())
+                for curve in _curve(
+                    curves,
+                    grid.where({**levels, "reads": level}),
+                    pipeline,
+                    source + size,
+                    Look(colour, dashed=place < len(sizes) - 1),
+                )
+            ]
+            title = f"{reads.levels[depth].phrase} · {cast.title(standing, pipeline)}"
+            panels.append(Panel(title, series, _x(standing.metric), _Y))
+    return Chart(panels, len(pipelines), grid.context(["samples", "reads"]), "all", 0.9)

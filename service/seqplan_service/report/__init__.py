@@ -1,0 +1,57 @@
+"""The PDF report: the answer, its evidence, its limits, and how to reproduce it."""
+
+import json
+from importlib.resources import files
+
+from seqplan_service import figures
+from seqplan_service.report import advice, blocks, dataset, evidence, grid_tables, limits, methods
+from seqplan_service.results.answer import full_answer, partial_notice
+from seqplan_service.results.checks import focus_settings, pilot_objection
+from seqplan_service.results.source import JobResults
+from seqplan_service.results.standing import standing_of
+from seqplan_service.results.wording import counted, label
+from seqplan_service.typesetting import typeset
+
+_KINDS = {"resample": "Evaluation of a dataset", "pilot": "Forecast from a pilot"}
+_FIRST_FIGURES = ["frontier", "forecast", "learning-curve", "samples", "reads", "pipelines"]
+_MOST_CAUTIONS = 4
+
+
+def render(results: JobResults) -> bytes:
+    template = files(__name__).joinpath("report.typ").read_bytes()
+    return typeset(template, {"report": json.dumps(content(results))}, "pdf")
+
+
+def content(results: JobResults) -> dict:
+    """All that the report says, as plain data."""
+    study, standing = results.study, standing_of(results)
+    headline, findings, cautions = full_answer(results)
+    if len(cautions) > _MOST_CAUTIONS:
+        more = f"{len(cautions) - _MOST_CAUTIONS + 1} more cautions stand in the sections below."
+        cautions = [*cautions[: _MOST_CAUTIONS - 1], more]
+    names = list(figures.available(results))
+    choices = ["fit"] if pilot_objection(results) else _FIRST_FIGURES
+    first = [name for name in choices if name in names][:1]
+    body = advice.section(results)
+    if standing:
+        body += evidence.section(results, standing, [name for name in names if name not in first])
+        body += grid_tables.recovery(results, standing)
+    body += evidence.notes(results) + dataset.section(results)
+    body += limits.section(results) + methods.section(results) + methods.reproduction(results)
+    body += grid_tables.appendix(results, standing) if standing else []
+    return {
+        "kind": _KINDS.get(focus_settings(results)["model"], "Simulation study"),
+        "title": label(study.name, 200),
+        "subtitle": (
+            f"{counted(len(study.scenarios), 'scenario')} · "
+            f"{counted(len(study.pipelines), 'pipeline')} · {methods.replicate_range(results)} each"
+        ),
+        "footer": f"seqplan · {label(study.name, 50)}"
+        + " · partial results" * (not results.complete),
+        "partial": partial_notice(results),
+        "headline": headline,
+        "cautions": cautions,
+        "first_page": [blocks.bullets(findings)] * bool(findings)
+        + [blocks.figure(results, name) for name in first],
+        "body": body,
+    }

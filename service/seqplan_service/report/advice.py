@@ -1,0 +1,64 @@
+"""The recommended design, and what other sums would buy."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from seqplan_service.report import blocks
+from seqplan_service.report.blocks import Block
+from seqplan_service.results.source import JobResults
+from seqplan_service.results.wording import MISSING, capital, metric_title, score, short_number
+
+_MOST_DESIGNS = 10
+
+
+def section(results: JobResults) -> list[Block]:
+    if not (advice := results.advice) or not (advice["design"] or advice["frontier"]):
+        return []
+    request, design, frontier = advice["request"], advice["design"], advice["frontier"]
+    places = np.unique(np.linspace(0, len(frontier) - 1, _MOST_DESIGNS).round()) if frontier else []
+    shown = [frontier[int(place)] for place in places]
+    if design:
+        others = [other for other in shown if other["scenario"] != design["scenario"]]
+        shown = sorted([design, *others], key=lambda one: one["cost"])
+    caption = (
+        f"The best design at each cost, and its {metric_title(request['metric'])}. Reads are per "
+        f"sample, as ordered from the sequencer, of which {request['assigned_fraction']:.0%} are "
+        "taken to be counted in genes."
+        if advice["covers_depth"]
+        else f"The best design at each cost, and its {metric_title(request['metric'])}."
+    )
+    if design:
+        caption += " The recommended design is in bold"
+        caption += ", with figures from fresh replicates." if design["confirmed"] else "."
+    header, rows = _designs(shown, advice)
+    strong = [(shown.index(design), column) for column in range(len(header))] if design else []
+    found = [
+        blocks.heading("Designs and their costs"),
+        blocks.table(caption, header, rows, strong=strong),
+    ]
+    if cases := advice["cases"]:
+        header, rows = _designs([case["design"] for case in cases], advice)
+        rows = [[capital(case["case"]), *row] for case, row in zip(cases, rows, strict=True)]
+        caption = "What would do if one set of assumptions were known to hold."
+        found.append(blocks.table(caption, ["Assumptions", *header], rows, text_columns=2))
+    return found
+
+
+def _designs(designs: list[Any], advice: Mapping[str, Any]) -> tuple[list[str], list[list[str]]]:
+    request, known = advice["request"], list(filter(None, designs))
+    metric = request["metric"]
+    columns = {
+        "Pipeline": lambda d: d["pipeline_title"],
+        "Samples": lambda d: f"{d['samples']:,}",
+        "Donors": any(d["donors"] for d in known) and (lambda d: f"{d['donors']:,}"),
+        "Reads": advice["covers_depth"] and (lambda d: short_number(d["sequenced_reads"] or 0)),
+        "Cost": lambda d: f"{d['cost']:,.0f}",
+        "Expected": lambda d: score(d["expected"], metric),
+        f"With {request['probability']:.0%} probability": lambda d: score(d["assured"], metric),
+        "Chance of the target": request["target_error"] and (lambda d: f"{d['probability']:.0%}"),
+    }
+    cells = {name: cell for name, cell in columns.items() if cell}
+    none = ["No design will do", *[MISSING] * (len(cells) - 1)]
+    return list(cells), [[cell(d) for cell in cells.values()] if d else none for d in designs]

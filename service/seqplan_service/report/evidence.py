@@ -1,0 +1,153 @@
+"""The pipelines compared, the figures, and what the replicates had to say."""
+
+import numpy as np
+
+from seqplan_service.report import blocks
+from seqplan_service.report.blocks import Block
+from seqplan_service.results.baseline import has_unequal_classes, majority_baseline
+from seqplan_service.results.checks import pilot_objection
+from seqplan_service.results.differences import best_first
+from seqplan_service.results.measures import metric_measure
+from seqplan_service.results.notes import note_table
+from seqplan_service.results.source import JobResults
+from seqplan_service.results.standing import Standing, knows_markers, overall_ranks
+from seqplan_service.results.summary import summarise
+from seqplan_service.results.wording import (
+    MISSING,
+    capital,
+    counted,
+    is_share,
+    label,
+    listed,
+    metric_title,
+    score,
+    with_errors,
+)
+
+_MOST_PIPELINES = 24
+_MOST_NOTES = 12
+_NOTE_KINDS = {"failure": "Failed", "fallback": "Fallback", "tuned": "Tuned"}
+
+
+def section(results: JobResults, standing: Standing, figure_names: list[str]) -> list[Block]:
+    found = [blocks.heading("Evidence")]
+    if objection := pilot_objection(results):
+        found.append(blocks.paragraph(f"{objection} Do not plan a study on the figures below."))
+    found.append(_comparison(results, standing))
+    if len(results.study.metrics) > 1:
+        found.append(_all_metrics(results, standing))
+    # The table above has these figures' numbers, and one set of densities is enough.
+    left_out = {"ranks", "pipelines"}
+    if any(name.startswith("densities-") for name in figure_names):
+        left_out.add("densities")
+    return found + [blocks.figure(results, name) for name in figure_names if name not in left_out]
+
+
+def _where(standing: Standing) -> str:
+    context = standing.grid.context(free=standing.grid.averaged())
+    left_out = len(standing.order) - _MOST_PIPELINES
+    return f"{context} {f'The worst {left_out} are left out.' if left_out > 0 else ''}".strip()
+
+
+def _comparison(results: JobResults, standing: Standing) -> Block:
+    grid, metric, estimate = standing.grid, standing.metric, standing.estimate
+    order, summary = standing.order[:_MOST_PIPELINES], summarise(results, metric)
+
+    def ranges(low: np.ndarray, high: np.ndarray) -> list[str]:
+        ends = [(score(low[p], metric), score(high[p], metric)) for p in order]
+        return [MISSING if MISSING in pair else " to ".join(pair) for pair in ends]
+
+    columns = {
+        "Pipeline": [results.study.pipelines[p].title for p in order],
+        "Mean": list(with_errors(estimate.mean, estimate.se, metric)[order]),
+    }
+    if results.study.datasets:
+        columns["Range for the dataset"] = ranges(estimate.low, estimate.high)
+    elif not grid.averages:
+        columns["Nine in ten replicates"] = ranges(summary.q05[grid.focus], summary.q95[grid.focus])
+    caption = (
+        f"{capital(metric_title(metric))} of each pipeline, ± one standard error of the simulation"
+    )
+    caption += " in percentage points." if is_share(metric) else "."
+    if len(order) > 1:
+        scenarios, ranks = overall_ranks(results)
+        differences = with_errors(standing.difference, standing.difference_se, metric, signed=True)
+        columns["Paired difference"] = [MISSING, *differences[order[1:]]]
+        columns["Mean rank"] = [f"{ranks.mean[p]:.2f}".replace("nan", MISSING) for p in order]
+        caption += f" Ranks are over {counted(scenarios, 'scenario')}; the highest is best."
+    if any(knows_markers(results.study.pipelines[p]) for p in order):
+        caption += " Pipelines given the true markers are a yardstick: no real study knows them."
+    rows = list(zip(*columns.values(), strict=True))
+    return blocks.table(
+        f"{caption} {_where(standing)}", list(columns), rows, strong=[(0, 0), (0, 1)]
+    )
+
+
+def _all_metrics(results: JobResults, standing: Standing) -> Block:
+    study, order = results.study, standing.order[:_MOST_PIPELINES]
+    rows = [[study.pipelines[pipeline].title] for pipeline in order]
+    strong, undefined = [], []
+    for column, metric in enumerate(study.metrics, start=1):
+        means = metric_measure(results, metric).over(standing.scenarios).mean[order]
+        best = score(means[best_first(means, metric)[0]], metric)
+        for place, mean in enumerate(means):
+            rows[place].append(score(mean, metric))
+            strong += [(place, column)] * (rows[place][-1] == best != MISSING and len(order) > 1)
+        summary = summarise(results, metric)
+        if missing := summary.undefined[standing.scenarios].sum():
+            share = missing / summary.finished[standing.scenarios].sum()
+            undefined.append(
+                f"{metric_title(metric)} in {f'{share:.0%}' if share > 0.01 else 'a few'}"
+            )
+    shape = study.scenarios[standing.grid.focus].shape
+    if has_unequal_classes(shape):
+        baselines = [score(majority_baseline(metric, shape), metric) for metric in study.metrics]
+        rows.append(["Always the larger class", *baselines])
+    caption = f"Means of every metric{', the best in bold' if strong else ''}. {_where(standing)}"
+    if undefined:
+        caption += f" Left out where undefined: {listed(undefined)} of the fits."
+    header = ["Pipeline", *(capital(metric_title(metric)) for metric in study.metrics)]
+    return blocks.table(caption, header, rows, strong=strong)
+
+
+def notes(results: JobResults) -> list[Block]:
+    """Failures, fallbacks, a model's remarks and the usual tuned settings, over all scenarios."""
+    study, table = results.study, note_table(results)
+    finished = summarise(results, study.metrics[0]).finished.sum(axis=0)
+    table = table[table["kind"] != "dropped"]  # the dataset's section names those
+    totals = table.groupby(["kind", "note", "pipeline"])["replicates"].sum().reset_index()
+    totals = totals.sort_values("replicates", ascending=False, kind="stable")
+    tuned = totals["kind"] == "tuned"
+    rows = []
+    for (kind, note), found in totals[~tuned].groupby(["kind", "note"], sort=False):
+        pipelines = sorted(found["pipeline"])
+        who = listed((study.pipelines[p].title for p in pipelines), 3)
+        share = found["replicates"].sum() / finished[pipelines].sum()
+        rows.append((kind, note, "All" if len(pipelines) == len(finished) else who, share))
+    rows.sort(key=lambda row: row[0] != "failure")
+    for kind, note, pipeline, times in totals[tuned].drop_duplicates("pipeline").to_numpy():
+        note = f"most often {note}"
+        rows.append((kind, note, study.pipelines[pipeline].title, times / finished[pipeline]))
+    found_blocks = [
+        blocks.table(
+            "Notes on the fits, over all scenarios. The notes table has them for each scenario.",
+            ["Kind", "Note", "Pipeline", "Share of fits"],
+            [
+                [_NOTE_KINDS.get(kind, "Data"), capital(label(note, 200)), who, _share(share)]
+                for kind, note, who, share in rows[:_MOST_NOTES]
+            ],
+            text_columns=3,
+        )
+    ] * bool(rows)
+    if study.skipped:
+        skipped = [
+            f"“{study.pipelines[entry.pipeline].title}” was skipped in "
+            f"{counted(len(entry.scenarios), 'scenario')}: {entry.reason.rstrip('.')}."
+            for entry in study.skipped[:_MOST_NOTES]
+        ]
+        found_blocks.append(blocks.bullets(skipped))
+    return [blocks.heading("Notes"), *found_blocks] if found_blocks else []
+
+
+def _share(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"

@@ -1,0 +1,139 @@
+"""A methods paragraph to cite, its references, and what reproduces the study."""
+
+from collections.abc import Iterable
+
+from seqplan_service.report import blocks
+from seqplan_service.report.blocks import Block
+from seqplan_service.results.axes import level_in
+from seqplan_service.results.parts import model_of
+from seqplan_service.results.source import JobResults
+from seqplan_service.results.summary import summarise
+from seqplan_service.results.wording import counted, field_title, listed, metric_title
+from seqplan_workers.engine.analysis import PARTS
+from seqplan_workers.settings import Part
+from seqplan_workers.spec.study import Study
+from seqplan_workers.spec.text import write_spec
+
+_MOST_SPEC_LINES = 150
+_SAID_ELSEWHERE = {"model", "dataset", "labels", "matching"}
+_SILVERMAN = (
+    "Silverman BW (1986). Density Estimation for Statistics and Data Analysis. Chapman and Hall."
+)
+
+
+def replicate_range(results: JobResults) -> str:
+    study = results.study
+    finished = summarise(results, study.metrics[0]).finished.max(axis=1)[study.active.any(axis=1)]
+    least, most = int(finished.min()), int(finished.max())
+    return f"{least:,} to " * (least < most) + counted(most, "replicate")
+
+
+def section(results: JobResults) -> list[Block]:
+    study = results.study
+    first_of_model = {s.settings["model"]: s for s in reversed(study.scenarios)}
+    models = list(filter(None, map(model_of, first_of_model.values())))
+    version = results.versions.get("seqplan", "")
+    sentences = [
+        f"Classification performance was estimated with seqplan {version} (seed {study.seed}).",
+        *(model.describe() for model in models),
+        _settings(study),
+        *_pipelines(study),
+        _evaluation(study),
+        f"Each scenario had {replicate_range(results)}, scored by "
+        f"{listed(map(metric_title, study.metrics), 20)}.",
+        f"A scenario stopped once its standard errors were at most {study.precision:g}."
+        if study.precision
+        else "",
+        "Pipelines were compared on the same replicates, by paired differences and by their mean "
+        "rank over the metrics." * (len(study.pipelines) > 1),
+        "Densities are Gaussian kernel estimates, reflected at the bounds (Silverman 1986).",
+    ]
+    parts = [part for step in PARTS for part in _parts(study, step)]
+    citations = sorted({*(part.citation for part in [*models, *parts]), _SILVERMAN} - {""})
+    return [
+        blocks.heading("Methods"),
+        blocks.paragraph(" ".join(filter(None, sentences))),
+        blocks.references(citations),
+    ]
+
+
+def _settings(study: Study) -> str:
+    """State every data setting, defaults included: a reader of the paragraph has no spec."""
+    phrases = []
+    for name in study.scenarios[0].fields:
+        given = [scenario for scenario in study.scenarios if scenario.fields.get(name) is not None]
+        if given and name not in _SAID_ELSEWHERE:
+            ticks = dict.fromkeys(level_in(study, scenario, name).tick for scenario in given)
+            title = (
+                "training samples" if name == "samples" and study.datasets else field_title(name)
+            )
+            phrases.append(f"{title} {listed(ticks, 20)}")
+    return f"The settings were: {'; '.join(phrases)}." if phrases else ""
+
+
+def _parts(study: Study, step: str) -> list[type[Part]]:
+    names = dict.fromkeys(pipeline.settings[step]["name"] for pipeline in study.pipelines)
+    return [PARTS[step][name] for name in names if name in PARTS[step] and name != "none"]
+
+
+def _cited(parts: Iterable[type[Part]]) -> str:
+    def source(citation: str) -> str:
+        authors, _, rest = citation.partition(" (")
+        names = [author.rsplit(" ", 1)[0] for author in authors.split(", ")]
+        return f"{' and '.join(names) if len(names) < 3 else f'{names[0]} et al.'} {rest[:4]}"
+
+    return listed(p.title + (f" ({source(p.citation)})" if p.citation else "") for p in parts)
+
+
+def _pipelines(study: Study) -> list[str]:
+    def values(name: str) -> list[str]:
+        return list(dict.fromkeys(str(p.fields[name]) for p in study.pipelines if p.fields[name]))
+
+    sentences = []
+    if transforms := _parts(study, "transform"):
+        sentences.append(f"Counts were transformed by {_cited(transforms)}.")
+    if selections := _parts(study, "selection"):
+        how = " or ".join(_cited([selection]) for selection in selections)
+        sentences.append(
+            f"Classifiers used {' or '.join(values('features'))} genes, chosen by {how}."
+        )
+    classifiers = _parts(study, "classifier")
+    subject = "The classifier was" if len(classifiers) == 1 else "The classifiers were"
+    given = [name for name in values("classifier") if "(" in name]
+    sentences.append(
+        f"{subject} {_cited(classifiers)}{f', set as {listed(given)}' if given else ''}."
+    )
+    if folds := values("folds"):
+        who = "Settings" if values("tuning") == ["cv"] else "In tuned pipelines, settings"
+        sentences.append(
+            f"{who} were chosen by stratified cross-validation in up to {' or '.join(folds)} folds."
+        )
+    return [*sentences, "Every step was fitted on training samples alone."]
+
+
+def _evaluation(study: Study) -> str:
+    evaluation = study.evaluation
+    if evaluation.test_samples is None:
+        return (
+            f"A stratified {evaluation.holdout or 0:.0%} of the samples was kept back for testing."
+        )
+    share = evaluation.prevalence
+    mix = f"{100 * share:g}% of them from the positive class" if share else "half from each class"
+    return f"Each fit was tested on {evaluation.test_samples:,} new samples, {mix}."
+
+
+def reproduction(results: JobResults) -> list[Block]:
+    lines = write_spec(results.study.spec).splitlines()
+    if len(lines) > _MOST_SPEC_LINES:
+        lines = [*lines[:_MOST_SPEC_LINES], "# … cut short here; spec.yaml has all of it"]
+    versions = ", ".join(f"{name} {number}" for name, number in results.versions.items())
+    needs = " and the same dataset" if results.study.datasets else ""
+    words = (
+        f"This spec, with its seed{needs}, gives the same results again. Job {results.job_id} ran "
+        f"with these versions: {versions}."
+    )
+    return [
+        blocks.heading("Reproducing this study"),
+        blocks.paragraph(words),
+        blocks.code("\n".join(lines)),
+    ]

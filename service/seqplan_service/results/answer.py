@@ -1,0 +1,176 @@
+"""The answer in plain sentences: page one of the report."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqplan_service.results import checks
+from seqplan_service.results.axes import level_in
+from seqplan_service.results.baseline import has_unequal_classes, majority_baseline
+from seqplan_service.results.source import JobResults
+from seqplan_service.results.standing import Standing, knows_markers, overall_ranks, standing_of
+from seqplan_service.results.summary import summarise
+from seqplan_service.results.trends import condition_range, depth_trend, size_trend
+from seqplan_service.results.wording import (
+    counted,
+    gap,
+    gap_with_unit,
+    label,
+    listed,
+    metric_title,
+    score,
+)
+
+
+class Answer(NamedTuple):
+    headline: str
+    findings: list[str]
+    cautions: list[str]
+
+
+def answer(results: JobResults) -> list[str]:
+    headline, findings, cautions = full_answer(results)
+    return [*filter(None, [partial_notice(results)]), headline, *findings, *cautions]
+
+
+def partial_notice(results: JobResults) -> str | None:
+    if results.complete:
+        return None
+    study = results.study
+    finished = int(summarise(results, study.metrics[0]).finished.max(axis=1).sum())
+    planned = study.replicates * len(study.scenarios)
+    out_of = f" of {'at most ' if study.precision else ''}{planned:,}" if planned > finished else ""
+    return (
+        f"These results are partial: the job has not finished. They rest on {finished:,}{out_of} "
+        "replicates over all scenarios, and may change."
+    )
+
+
+def full_answer(results: JobResults) -> Answer:
+    cautions = [*checks.confounding_flags(results), *_failures(results)]
+    if (standing := standing_of(results)) is None:
+        title = metric_title(results.study.metrics[0])
+        return Answer(f"No replicate has given a value of {title}, so far.", [], cautions)
+    if objection := checks.pilot_objection(results):
+        # Figures from a pilot that shows nothing would only be quoted out of context.
+        return Answer(results.advice["reason"] if results.advice else objection, [], cautions)
+    headline, findings = _performance(results, standing), []
+    if results.advice:
+        headline, findings = results.advice["reason"], [headline] * (not results.advice["design"])
+    else:
+        findings += [_lead(results, standing), _ranking(results, standing)]
+    findings += [size_trend(results, standing), depth_trend(results, standing)]
+    findings += [condition_range(results, standing), _baseline(standing)]
+    if shuffles := checks.shuffle_test(results, standing):
+        is_signal, sentence = shuffles
+        (findings if is_signal else cautions).insert(0, sentence)
+    findings += checks.batch_sentences(results, standing)
+    return Answer(headline, list(filter(None, findings)), cautions)
+
+
+def _title(standing: Standing, pipeline: int) -> str:
+    return f"“{standing.grid.study.pipelines[pipeline].title}”"
+
+
+def _rivals(standing: Standing) -> list[int]:
+    pipelines = standing.grid.study.pipelines
+    kind = knows_markers(pipelines[standing.leader])
+    return [other for other in standing.order[1:] if knows_markers(pipelines[other]) == kind]
+
+
+def _setting(standing: Standing) -> str:
+    grid = standing.grid
+    scenario = grid.study.scenarios[grid.focus]
+    held = grid.held(grid.averaged())
+    if "samples" not in grid.axes:
+        held.insert(0, level_in(grid.study, scenario, "samples").phrase)
+    if scenario.fields.get("reads") and len({s.fields["reads"] for s in grid.study.scenarios}) == 1:
+        held.insert(1, level_in(grid.study, scenario, "reads").phrase)
+    words = f"With {listed(held)}"
+    if scenario.fields.get("labels") == "shuffled":
+        words += " and shuffled labels"
+    if grid.averages:
+        words += f", averaged over {counted(len(standing.scenarios), 'scenario')}"
+    return words
+
+
+def _performance(results: JobResults, standing: Standing) -> str:
+    grid, metric, leader = standing.grid, standing.metric, standing.leader
+    mean, se, low, high = (array[leader] for array in standing.estimate)
+    who = f"the best pipeline, {_title(standing, leader)}," if _rivals(standing) else None
+    claim = (
+        f"{_setting(standing)}, {who or _title(standing, leader)} has a mean "
+        f"{metric_title(metric)} of {score(mean, metric)}"
+    )
+    if not np.isnan(low):
+        facts = checks.focus_facts(results)
+        classes = " from ".join(f"“{label(name)}”" for name in facts.classes[::-1]) if facts else ""
+        return (
+            f"{claim} in telling {classes}. Given the size of the dataset, the true value may lie "
+            f"anywhere from {score(low, metric)} to {score(high, metric)}."
+        )
+    if np.isnan(se):
+        return f"{claim}. With one replicate, its uncertainty is unknown."
+    claim += f" (standard error {gap_with_unit(se, metric)})."
+    if grid.averages:
+        return claim
+    summary = summarise(results, metric)
+    ends = (score(array[grid.focus, leader], metric) for array in (summary.q05, summary.q95))
+    return f"{claim} Nine in ten replicates fall between {' and '.join(ends)}."
+
+
+def _lead(results: JobResults, standing: Standing) -> str:
+    if not (rivals := _rivals(standing)) or np.isnan(standing.difference_se[rivals[0]]):
+        return ""
+    metric, second = standing.metric, rivals[0]
+    lead, se = abs(standing.difference[second]), standing.difference_se[second]
+    if lead < 1e-12:
+        return f"{_title(standing, second)} does equally well."
+    facts = (
+        f"The runner-up, {_title(standing, second)}, is {gap_with_unit(lead, metric)} behind "
+        f"(standard error {gap(se, metric)})"
+    )
+    estimate, leader = standing.estimate, standing.leader
+    if lead <= 2 * se:
+        return f"{facts}, which is too close to call."
+    if estimate.low[leader] <= estimate.mean[second] <= estimate.high[leader]:
+        return f"{facts}. That holds for these samples; on others the order could change."
+    return f"{facts}, so the lead is more than simulation noise."
+
+
+def _ranking(results: JobResults, standing: Standing) -> str:
+    if not (rivals := _rivals(standing)) or results.study.datasets:
+        return ""
+    scenarios, ranks = overall_ranks(results)
+    metrics = len(results.study.metrics)
+    best = max([standing.leader, *rivals], key=lambda p: np.nan_to_num(ranks.mean[p]))
+    if scenarios * metrics == 1 or np.isnan(ranks.mean[best]):
+        return ""
+    over = [counted(n, noun) for n, noun in ((scenarios, "scenario"), (metrics, "metric")) if n > 1]
+    usable = len(rivals) + 1 < len(standing.order)
+    return (
+        f"Over {listed(over)}, {_title(standing, best)} ranks highest"
+        f"{' of the pipelines that must find their own genes' if usable else ''}, with a mean rank "
+        f"of {ranks.mean[best]:.2f} out of {len(standing.order)}."
+    )
+
+
+def _baseline(standing: Standing) -> str:
+    shape = standing.grid.study.scenarios[standing.grid.focus].shape
+    baseline = majority_baseline(standing.metric, shape)
+    if not has_unequal_classes(shape) or np.isnan(baseline):
+        return ""
+    return (
+        "The classes are unequal: always naming the larger one would score "
+        f"{score(baseline, standing.metric)} in {metric_title(standing.metric)}."
+    )
+
+
+def _failures(results: JobResults) -> list[str]:
+    summary = summarise(results, results.study.metrics[0])
+    if not (failed := int(summary.failed.sum())):
+        return []
+    return [
+        f"{failed:,} of {counted(int(summary.finished.sum()), 'fit')} failed. Means cover the "
+        "fits that worked, and a failed fit ranks last. The notes give the reasons."
+    ]

@@ -1,0 +1,133 @@
+"""Whether a dataset's result can be believed: shuffled labels, batches and confounders."""
+
+from typing import Any
+
+import numpy as np
+
+from seqplan_service.datasets import confounding
+from seqplan_service.results.grid import is_batch_matched, is_shuffled
+from seqplan_service.results.memory import remembered
+from seqplan_service.results.parts import metric_of, model_of
+from seqplan_service.results.source import JobResults
+from seqplan_service.results.standing import Standing, standing_of
+from seqplan_service.results.summary import summarise
+from seqplan_service.results.wording import counted, label, metric_title, score
+from seqplan_workers.dataset import DatasetFacts
+from seqplan_workers.models.base import Prepared
+
+_SIGNIFICANT = 0.05
+
+
+def focus_settings(results: JobResults) -> dict[str, Any]:
+    standing = standing_of(results)
+    return results.study.scenarios[standing.grid.focus if standing else 0].settings
+
+
+def focus_facts(results: JobResults) -> DatasetFacts | None:
+    return results.study.datasets.get(focus_settings(results).get("dataset", ""))
+
+
+@remembered
+def pilot_fit(results: JobResults) -> Prepared | None:
+    """The checks and verdicts of the model fitted to a pilot, if this is a forecast."""
+    standing = standing_of(results)
+    model = model_of(results.study.scenarios[standing.grid.focus if standing else 0])
+    name = model.preparation() if model and model.name == "pilot" else None
+    fit = results.prepared(name) if name else None
+    return fit and {key: array for key, array in fit.items() if _is_check(key, array)}
+
+
+def _is_check(key: str, array: np.ndarray) -> bool:
+    return key.startswith("check_") or np.ndim(array) == 0
+
+
+def pilot_objection(results: JobResults) -> str | None:
+    if not (fit := pilot_fit(results)):
+        return None
+    from seqplan_workers.models.pilot.verdicts import objection
+
+    found = objection(fit)
+    return found[1] if found else None
+
+
+@remembered
+def batch_check(results: JobResults) -> "confounding.BatchCheck | None":
+    facts, settings = focus_facts(results), focus_settings(results)
+    if facts is None or not settings.get("batch"):
+        return None
+    return confounding.batch_check(facts, settings["batch"], settings.get("min_reads"))
+
+
+@remembered
+def confounding_flags(results: JobResults) -> list[str]:
+    """Name what else predicts the label. The declared batch has sentences of its own."""
+    if (facts := focus_facts(results)) is None:
+        return []
+    batch = batch_check(results)
+    flags = [
+        flag.message
+        for flag in confounding.confounders(facts)
+        if batch is None or flag.column != batch.column
+    ]
+    if not focus_settings(results).get("group") and (
+        donors := confounding.donor_column(facts.columns)
+    ):
+        flags.append(
+            f"Column “{label(donors)}” looks like donors, but their samples were not kept "
+            "together, which can make errors too low. Rerun with it as the group."
+        )
+    return flags
+
+
+def batch_sentences(results: JobResults, standing: Standing) -> list[str]:
+    if (batch := batch_check(results)) is None:
+        return []
+    summary, leader = summarise(results, standing.metric), standing.leader
+    matched = [
+        place
+        for place, scenario in enumerate(results.study.scenarios)
+        if is_batch_matched(scenario) and not is_shuffled(scenario) and summary.count[place, leader]
+    ]
+    if not matched:
+        return [batch.message]
+    mean, low, high = (
+        score(array[matched[0], leader], standing.metric)
+        for array in (summary.mean, summary.low, summary.high)
+    )
+    return [
+        batch.message,
+        f"With batch taken into account, by matching the classes within each batch, the "
+        f"{metric_title(standing.metric)} is {mean} ({low} to {high}).",
+    ]
+
+
+def shuffle_test(results: JobResults, standing: Standing) -> tuple[bool, str] | None:
+    """Return whether the real labels beat shuffled ones, and the sentence that says so.
+
+    One split of each shuffle is set against the real labels' mean over many, which is cautious.
+    """
+    controls = [
+        place
+        for place, scenario in enumerate(results.study.scenarios)
+        if is_shuffled(scenario) and not standing.grid.included[place]
+    ]
+    if not controls:
+        return None
+    metric = standing.metric
+    sign = 1 if metric_of(metric).higher_is_better else -1
+    shuffled = results.values(metric)[:, controls[0]]
+    own = shuffled[:, standing.leader][~np.isnan(shuffled[:, standing.leader])]
+    if len(own) == 0:
+        return None
+    as_good = int((sign * own >= sign * standing.estimate.mean[standing.leader] - 1e-12).sum())
+    p_value = (1 + as_good) / (1 + len(own))
+    evidence = (
+        f"With shuffled labels the {metric_title(metric)} is {score(own.mean(), metric)}, and "
+        f"{as_good or 'none'} of {counted(len(own), 'shuffle')} did as well as the real labels "
+        f"(p {'=' if as_good else '≤'} {p_value:.2g})"
+    )
+    if p_value <= _SIGNIFICANT:
+        return True, f"{evidence}, so the result is unlikely to be chance."
+    if as_good == 0:
+        return False, f"{evidence}; more replicates are needed to rule out chance."
+    return False, f"{evidence}, so these samples do not show that the classes can be told apart."
