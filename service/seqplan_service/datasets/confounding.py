@@ -5,10 +5,16 @@ from collections import Counter
 
 import numpy as np
 
-from seqplan_service.datasets.description import Confounder, SheetColumn
+from seqplan_service.datasets.description import BatchCheck, Confounder, SheetColumn
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.dataset import DatasetFacts
-from seqplan_workers.models.resample.cohort import cross_table, is_blank, number
+from seqplan_workers.models.resample.cohort import (
+    cohort_of,
+    column_name,
+    cross_table,
+    is_blank,
+    number,
+)
 from seqplan_workers.numerics.keys import derive_key, generator
 
 # A flag needs an association that is both large enough to matter and unlikely to be chance.
@@ -39,6 +45,29 @@ def confounders(facts: DatasetFacts) -> list[Confounder]:
     return sorted(filter(None, found), key=_error)
 
 
+def batch_check(
+    facts: DatasetFacts, batch: str, min_reads: float | str | None = None
+) -> BatchCheck:
+    """Cross class with batch, and find the error from batch alone."""
+    column = column_name(list(facts.columns), batch, "data.batch")
+    cohort = cohort_of(facts, batch=column, min_reads=min_reads)
+    values = [facts.columns[column][row] for row in cohort.rows]
+    error = error_from_category(number(values), cohort.labels)
+    message = f"Batch ({column}) alone gives a balanced error of {error:.2f}; chance is 0.50."
+    if not cohort.separable:
+        message += (
+            " Class and batch cannot be told apart, because hardly any batch holds both classes:"
+            " with batch taken into account, these data show nothing about the classes."
+        )
+    return BatchCheck(
+        column=column,
+        table=class_table(values, cohort.labels.tolist(), facts.classes),
+        balanced_error=error,
+        separable=cohort.separable,
+        message=message,
+    )
+
+
 def error_from_category(codes: Indices, labels: Labels) -> float:
     """Return the balanced error of predicting the class from a category, such as batch, alone.
 
@@ -59,7 +88,9 @@ def error_from_category(codes: Indices, labels: Labels) -> float:
     return float(0.5 + (wrong_0.sum() - right_1.sum()) / (2 * size_0 * size_1))
 
 
-def class_table(values: list[str], labels: list[bool], classes: tuple[str, str]) -> dict:
+def class_table(
+    values: list[str], labels: list[bool], classes: tuple[str, str]
+) -> dict[str, dict[str, int]]:
     """Value to class to samples."""
     cells = Counter(zip(values, labels, strict=True))
     return {

@@ -12,6 +12,16 @@ class Confounder(BaseModel, frozen=True):
     message: str
 
 
+class BatchCheck(BaseModel, frozen=True):
+    """How class and batch are related."""
+
+    column: str
+    table: dict[str, dict[str, int]]  # batch to class to samples
+    balanced_error: float  # cross-validated, from batch alone
+    separable: bool  # whether class and batch can be told apart
+    message: str
+
+
 class SheetColumn(BaseModel, frozen=True):
     """One column of the sample sheet."""
 

@@ -1,0 +1,139 @@
+"""Delimited text: its separator, and its records with their line numbers."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from seqplan_service.datasets.numbers import looks_numeric
+from seqplan_service.datasets.refusal import refusal
+from seqplan_workers.errors import SpecError
+
+SEPARATORS = "\t;,| "  # the earlier wins a tie
+_HEAD_LINES = (24, 300)  # at least, at most
+_HEAD_BYTES = 30_000
+_TRIAL_BYTES = 2_000  # of each line, to try separators on
+_NOT_CONTENT = re.compile(r"```|\"?sep=.\"?$")
+csv.field_size_limit(1 << 24)  # featureCounts lists every exon of a gene in one cell
+
+
+class Record(NamedTuple):
+    line: int  # where it starts, from 1
+    cells: list[str]  # without surrounding spaces
+
+    @property
+    def is_comment(self) -> bool:
+        return self.cells[0].startswith(("#", "!"))
+
+
+@dataclass(frozen=True)
+class Delimited:
+    """A text file or a worksheet."""
+
+    name: str
+    field: str  # the field that a refusal names
+    data: bytes  # with plain line feeds
+    separator: str = "\t"
+    from_workbook: bool = False
+
+    @classmethod
+    def of(cls, name: str, field: str, data: bytes, numeric: bool) -> Self:
+        """Find the separator: for a `numeric` table, the one that isolates the most numbers."""
+        data = data.removeprefix(codecs.BOM_UTF8)
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        text = cls(name, field, data)
+        head = data[: text._head_end()]
+        text.decode(head, 1)
+        lines = [line[:_TRIAL_BYTES] for line in head.split(b"\n") if line.strip()]
+        if not lines:
+            raise refusal(field, f"{name} is empty")
+        trial = [line.decode(errors="ignore") for line in lines[-_HEAD_LINES[0] :]]
+        present = [mark for mark in SEPARATORS if any(mark in line for line in trial)]
+        best = max(present or "\t", key=lambda mark: _fit(trial, mark, numeric))
+        return replace(text, separator=best)
+
+    def head(self) -> list[Record]:
+        """The first records, enough to tell the layout by."""
+        end = self._head_end()
+        return list(self.records(self.data[: self.record_end(0, end - 1)], 1))
+
+    def records(self, data: bytes, first_line: int) -> Iterator[Record]:
+        """Split whole lines of this file into cells, leaving out those with nothing in them."""
+        reader = _reader(io.StringIO(self.decode(data, first_line)), self.separator)
+        line = first_line
+        try:
+            for row in reader:
+                cells = [cell.strip() for cell in row]
+                if first_line + reader.line_num - line > 1:
+                    self._refuse_swallowed_rows(line, cells)
+                if any(cells) and not _NOT_CONTENT.match(self.separator.join(row[:2])):
+                    yield Record(line, cells)
+                line = first_line + reader.line_num
+        except csv.Error as error:
+            raise self.refusal(line, f"cannot be read as a table: {error}") from error
+
+    def offset(self, line: int) -> int:
+        """Where a line starts."""
+        position = 0
+        for _ in range(line - 1):
+            position = self._line_end(position)
+        return position
+
+    def record_end(self, start: int, near: int) -> int:
+        """Return the first line end from `near` that is not inside quotes opened since `start`."""
+        first = end = self._line_end(near)
+        quotes = self.data.count(b'"', start, end) if self.data.find(b'"', start, end) >= 0 else 0
+        for _ in range(50):
+            if quotes % 2 == 0:
+                return end
+            previous, end = end, self._line_end(end)
+            quotes += self.data.count(b'"', previous, end)
+        return first  # a lone quote mark, as in 5" UTR
+
+    def decode(self, data: bytes, first_line: int) -> str:
+        try:
+            return data.decode()
+        except UnicodeDecodeError as error:
+            line = first_line + data.count(b"\n", 0, error.start)
+            raise self.refusal(line, 'is not UTF-8 text. Save it as "CSV UTF-8" or xlsx.') from None
+
+    def refusal(self, line: int, message: str) -> SpecError:
+        place = "row" if self.from_workbook else "line"
+        return refusal(self.field, f"{self.name}, {place} {line}: {message}")
+
+    def _refuse_swallowed_rows(self, line: int, cells: list[str]) -> None:
+        for cell in cells:
+            if "\n" in cell and re.search(rf"{re.escape(self.separator)}[\d.]+\n", cell + "\n"):
+                raise self.refusal(line, f"a quote mark before {cell[:30]!r} is never closed")
+
+    def _line_end(self, position: int) -> int:
+        return self.data.find(b"\n", max(position, 0)) + 1 or len(self.data)
+
+    def _head_end(self) -> int:
+        end = lines = 0
+        while end < len(self.data) and lines < _HEAD_LINES[1]:
+            if lines >= _HEAD_LINES[0] and end > _HEAD_BYTES:
+                break
+            start, end = end, self._line_end(end)
+            lines += self.data[start : start + 1] not in b"#!\n"
+        return end
+
+
+def _reader(lines: Iterator[str] | list[str], separator: str) -> "csv._reader":  # type: ignore[name-defined]
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _fit(lines: list[str], separator: str, numeric: bool) -> tuple[float, ...]:
+    rows = [next(_reader([line], separator)) for line in lines]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    regular = max(widths.values(), default=0)
+    if not numeric:
+        return sum(widths.values()) > len(rows) / 2, separator != " ", regular
+    numbers = sum(looks_numeric(cell.strip()) for row in rows if len(row) > 1 for cell in row)
+    # Spaces also stand between thousands and in descriptions, so any other separator beats them.
+    return numbers >= len(rows) / 2 and separator != " ", numbers, regular

@@ -1,0 +1,145 @@
+"""Where a count table's header and data begin, below any titles and comments."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from seqplan_service.datasets.delimited import Delimited, Record
+from seqplan_service.datasets.names import tidy
+from seqplan_service.datasets.numbers import looks_numeric
+from seqplan_service.datasets.refusal import refusal
+from seqplan_service.datasets.sheet import Sheet
+from seqplan_service.datasets.vocabulary import (
+    ANY_NAME,
+    GENE_ID,
+    GENE_NAME,
+    SAMPLE_NAME,
+    SUMMARY_ROW,
+    plain,
+)
+from seqplan_workers.models.resample.cohort import is_blank
+
+_ROWS_TO_TYPE_BY = 15
+
+
+@dataclass(frozen=True)
+class Head:
+    """The top of a table. Every list has one entry for each column."""
+
+    names: list[str] | None  # None if there is no header
+    numeric: list[bool]  # whether the column holds mostly numbers
+    rows: list[Record]  # the first data rows
+    traits: list[list[str]]  # further rows of text beside the header, such as each column's class
+    skipped: list[int]  # the lines of titles
+
+    def column(self, index: int) -> list[str]:
+        return [row.cells[index] for row in self.rows if index < len(row.cells)]
+
+
+def read_head(text: Delimited, sheet: Sheet | None) -> Head:
+    records = text.head()
+    content = [record for record in records if not record.is_comment] or records
+    with_numbers = [record for record in content if _has_numbers(record)]
+    if not with_numbers:
+        raise refusal("counts", f"{text.name} has no rows of counts, only text")
+    typical = with_numbers[-_ROWS_TO_TYPE_BY:]
+    width = Counter(len(record.cells) for record in reversed(typical)).most_common(1)[0][0]
+    typical = [record for record in typical if len(record.cells) == width]
+    numeric = [_holds_numbers(cells) for cells in zip(*(r.cells for r in typical), strict=True)]
+    counted = [index for index in range(1, width) if numeric[index]] or [0]
+
+    start = next((r for r in content if _is_data(r, counted, width)), typical[0])
+    above = [record for record in records if record.line < start.line]
+    rows = [record for record in content if record.line >= start.line]
+    full = [r for r in above if _filled(r, counted, width) > len(counted) / 2]
+    if _is_numeric_header(start, counted, numeric, full, sheet):
+        header, rows = rows[0], rows[1:]
+    elif full:
+        header = max(reversed(full), key=lambda record: _header_score(record, counted, width))
+    else:
+        return Head(None, numeric, rows, [], [r.line for r in above if not r.is_comment])
+    if not rows:
+        raise refusal("counts", f"{text.name} has a header but no rows of counts")
+    names = _aligned(header, width)
+    if len(names) != width:
+        message = f"the header has {len(header.cells)} cells, but the rows below have {width}"
+        raise text.refusal(header.line, message)
+    names[0] = names[0].lstrip("# ")
+    traits = [r for r in full if r is not header and not r.is_comment and len(r.cells) == width]
+    for record in above:
+        if record.line > header.line and record not in traits and not record.is_comment:
+            rows = [r for r in content if r.line >= record.line]  # a gene with faulty counts
+            break
+    skipped = [r.line for r in above if r.line < header.line and not r.is_comment]
+    named = [tidy(name) for name in names]
+    return Head(named, numeric, rows, [r.cells for r in traits], skipped)
+
+
+def _has_numbers(record: Record) -> bool:
+    return len(record.cells) > 1 and any(map(looks_numeric, record.cells))
+
+
+def _holds_numbers(cells: tuple[str, ...]) -> bool:
+    if "".join(cells).isdecimal():
+        return True
+    known = [cell for cell in cells if not is_blank(cell)]
+    return bool(known) and sum(map(looks_numeric, known)) >= len(known) / 2
+
+
+def _aligned(record: Record, width: int) -> list[str]:
+    """R leaves out the header's first cell, and spreadsheets add empty ones at its end."""
+    cells = list(record.cells)
+    while len(cells) > width and not cells[-1]:
+        cells.pop()
+    if len(cells) != width - 1:
+        return cells
+    return [*cells, ""] if _names_rows(cells[0]) else ["", *cells]
+
+
+def _filled(record: Record, counted: list[int], width: int) -> int:
+    """How many columns of numbers a line gives a name to."""
+    if record.is_comment and not width - 1 <= len(record.cells) <= width:
+        return 0
+    cells = _aligned(record, width)
+    if len(counted) == 1 and (record.is_comment or len(record.cells) == 1):
+        return int(_names_rows(cells[0]) and len(record.cells) == width)
+    return sum(not is_blank(cells[index]) for index in counted if index < len(cells))
+
+
+def _is_data(record: Record, counted: list[int], width: int) -> bool:
+    cells = _aligned(record, width)
+    numbers = sum(looks_numeric(cells[index]) for index in counted if index < len(cells))
+    return len(record.cells) > 1 and numbers > len(counted) / 2
+
+
+def _names_rows(cell: str) -> bool:
+    return any(kind.fullmatch(plain(cell)) for kind in (GENE_ID, GENE_NAME, SAMPLE_NAME))
+
+
+def _is_numeric_header(
+    record: Record,
+    counted: list[int],
+    numeric: list[bool],
+    above: list[Record],
+    sheet: Sheet | None,
+) -> bool:
+    """Whether a line of numbers is a header: samples may be called 8042381, 8042382, ..."""
+    width = len(numeric)
+    cells = _aligned(record, width)
+    if len(cells) != width or SUMMARY_ROW.fullmatch(cells[0]):
+        return False
+    if any(_names_rows(cell) for cell, number in zip(cells, numeric, strict=True) if not number):
+        return True
+    if any(
+        len({r.cells[i] for i in counted if i < len(r.cells)}) > len(counted) / 2 for r in above
+    ):
+        return False
+    if _names_rows(cells[0]) or ANY_NAME.fullmatch(plain(cells[0])):
+        return len(counted) > 1
+    names = [cells[index] for index in counted]
+    return len(names) > 3 and sheet is not None and sheet.share_named(names) == 1
+
+
+def _header_score(record: Record, counted: list[int], width: int) -> tuple[int, bool, bool]:
+    cells = _aligned(record, width)
+    distinct = len({cells[index] for index in counted if index < len(cells)})
+    return distinct, not record.is_comment, _names_rows(cells[0])

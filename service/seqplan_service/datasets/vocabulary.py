@@ -1,0 +1,66 @@
+"""The names that pipelines and people give to columns and rows that are not plain counts.
+
+Column patterns are matched against `plain(name)`.
+"""
+
+import re
+import unicodedata
+
+
+def plain(name: str) -> str:
+    """Drop letter case, spaces and punctuation: "Gene ID" and "gene_id" are one name."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+GENE_ID = re.compile(
+    r"(gene|ensembl|ensemblgene|genestable|transcript|tx|target|feature|tracking|mirna|probe)id"
+    r"(version|s)?|ensembl(gene)?|ensg|locustag"
+)
+GENE_NAME = re.compile(
+    r"(external|hgnc|mgi|official|entrez|ncbi)?(gene|feature|transcript|tx|mirna|locus|symbol)s?"
+    r"(id|name|symbol)?s?|entrez(id)?|orf|refseq(id)?"
+)
+ANY_NAME = re.compile(r"(row)?(id|name)s?|idref|identifier|x|unnamed0|index|")
+SAMPLE_NAME = re.compile(
+    r"(sample|library|specimen|run|file)s?(id|name|accession|barcode)?s?|barcode|geoaccession"
+)
+ANNOTATION = re.compile(
+    r"(gene|transcript|tx|feature|exon|exonic|cds|effective|eff|merged|median|mean)?"
+    r"(length|len|width|size|start|end|stop|strand|version|biotype|type|description)"
+    r"(position|bp|kb|nt)?|(chr|chrom|chromosome|seq)(name|names|start|end)?|basepairs"
+    r"|(percent|percentage|pct)?(gene)?gc(content|percent)?|(hgnc|mgi|tax|taxon|taxonomy|omim)id"
+    r"|level|exonnumber|(n|num)?exons|copies|coordinates|notes?|comments?|remarks?"
+    r"|(row|grand)?(total|sum|mean|average|avg|median|sd|stdev|variance|max|min)s?(counts?|reads)?"
+    r"|basemean|log2?(fc|foldchange)|foldchange|logcpm|lfcse|stat|p(value|val|adj)|fdr|qvalue"
+)
+# The one column of counts in a file for one sample: salmon, RSEM, kallisto, the GDC and others.
+COUNT_COLUMN = {
+    "numreads": "salmon",
+    "expectedcount": "RSEM",
+    "estcounts": "kallisto",
+    **dict.fromkeys(
+        ["count", "counts", "rawcount", "rawcounts", "readcount", "readcounts", "reads"],
+        "one file per sample",
+    ),
+}
+STRAND_COLUMNS = ("unstranded", "strandedfirst", "strandedsecond")
+SAMPLE_TRAIT = re.compile(
+    r"(label|class|group|condition|outcome|target|status|diagnosis|response|phenotype|subtype"
+    r"|treatment|batch|donor|patient|subject|replicate)(s|es|id)?|age|sex|gender|rin|bmi|stage|grade"
+    r"|timepoint|istest"
+)
+
+NORMALISED = re.compile(r"(?<![a-z])(tpm|fpkm|rpkm|cpm|rpm)s?(?![a-z])", re.IGNORECASE)
+SUMMARY_ROW = re.compile(
+    r"__\w.*|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+"
+    r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
+    r"|(grand[ _]|col(umn)?[ _]?)?(total|sum)s?([ _](reads|counts?))?:?|lib(rary)?[ _.]?sizes?"
+    r"|mean|average|median",
+    re.IGNORECASE,
+)
+GENE_LIKE = re.compile(
+    r"ENS[A-Z]*[GT]\d{6}|([a-z]{3}[-._])?(mir|let)[-._]?\d|FBgn\d|WBGene\d|AT\dG\d{5}|[NX][MR]_\d"
+    r"|Y[A-P][LR]\d{3}[WC]|gene[-_ ]?\d|(ACTB|GAPDH|TP53|A1BG|TSPAN6|XKR4)$",
+    re.IGNORECASE,
+)
+DATE_LIKE = re.compile(r"\d{1,2}-(Mar|Sep|Dec|Oct)|\d{4}-(03|09|10|12)-\d\d( 00:00:00)?")
