@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
 from platformdirs import user_cache_path
 
@@ -18,6 +19,9 @@ _OWN_IMPORT = re.compile(r"^from seqplan_workers\.([\w.]+) import", re.MULTILINE
 _CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("seqplan") / "kernels")
 # No fastmath: it makes results differ between CPU types. nogil keeps worker heartbeats going.
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
+# LLVM overlaps the iterations of short loops only. A polynomial's loop is long, and waits on each
+# step without that. It changes no result.
+llvmlite.binding.set_option("seqplan", "-small-loop-cost=200")
 
 
 def kernel(function: Function) -> Function:

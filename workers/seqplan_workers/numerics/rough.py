@@ -1,42 +1,67 @@
-"""Cheap single-precision stand-ins with known errors. They serve bounds, and never give a value."""
+"""Cheap single-precision stand-ins with known errors. They serve bounds, and never give a value.
+
+They start from a uniform's *halvings*: how often ½ must be halved to reach its distance from the
+nearer end of (0, 1), with straight lines between whole numbers, and negative below ½. That is a
+logarithm which can be read off a float's bits.
+"""
 
 import math
 
 import numpy as np
 
+from seqplan_workers.arrays import Floats
 from seqplan_workers.compiled import inlined
 from seqplan_workers.numerics.elementary import polynomial
 from seqplan_workers.numerics.machine import bits_of_single, single_of_bits
 
-NORMAL_REACH = 5.0
-NORMAL_ERROR = 6e-4  # absolute
-EXP_ERROR = 2e-5  # relative
+MOST_HALVINGS = 20.75
+NORMAL_REACH = 5.0  # no normal within MOST_HALVINGS is larger
+HALVINGS_ERROR = 0.002
+NORMAL_ERROR = 0.003
+CRUDE_NORMAL_ERROR = 0.125
+EXP_ERROR = 1.2e-4  # relative
 
 
 def _singles(*values: float) -> tuple[np.float32, ...]:
     return tuple(np.float32(values))
 
 
-# Chebyshev interpolants: log₂ on [1, 2]; -Φ⁻¹(2^(-t²)) for t in [1, 4.67]; 2ˣ on [-½, ½].
-_LOG2 = _singles(0.04300496, -0.40251339, 1.58947429, -3.48987855, 5.04785541, -2.78792621)
-_QUANTILE = _singles(
-    -0.000427102, 0.008685267, -0.073924024, 0.343256442, -0.955679996, 2.864583118, -2.186155089
-)
-_EXP2 = _singles(0.00966637, 0.05592198, 0.24022349, 0.69312105, 1.0)
-_LEAST_TAIL = np.float32(1240)  # out of 2³²: just inside NORMAL_REACH
+# Minimax fits: 1 - f - log₂(1 - f/2) on [0, 1]; -Φ⁻¹(2^(-t²)) on [1, 4.67]; the normal over its
+# halvings; 2ˣ on [-½, ½].
+_LOG_CORRECTION = _singles(0.15824862, 0.10238316, -0.26063178, 0.99936299)
+_QUANTILE = _singles(-0.00491028, 0.07004683, -0.39072293, 2.28962181, -1.96201369)
+_CRUDE_QUANTILE = _singles(0.00080541, -0.03310753, 0.58633989)
+_EXP2 = _singles(0.05600512, 0.24263998, 0.6931055, 0.99992451)
+_BITS_OF_HALF = int(np.float32(2**31).view(np.int32))
 _ROUNDER = np.float32(1.5 * 2**23)
 
 
 @inlined
-def rough_normal(leading_bits: np.int32) -> np.float32:
-    """Return Φ⁻¹ of any uniform that starts with these 32 bits, or NaN beyond NORMAL_REACH."""
-    tail = np.float32(np.int32(leading_bits ^ (leading_bits >> 31))) + np.float32(0.5)
-    bits = bits_of_single(tail)
-    mantissa = single_of_bits(np.int32((bits & 0x7FFFFF) | 0x3F800000))
-    minus_log2 = np.float32(np.int32(127 + 32 - (bits >> 23))) - polynomial(mantissa, _LOG2)
-    size = polynomial(np.float32(math.sqrt(minus_log2)), _QUANTILE)
-    size = np.float32(np.nan) if tail < _LEAST_TAIL else size
+def rough_halvings(leading_bits: np.int32) -> np.float32:
+    """Return the halvings of any uniform that starts with these 32 bits; NaN past the most."""
+    distance = np.float32(np.int32(leading_bits ^ (leading_bits >> 31)))
+    size = np.float32(np.int32(_BITS_OF_HALF - bits_of_single(distance))) * np.float32(2.0**-23)
+    size = np.float32(np.nan) if size >= np.float32(MOST_HALVINGS) else size
     return size if leading_bits < 0 else -size
+
+
+def uniforms_at(halvings: Floats) -> Floats:
+    """Return the uniforms that have exactly these halvings."""
+    whole, fraction = np.divmod(np.abs(halvings), 1)
+    distance = 2.0 ** -(whole + 1) * (1 - fraction / 2)
+    return np.where(halvings < 0, distance, 1 - distance)
+
+
+@inlined
+def rough_normal(halvings: np.float32) -> np.float32:
+    size = abs(halvings)
+    minus_log2 = size + polynomial(size - np.floor(size), _LOG_CORRECTION)
+    return np.copysign(polynomial(np.float32(math.sqrt(minus_log2)), _QUANTILE), halvings)
+
+
+@inlined
+def crude_normal(halvings: np.float32) -> np.float32:
+    return halvings * polynomial(abs(halvings), _CRUDE_QUANTILE)
 
 
 @inlined

@@ -6,12 +6,12 @@ import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.compiled import inlined, kernel
-from seqplan_workers.numerics.bits import mix, offset, uniform_of_bits
+from seqplan_workers.numerics.bits import mix, offset, uniform, uniform_of_bits
 from seqplan_workers.numerics.elementary import exp
 from seqplan_workers.numerics.machine import fma
 from seqplan_workers.numerics.normal import normal_quantiles
 from seqplan_workers.numerics.poisson import fill_poisson_quantiles
-from seqplan_workers.numerics.rough import rough_normal
+from seqplan_workers.numerics.rough import rough_halvings, rough_normal
 
 _HALF = np.uint64(32)
 _UPPER_HALF = np.uint64(0xFFFFFFFF00000000)
@@ -31,7 +31,7 @@ class Plane(IntEnum):
 def fill_cell_draws(starts: Array, genes: Indices, planes: Floats, first: int) -> None:
     """Fill the first three planes, from row `first` on, and zero the others.
 
-    `starts` holds two sequences for each sample. The first gives the leading 32 bits of both of a
+    `starts` holds sequences × samples. The first gives the leading 32 bits of both of a
     cell's uniforms, so that `rough_cell_draws` can do without the second.
     """
     samples = starts.shape[1]
@@ -54,7 +54,7 @@ def fill_cell_draws(starts: Array, genes: Indices, planes: Floats, first: int) -
 
 @kernel
 def rough_cell_draws(starts: Array, first_gene: int, genes: int) -> tuple[Array, Array]:
-    """Return rough OWN and READ_NORMAL of consecutive genes, as samples × genes."""
+    """Return rough OWN, and READ_UNIFORM's halvings, as samples × consecutive genes."""
     own = np.empty((len(starts), genes), np.float32)
     reads = np.empty((len(starts), genes), np.float32)
     upper, lower = np.empty(genes, np.int32), np.empty(genes, np.int32)
@@ -64,8 +64,35 @@ def rough_cell_draws(starts: Array, first_gene: int, genes: int) -> tuple[Array,
             leading = mix(start + offset(j))
             upper[j], lower[j] = np.int32(leading >> _HALF), np.int32(leading)
         for j in range(genes):
-            own[i, j], reads[i, j] = rough_normal(upper[j]), rough_normal(lower[j])
+            own[i, j], reads[i, j] = rough_halvings(upper[j]), rough_halvings(lower[j])
+        for j in range(genes):
+            own[i, j] = rough_normal(own[i, j])
     return own, reads
+
+
+@kernel
+def mixture_draws(starts: Array, genes: Indices, low_shares: Floats) -> Array:
+    """Return, as samples × genes, where high-variance genes are at their high level."""
+    is_high = np.empty((len(starts), len(genes)), np.bool_)
+    offsets = np.empty(len(genes), np.uint64)
+    for j in range(len(genes)):
+        offsets[j] = offset(genes[j])
+    for i in range(len(starts)):
+        start = starts[i]
+        for j in range(len(genes)):
+            is_high[i, j] = uniform(start + offsets[j]) > low_shares[j]
+    return is_high
+
+
+@kernel
+def rough_mixture(own: Array, is_high: Array, low_sd: float, rise: float, high_sd: float) -> Array:
+    """Return the log expression of high-variance genes, less the low mean."""
+    values = np.empty_like(own)
+    for i in range(own.shape[0]):
+        for j in range(own.shape[1]):
+            if_high = fma(np.float32(high_sd), own[i, j], np.float32(rise))
+            values[i, j] = if_high if is_high[i, j] else np.float32(low_sd) * own[i, j]
+    return values
 
 
 @kernel

@@ -6,7 +6,12 @@ import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.evaluation import ClassSizes
-from seqplan_workers.models.gaussian_poisson.cells import Plane, fill_cell_draws, measure
+from seqplan_workers.models.gaussian_poisson.cells import (
+    Plane,
+    fill_cell_draws,
+    measure,
+    mixture_draws,
+)
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
 from seqplan_workers.numerics.bits import sequence_starts
 from seqplan_workers.numerics.draws import normals, uniforms
@@ -37,7 +42,6 @@ class Cohort:
         self._purpose = purpose
         self._key = derive_key(key, purpose)
         self._block_key = derive_key(self._key, "blocks")
-        self._mixture_key = derive_key(self._key, "mixture")
         self._share_key = derive_key(key, "mixture shares")  # the same in training and test
 
     def subset(self, rows: Indices) -> "Cohort":
@@ -45,8 +49,8 @@ class Cohort:
 
     @cached_property
     def starts(self) -> Array:
-        """The starts of each sample's two sequences of random bits."""
-        keys = (derive_key(self._key, name) for name in ("leading", "trailing"))
+        """The starts of each sample's three sequences of random bits."""
+        keys = (derive_key(self._key, name) for name in ("leading", "trailing", "mixture"))
         return np.array([sequence_starts(key, self.numbers) for key in keys])
 
     def depths(self, condition: Condition) -> Floats:
@@ -85,12 +89,11 @@ class Cohort:
             is_high = (self._subclasses == marked) | (marked < 0)
             planes[Plane.HIGH, first + rows] = is_high & (self._subclasses >= 0)
         if len(rows := (is_marker != (genes < population.first_plain_gene)).nonzero()[0]):
-            planes[Plane.HIGH, first + rows] = self.mixture_is_high(genes[rows])
+            planes[Plane.HIGH, first + rows] = self.mixture_is_high(genes[rows]).T
 
     def mixture_is_high(self, genes: Indices) -> Array:
-        """Return, as genes × samples, where high-variance genes are at their high level."""
-        low_shares = uniforms(self._share_key, genes, _ZERO)
-        return uniforms(self._mixture_key, genes, self.numbers) > low_shares
+        """Return, as samples × genes, where high-variance genes are at their high level."""
+        return mixture_draws(self.starts[2], genes, uniforms(self._share_key, _ZERO, genes)[0])
 
     @cached_property
     def _subclasses(self) -> Indices:

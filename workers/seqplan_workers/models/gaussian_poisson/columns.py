@@ -3,6 +3,7 @@
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices
+from seqplan_workers.compiled import kernel
 from seqplan_workers.models.gaussian_poisson.cells import Plane, measure
 from seqplan_workers.models.gaussian_poisson.cohort import Cohort
 from seqplan_workers.models.gaussian_poisson.population import Condition
@@ -24,10 +25,10 @@ class Columns:
         self._value_rows = _Rows(genes)
         self._condition: Condition | None = None
 
-    def values(self, genes: Indices, condition: Condition) -> Floats:
-        """Return genes × samples."""
+    def values(self, genes: Indices, condition: Condition, samples: Indices) -> Floats:
+        """Return genes × the samples at these ascending places in the cohort."""
         if len(genes) > self._capacity:
-            return self.cohort.values(genes, condition)
+            return self.cohort.subset(samples).values(genes, condition)
         if condition != self._condition:
             self._switch_to(condition)
         first, new = self._value_rows.add(genes, self._capacity)
@@ -38,7 +39,7 @@ class Columns:
             rows, is_marker = self._plane_rows.of[new], new < self.cohort.population.markers
             out = self._values[first : first + len(new)]
             measure(self._planes, rows, is_marker, self._levels, self._depths, out)
-        return self._values.take(self._value_rows.of[genes], axis=0)
+        return _gather(self._values, self._value_rows.of, genes, samples)
 
     def _switch_to(self, condition: Condition) -> None:
         if self._condition and self._condition.uncorrelated() == condition.uncorrelated():
@@ -62,16 +63,37 @@ class _Rows:
 
         A full table is emptied.
         """
-        new = genes[self.of[genes] == _ABSENT]
-        if self._used + len(new) > capacity:
-            self.clear()
-            new = genes
-        first = self._used
-        if len(new):
-            self._used += len(new)
-            self.of[new] = np.arange(first, self._used)
+        first, new = _number_absent(self.of, genes, self._used, capacity)
+        self._used = first + len(new)
         return first, new
 
     def clear(self) -> None:
         self.of.fill(_ABSENT)
         self._used = 0
+
+
+@kernel
+def _number_absent(rows: Indices, genes: Indices, used: int, capacity: int) -> tuple[int, Indices]:
+    absent = 0
+    for gene in genes:
+        absent += rows[gene] == _ABSENT
+    if used + absent > capacity:
+        rows[:] = _ABSENT
+        used = 0
+    new, found = np.empty(len(genes), np.int64), 0
+    for gene in genes:
+        if rows[gene] == _ABSENT:
+            rows[gene], new[found] = used + found, gene
+            found += 1
+    return used, new[:found]
+
+
+@kernel
+def _gather(table: Floats, rows: Indices, genes: Indices, samples: Indices) -> Floats:
+    values = np.empty((len(genes), len(samples)))
+    are_first = samples[-1] == len(samples) - 1
+    for j in range(len(genes)):
+        source, target = table[rows[genes[j]]], values[j]
+        for i in range(len(samples)):
+            target[i] = source[i] if are_first else source[samples[i]]
+    return values

@@ -1,15 +1,16 @@
 """Sums that enclose a gene's values without drawing them, and the bound on |t| that they give.
 
-Everything here starts from the rough normals z and w of samples × genes. The exact Poisson mean is
-μ = s·exp(centre + spread·z), and the exact count X is its quantile at Φ(w). A NaN stands for
-"unknown": it spreads to the gene's bound, and such a gene is never ruled out.
+Everything here starts from samples × genes of the rough normal z, and of the halvings h of the
+uniform u. The exact Poisson mean is μ = s·exp(centre + spread·z), and the exact count X is its
+quantile at u = Φ(w). A NaN stands for "unknown": it spreads to the gene's bound, and such a gene
+is never ruled out.
 
 Each kind of enclosure fills conditions × runs × (Σ least, Σ most, Σ least²) × genes, where a run
 is a few consecutive samples of one class.
 """
 
 import math
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,14 +19,23 @@ from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.numerics.machine import fma
 from seqplan_workers.numerics.normal import normal_quantiles
 from seqplan_workers.numerics.poisson import fill_poisson_quantiles
-from seqplan_workers.numerics.rough import EXP_ERROR, NORMAL_ERROR, NORMAL_REACH, rough_exp
+from seqplan_workers.numerics.rough import (
+    CRUDE_NORMAL_ERROR,
+    EXP_ERROR,
+    HALVINGS_ERROR,
+    MOST_HALVINGS,
+    NORMAL_REACH,
+    crude_normal,
+    rough_exp,
+    uniforms_at,
+)
 
 LONGEST_RUN = 32  # so that the table's packed fields cannot overflow
-TABLE_MARGIN = 0.002  # the error in ln μ that the table allows for
 
-_LEAST_LOG, _MOST_LOG, _ROWS_PER_LOG = -8, 7, 48
-_ROWS, _COLUMNS = (_MOST_LOG - _LEAST_LOG) * _ROWS_PER_LOG, 192
-_COLUMNS_PER_SD = _COLUMNS / (2 * (NORMAL_REACH + 0.01))
+_LEAST_LOG, _MOST_LOG, _ROWS_PER_LOG = -8, 7, 32
+_COLUMNS_PER_HALVING = 8
+_ROWS = (_MOST_LOG - _LEAST_LOG) * _ROWS_PER_LOG
+_COLUMNS = 2 * (int(MOST_HALVINGS * _COLUMNS_PER_HALVING) + 2)
 _UNKNOWN_ENTRY = _ROWS * _COLUMNS
 _MOST_AT, _SQUARE_AT, _UNKNOWN_AT = 16, 32, 58  # the fields' first bits
 
@@ -45,7 +55,7 @@ def sum_values(values: Array, run_starts: Indices, sums: Array) -> None:
 @kernel
 def sum_proxies(
     z: Array,
-    w: Array,
+    h: Array,
     centre: float,
     spread: float,
     depths: Array,
@@ -54,39 +64,45 @@ def sum_proxies(
 ) -> None:
     """Enclose deep counts by the proxy μ + √μ·w; `proxy_distance` says how close it is."""
     roots = np.empty((LONGEST_RUN, z.shape[1]), np.float32)
+    w = np.empty_like(roots)
     half_centre, half_spread = np.float32(centre / 2), np.float32(spread / 2)
     for run in range(len(run_starts) - 1):
         first, samples = run_starts[run], run_starts[run + 1] - run_starts[run]
         for i in range(samples):
             for j in range(z.shape[1]):
                 roots[i, j] = rough_exp(fma(half_spread, z[first + i, j], half_centre))
+            for j in range(z.shape[1]):
+                w[i, j] = crude_normal(h[first + i, j])
         for condition in range(len(depths)):
             total, squares = _zeroed(sums[condition, run, 0]), _zeroed(sums[condition, run, 2])
             for i in range(samples):
                 root_depth = np.float32(math.sqrt(depths[condition, first + i]))
                 for j in range(len(total)):
                     root = root_depth * roots[i, j]
-                    proxy = root * (root + w[first + i, j])
+                    proxy = root * (root + w[i, j])
                     total[j] += proxy
                     squares[j] = fma(proxy, proxy, squares[j])
             _copy(total, sums[condition, run, 1])
 
 
-def proxy_distance(log_error: float) -> tuple[float, float]:
-    """Return a and b such that each count, less a constant, is within a + b·|proxy| of its proxy.
+def proxy_distance(log_error: float, typical_mean: float) -> tuple[float, float]:
+    """Return a and b such that each count, less a constant, is within a + b·|p| of its proxy p.
 
     The signed root of the deviance puts X within 1 of a value between μ + √μ·w and (√μ + w/2)²
     (Short 2013), so X - (μ + √μ·w) lies between -1 and 1 + w²/4. The rough μ and w move the proxy
-    by at most slack·(μ + 3√μ), and for |w| ≤ 5 that is below slack·(2·|proxy| + 43).
+    by at most e·μ + f·√μ. Lastly √μ ≤ reach + √|p|, and √|p| ≤ (c + |p|/c)/2 for any c.
     """
-    slack = math.expm1(log_error + 3 * EXP_ERROR) + NORMAL_ERROR
-    return 1 + NORMAL_REACH**2 / 8 + 46 * slack, 2 * slack
+    reach = NORMAL_REACH + CRUDE_NORMAL_ERROR
+    e = math.expm1(log_error + 3 * EXP_ERROR)
+    f = CRUDE_NORMAL_ERROR + e * NORMAL_REACH / 2 + e * reach  # the last from μ ≤ |p| + reach·√μ
+    c = math.sqrt(max(typical_mean, 1.0))
+    return 1 + NORMAL_REACH**2 / 8 + f * (reach + c / 2), e + f / (2 * c)
 
 
 @kernel
 def sum_table_entries(
     z: Array,
-    w: Array,
+    h: Array,
     centre: float,
     spread: float,
     depths: Array,
@@ -103,24 +119,23 @@ def sum_table_entries(
             for i in range(run_starts[run], run_starts[run + 1]):
                 shift = (centre + math.log(depths[condition, i]) - _LEAST_LOG) * _ROWS_PER_LOG
                 for j in range(len(entries)):
-                    entries[j] = _entry(fma(slope, z[i, j], np.float32(shift)), w[i, j])
+                    entries[j] = _entry(fma(slope, z[i, j], np.float32(shift)), h[i, j])
                 for j in range(len(entries)):
                     packed[j] += table[entries[j]]
             _unpack(packed, sums[condition, run])
 
 
-@cache
-def count_table() -> Array:
-    """Return the least and most count in each small box of ln μ × w, packed for adding.
+@lru_cache(maxsize=4)
+def count_table(log_error: float) -> Array:
+    """Return the least and most count in each small box of ln μ × h, packed for adding.
 
-    A count never falls as μ or w rises, so the box's corners give both. The first row reaches
+    A count never falls as μ or u rises, so the box's corners give both. The first row reaches
     down to μ = 0.
     """
     logs = _LEAST_LOG + np.arange(_ROWS + 1) / _ROWS_PER_LOG
-    normals = (np.arange(_COLUMNS + 1) - _COLUMNS / 2) / _COLUMNS_PER_SD
-    margin = 2 * NORMAL_ERROR
-    least = _quantiles(np.exp(logs[:-1] - TABLE_MARGIN), normals[:-1] - margin)
-    most = _quantiles(np.exp(logs[1:] + TABLE_MARGIN), normals[1:] + margin)
+    halvings = (np.arange(_COLUMNS + 1) - _COLUMNS / 2) / _COLUMNS_PER_HALVING
+    least = _quantiles(logs[:-1] - log_error, halvings[:-1] - HALVINGS_ERROR)
+    most = _quantiles(logs[1:] + log_error, halvings[1:] + HALVINGS_ERROR)
     least[:_COLUMNS] = 0
     packed = least | most << _MOST_AT | least**2 << _SQUARE_AT
     return np.append(packed, np.uint64(1 << _UNKNOWN_AT))
@@ -166,9 +181,9 @@ def _fill_size(totals: Array, sizes: Indices, distance: Floats, bounds: Array) -
 
 
 @inlined
-def _entry(row: np.float32, w: np.float32) -> np.int32:
-    known = (row < np.float32(_ROWS)) & (w == w)
-    column = fma(w, np.float32(_COLUMNS_PER_SD), np.float32(_COLUMNS / 2))
+def _entry(row: np.float32, h: np.float32) -> np.int32:
+    known = (row < np.float32(_ROWS)) & (h == h)
+    column = fma(h, np.float32(_COLUMNS_PER_HALVING), np.float32(_COLUMNS / 2))
     row = np.floor(row) if row > 0 else np.float32(0)
     entry = fma(row, np.float32(_COLUMNS), np.floor(column))
     return np.int32(entry if known else np.float32(_UNKNOWN_ENTRY))
@@ -197,9 +212,9 @@ def _copy(source: Array, target: Array) -> None:
         target[j] = source[j]
 
 
-def _quantiles(means: Floats, normals: Floats) -> Array:
-    uniforms = np.tile([math.erfc(-w / math.sqrt(2)) / 2 for w in normals], len(means))
-    counts = np.empty(len(uniforms))
-    means = np.repeat(means, len(normals))
+def _quantiles(logs: Floats, halvings: Floats) -> Array:
+    means = np.repeat(np.exp(logs), len(halvings))
+    uniforms = np.tile(uniforms_at(halvings), len(logs))
+    counts = np.empty(len(means))
     fill_poisson_quantiles(means, uniforms, normal_quantiles(uniforms), counts)
     return counts.astype(np.uint64)

@@ -1,7 +1,7 @@
 """Drawing a family's scenarios from one training cohort and one test cohort."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from seqplan_workers.models.gaussian_poisson.population import Condition, Popula
 from seqplan_workers.models.gaussian_poisson.samples import CohortSamples, ScreenedSamples
 from seqplan_workers.models.gaussian_poisson.screen import Screen
 
-_MOST_BOUNDS = 6_000_000  # scenarios × genes that are screened together
+_MOST_BOUNDS = 6_000_000  # conditions × sizes × genes in one screen
+_MOST_CONDITIONS = 128
 
 
 class Plan(NamedTuple):
@@ -34,17 +35,30 @@ def draw_family(
     training = Columns(Cohort(population, key, "training", sample_numbers(training_sizes)))
     test = Columns(Cohort(population, key, "test", sample_numbers(test_sizes)))
     markers = np.arange(population.global_markers)
-    order = sorted(range(len(plans)), key=plans.__getitem__)
-    step = max(_MOST_BOUNDS // population.genes, 1)
-    for start in range(0, len(order), step):
-        together = {position: plans[position] for position in order[start : start + step]}
+    for together in _screened_together(plans, population.genes):
         conditions, sizes, _ = zip(*together.values(), strict=True)
         screen = Screen(training.cohort, conditions, sizes)
         for position, plan in together.items():
-            samples = ScreenedSamples(training, training_sizes, plan.training, plan.condition)
-            samples.bounds = partial(screen.bounds, plan.condition, plan.training)
+            samples = ScreenedSamples(
+                training, training_sizes, plan.training, plan.condition, screen
+            )
             unseen = CohortSamples(test, test_sizes, plan.test, plan.condition)
             yield position, Draw(samples, unseen, markers)
+
+
+def _screened_together(plans: Sequence[Plan], genes: int) -> Iterator[dict[int, Plan]]:
+    """Divide the plans, by position, into sets whose bounds fit in memory."""
+    together: dict[int, Plan] = {}
+    conditions, sizes = set(), set()
+    for position, plan in sorted(enumerate(plans), key=itemgetter(1)):
+        conditions.add(plan.condition)
+        sizes.add(plan.training)
+        bounds = len(conditions) * len(sizes) * genes
+        if together and (bounds > _MOST_BOUNDS or len(conditions) > _MOST_CONDITIONS):
+            yield together
+            together, conditions, sizes = {}, {plan.condition}, {plan.training}
+        together[position] = plan
+    yield together
 
 
 def _largest(sizes: list[ClassSizes]) -> ClassSizes:

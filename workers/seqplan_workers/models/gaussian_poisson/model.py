@@ -86,9 +86,9 @@ class GaussianPoisson(DataModel):
     """The mean log expression of a gene that is low."""
     mean1: float = Field(1.0, ge=-100, le=100)
     """The mean log expression of a gene that is high."""
-    sd0: float = Field(0.6, gt=0, le=10)
+    sd0: float = Field(0.6, ge=0.001, le=10)
     """The SD of the log expression of a gene that is low."""
-    sd1: float = Field(0.6, gt=0, le=10)
+    sd1: float = Field(0.6, ge=0.001, le=10)
     """The SD of the log expression of a gene that is high."""
 
     @model_validator(mode="after")

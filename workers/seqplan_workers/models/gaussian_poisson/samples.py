@@ -1,15 +1,15 @@
 """One scenario's view of its family's cohort."""
 
-from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.gaussian_poisson.cohort import labels_of, sample_numbers
 from seqplan_workers.models.gaussian_poisson.columns import Columns
 from seqplan_workers.models.gaussian_poisson.population import Condition
+from seqplan_workers.models.gaussian_poisson.screen import Screen
 from seqplan_workers.samples import ALL_ROWS, Samples
 from seqplan_workers.selections.scores import highest, squared_correlations
 
@@ -31,17 +31,32 @@ class CohortSamples(Samples):
         if genes is None or every_row[rows] != every_row:
             cohort = self._columns.cohort.subset(self._rows[rows])
             return cohort.values(self._addresses(genes), self._condition).T
-        values = self._columns.values(self._addresses(genes), self._condition)
-        return (values if len(self._rows) == values.shape[1] else values.take(self._rows, 1)).T
+        return self._columns.values(self._addresses(genes), self._condition, self._rows).T
 
     def _addresses(self, genes: Indices | None) -> Indices:
-        return np.arange(self.genes) if genes is None else np.array(genes, dtype=np.int64)
+        # Indexing checks the range, which the kernels do not.
+        every_gene = _every_gene(self.genes)
+        return every_gene if genes is None else every_gene[genes]
 
 
 class ScreenedSamples(CohortSamples):
     """Training samples that find their largest |t| by branch and bound."""
 
-    bounds: Callable[[], Array]  # each gene's r² with the labels is at most this; NaN if unknown
+    def __init__(
+        self,
+        columns: Columns,
+        cohort_sizes: ClassSizes,
+        sizes: ClassSizes,
+        condition: Condition,
+        screen: Screen,
+    ) -> None:
+        super().__init__(columns, cohort_sizes, sizes, condition)
+        self._sizes = sizes
+        self._screen = screen
+
+    def bounds(self) -> Floats:
+        """Return the most that each gene's r² with the labels can be, or NaN if unknown."""
+        return self._screen.bounds(self._condition, self._sizes)
 
     def shortlist_by_t(self, count: int) -> Indices | None:
         if 4 * count >= self.genes:
@@ -52,6 +67,11 @@ class ScreenedSamples(CohortSamples):
         scores = squared_correlations(self, probes)
         needed = np.sort(scores)[-count] if len(probes) >= count else 0.0
         return (~(bounds < needed)).nonzero()[0]
+
+
+@lru_cache(maxsize=4)
+def _every_gene(genes: int) -> Indices:
+    return np.arange(genes)
 
 
 @lru_cache(maxsize=32)

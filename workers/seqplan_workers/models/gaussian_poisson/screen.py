@@ -11,13 +11,13 @@ import numpy as np
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.gaussian_poisson import enclosures
-from seqplan_workers.models.gaussian_poisson.cells import rough_cell_draws
+from seqplan_workers.models.gaussian_poisson.cells import rough_cell_draws, rough_mixture
 from seqplan_workers.models.gaussian_poisson.cohort import Cohort
 from seqplan_workers.models.gaussian_poisson.population import Condition
 from seqplan_workers.numerics.rough import NORMAL_ERROR, NORMAL_REACH
 
-_TILE_CELLS = 100_000
-_DEEPEST_TABLED_MEAN = 60.0  # above it the proxy is as tight as the table, and cheaper
+_TILE_CELLS = 250_000
+_DEEPEST_TABLED_MEAN = 80.0  # above it the proxy is as tight as the table, and cheaper
 _FURTHEST_LOG = 40.0  # single precision holds no log expression or log depth beyond it
 
 
@@ -74,22 +74,25 @@ class _Group:
         self.depths = np.array([runs.cohort.depths(condition) for condition in conditions])
         self.bounds = np.full((len(conditions), len(runs.sizes), genes), np.nan, np.float32)
         error = _log_error(runs.cohort, conditions[0])
-        # Plain latent genes are screened as z itself, so they take the error of z.
-        latent = (max(error, NORMAL_ERROR), 0.0)
-        distance = {"latent": latent, "proxy": enclosures.proxy_distance(error)}
-        self.distances = np.array([distance.get(kind, (0.0, 0.0))] * len(conditions))
+        self.table_error = 2.0 ** math.ceil(math.log2(error))  # so that few tables are built
+        self.distances = np.zeros((len(conditions), 2))
+        if kind == "latent":  # plain genes are screened as z itself, with its error
+            self.distances[:, 0] = max(error, NORMAL_ERROR)
+        elif kind == "proxy":
+            means = [_typical_mean(runs.cohort, condition) for condition in conditions]
+            self.distances[:] = [enclosures.proxy_distance(error, mean) for mean in means]
 
-    def bound(self, z: Array, w: Array, centre: float, spread: float, first: int) -> None:
+    def bound(self, z: Array, h: Array, centre: float, spread: float, first: int) -> None:
         """Bound a tile of genes, whose log expression is centre + spread·z."""
         runs, conditions, genes = self.runs, len(self.conditions), z.shape[1]
         sums = np.empty((conditions, len(runs.starts) - 1, 3, genes), np.float32)
-        arguments = (z, w, centre, spread, self.depths, runs.starts, sums)
+        arguments = (z, h, centre, spread, self.depths, runs.starts, sums)
         if self.kind == "latent":
             enclosures.sum_values(z, runs.starts, sums)
         elif self.kind == "proxy":
             enclosures.sum_proxies(*arguments)
         else:
-            enclosures.sum_table_entries(*arguments, enclosures.count_table())
+            enclosures.sum_table_entries(*arguments, enclosures.count_table(self.table_error))
         bounds = np.empty((conditions, len(runs.sizes), genes), np.float32)
         enclosures.fill_bounds(sums, runs.of_size, runs.sizes, self.distances, bounds)
         self.bounds[:, :, first : first + genes] = bounds
@@ -110,7 +113,7 @@ def _bound_genes(
         for group in groups:
             if group.kind != "unknown":
                 z, centre, spread = draws.log_expression(group.conditions[0])
-                group.bound(z, draws.read_normals, centre, spread, tile.start - borders[0])
+                group.bound(z, draws.read_halvings, centre, spread, tile.start - borders[0])
     return {c: b for group in groups for c, b in zip(group.conditions, group.bounds, strict=True)}
 
 
@@ -119,7 +122,7 @@ class _Tile:
 
     def __init__(self, cohort: Cohort, genes: range) -> None:
         self._cohort, self._genes = cohort, np.arange(genes.start, genes.stop)
-        self._own, self.read_normals = rough_cell_draws(cohort.starts[0], genes.start, len(genes))
+        self._own, self.read_halvings = rough_cell_draws(cohort.starts[0], genes.start, len(genes))
 
     def log_expression(self, condition: Condition) -> tuple[Array, float, float]:
         """Return z, centre and spread."""
@@ -130,16 +133,16 @@ class _Tile:
         low, high = population.levels(condition.noise_sd, 0.0)
         if self._genes[0] >= population.first_plain_gene:
             return self._own, low.mean, low.own
-        rise = (high.mean - low.mean) + (high.own - low.own) * self._own
-        return low.own * self._own + self._is_high * rise, low.mean, 1.0
+        values = rough_mixture(self._own, self._is_high, low.own, high.mean - low.mean, high.own)
+        return values, low.mean, 1.0
 
     @cached_property
     def _is_high(self) -> Array:
-        return np.ascontiguousarray(self._cohort.mixture_is_high(self._genes).T)
+        return self._cohort.mixture_is_high(self._genes)
 
 
 def _tiles(borders: list[int], samples: int) -> Iterator[range]:
-    width = min(max(_TILE_CELLS // samples // 64, 1), 16) * 64
+    width = min(max(_TILE_CELLS // samples // 64, 1), 24) * 64
     for first, end in pairwise(borders):
         for start in range(first, end, width):
             yield range(start, min(start + width, end))
@@ -154,9 +157,12 @@ def _kind(cohort: Cohort, condition: Condition) -> str:
     reaches = [abs(level.mean) + NORMAL_REACH * level.own for level in (low, high)]
     if max(abs(log_depth), *reaches) > _FURTHEST_LOG:
         return "unknown"
-    shallow = log_depth + low.mean < math.log(_DEEPEST_TABLED_MEAN)
-    precise = _log_error(cohort, condition) <= enclosures.TABLE_MARGIN
-    return "table" if shallow and precise else "proxy"
+    return "table" if _typical_mean(cohort, condition) < _DEEPEST_TABLED_MEAN else "proxy"
+
+
+def _typical_mean(cohort: Cohort, condition: Condition) -> float:
+    low, _ = cohort.population.levels(condition.noise_sd, 0.0)
+    return condition.depths[1] * math.exp(low.mean + low.own**2 / 2)
 
 
 def _log_error(cohort: Cohort, condition: Condition) -> float:
