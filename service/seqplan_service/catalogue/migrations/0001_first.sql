@@ -37,6 +37,7 @@ CREATE TABLE jobs (
     seed TEXT NOT NULL,  -- it may not fit in 64 bits
     metrics TEXT NOT NULL,  -- JSON list
     datasets TEXT NOT NULL,  -- JSON list of ids
+    results INTEGER NOT NULL,  -- scenarios × pipelines × replicates, less those skipped
     disk_bytes INTEGER NOT NULL,
     science_version INTEGER NOT NULL,
     revision INTEGER NOT NULL DEFAULT 0,
@@ -78,6 +79,7 @@ CREATE INDEX pieces_by_job ON pieces (job);
 CREATE TABLE groups (
     job TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
     path TEXT NOT NULL,
+    content_hash TEXT NOT NULL,
     PRIMARY KEY (job, path)
 ) WITHOUT ROWID;
 

@@ -1,0 +1,1 @@
+"""The calls that make up `Service`, by subject."""

@@ -1,0 +1,60 @@
+"""What the scheduler sees of a task. It imports this module, so the science stays out of it."""
+
+import logging
+import pickle
+import time
+from typing import Any, NamedTuple
+
+from distributed import Worker, WorkerPlugin
+
+from seqplan_workers.engine.version import fingerprint
+
+REFUSALS = "seqplan-refusals"  # the topic of the events that refused workers send
+
+
+class Timed(NamedTuple):
+    result: Any
+    seconds: float
+
+
+class WrongWorkerError(Exception):
+    """A task reached a worker in the moment before it was turned away."""
+
+
+def refusal(wanted: str) -> str | None:
+    """Say why this process may not compute for a service with that fingerprint, if it may not."""
+    if fingerprint() == wanted:
+        return None
+    return (
+        f"A worker was refused: it has {fingerprint()}, and the service has {wanted}. "
+        "Install the same versions on both."
+    )
+
+
+def execute(wanted: str, call: bytes, *inputs: Any) -> Timed:
+    """Run a pickled function and its arguments, with the scattered inputs as the last."""
+    if reason := refusal(wanted):
+        raise WrongWorkerError(reason)
+    start = time.perf_counter()
+    function, arguments = pickle.loads(call)
+    return Timed(function(*arguments, inputs), time.perf_counter() - start)
+
+
+class Doorman(WorkerPlugin):
+    """Turns away every worker, present or future, that could give other results."""
+
+    name = "seqplan-doorman"
+
+    def __init__(self, wanted: str) -> None:
+        self.wanted = wanted
+
+    def setup(self, worker: Worker) -> None:
+        if reason := refusal(self.wanted):
+            logging.getLogger("distributed.worker").error(reason)
+            worker.loop.add_callback(_leave, worker, reason)
+
+
+async def _leave(worker: Worker, reason: str) -> None:
+    await worker  # it may still be starting
+    await worker.scheduler.log_event(topic=REFUSALS, msg=reason)
+    await worker.close(reason="seqplan-version-differs")

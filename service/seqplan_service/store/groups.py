@@ -1,0 +1,64 @@
+"""The groups under a job's own, each written once: count matrices and prepared models."""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+import zarr
+
+from seqplan_service.store.draft import Draft
+from seqplan_workers.arrays import Array
+from seqplan_workers.engine.counts import Counts
+from seqplan_workers.models.base import Prepared
+
+_CHUNK_VALUES = 2**22
+
+
+def encode_counts(path: str, counts: Counts, attributes: dict[str, Any]) -> dict[str, bytes]:
+    draft = Draft(attributes | {"markers_known": counts.markers is not None})
+    samples, genes = counts.matrix.shape
+    chunks = (min(samples, _CHUNK_VALUES // genes), genes)
+    draft.add("counts", ["sample", "gene"], counts.matrix, chunks=chunks)
+    draft.add("sample", ["sample"], np.array(counts.sample_names, dtype=object))
+    draft.add("gene", ["gene"], np.array(counts.gene_names, dtype=object))
+    draft.add("label", ["sample"], np.asarray(counts.labels, dtype=np.int8))
+    draft.add("is_test", ["sample"], np.asarray(counts.is_test, dtype=np.int8))
+    if counts.markers is not None:
+        draft.add("is_marker", ["gene"], np.asarray(counts.markers, dtype=np.int8))
+    return _placed(path, draft)
+
+
+def decode_counts(group: zarr.Group) -> Counts:
+    return Counts(
+        matrix=whole(group, "counts"),
+        labels=whole(group, "label").astype(bool),
+        is_test=whole(group, "is_test").astype(bool),
+        sample_names=whole(group, "sample").tolist(),
+        gene_names=whole(group, "gene").tolist(),
+        markers=whole(group, "is_marker").astype(bool) if group.attrs["markers_known"] else None,
+    )
+
+
+def encode_prepared(path: str, preparation: str, prepared: Prepared) -> dict[str, bytes]:
+    draft = Draft({"preparation": preparation, "arrays": list(prepared)})
+    for name, values in prepared.items():
+        array = np.asarray(values)
+        draft.add(name, [f"{name}_{axis}" for axis in range(array.ndim)], array)
+    return _placed(path, draft)
+
+
+def decode_prepared(group: zarr.Group) -> Prepared:
+    names: Any = group.attrs["arrays"]
+    return {name: whole(group, name) for name in names}
+
+
+def whole(group: zarr.Group, name: str) -> Array:
+    array: Any = group[name]
+    return np.asarray(array[...])
+
+
+def _placed(path: str, draft: Draft) -> dict[str, bytes]:
+    """Put a group's files under its path, with the groups between it and the job's."""
+    files = {f"{path}/{name}": content for name, content in draft.take().items()}
+    empty_group = Draft().take()["zarr.json"]
+    return files | {f"{above}/zarr.json": empty_group for above in PurePosixPath(path).parents[:-1]}

@@ -1,0 +1,201 @@
+"""Where the store's files are kept.
+
+Groups are encoded in memory and handed over as files, so that one place makes them durable.
+A file is replaced whole or not at all, and is on the disk when `write` returns.
+"""
+
+import os
+import shutil
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import obstore
+import zarr
+from obstore.exceptions import BaseError as ObjectStoreError
+from obstore.store import S3Store
+from zarr.abc.buffer import Buffer
+from zarr.abc.store import Store
+from zarr.storage import LocalStore, ObjectStore, WrapperStore
+
+from seqplan_service.errors import DamagedError, StartError, UnavailableError
+from seqplan_service.settings import ServiceSettings
+
+Files = Mapping[str, bytes]  # by their path under a group
+
+
+class Storage(ABC):
+    """Every method raises UnavailableError while the disk is full or the server is away."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Get ready for a new service, which is the only writer."""
+
+    @abstractmethod
+    def write(self, path: str, files: Files) -> None: ...
+
+    @abstractmethod
+    def read(self, path: str) -> bytes: ...
+
+    @abstractmethod
+    def sizes(self, path: str) -> dict[str, int]:
+        """Return the size of every file under a group."""
+
+    @abstractmethod
+    def remove(self, path: str) -> None: ...
+
+    @abstractmethod
+    def _zarr_store(self) -> Store: ...
+
+    @contextmanager
+    def group(self, path: str) -> Iterator[zarr.Group]:
+        """Open a group to read. Within the block, anything missing raises DamagedError."""
+        with _reaching():
+            store = _NoGaps(self._zarr_store())
+            try:
+                yield zarr.open_group(store, path=path, mode="r", zarr_format=3)
+            except (FileNotFoundError, KeyError) as error:
+                raise _damaged(path) from error
+
+
+def open_storage(settings: ServiceSettings) -> Storage:
+    if settings.store and settings.store.startswith("s3://"):
+        return S3Storage(settings)
+    return DiskStorage(Path(settings.store or settings.data_dir / "store"))
+
+
+class DiskStorage(Storage):
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._scratch = root / "partial"
+
+    def prepare(self) -> None:
+        with _reaching():
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            shutil.rmtree(self._scratch, ignore_errors=True)
+            self._scratch.mkdir(exist_ok=True)
+            _sync(self.root.parent)
+
+    def write(self, path: str, files: Files) -> None:
+        folders = {folder for name in files for folder in Path(path, name).parents}
+        with _reaching():
+            for name, content in files.items():
+                self._replace(self.root / path / name, content)
+            for folder in folders:
+                _sync(self.root / folder)
+
+    def read(self, path: str) -> bytes:
+        with _reaching():
+            return (self.root / path).read_bytes()
+
+    def sizes(self, path: str) -> dict[str, int]:
+        top = self.root / path
+        with _reaching():
+            files = [file for file in top.rglob("*") if file.is_file()]
+            return {file.relative_to(top).as_posix(): file.stat().st_size for file in files}
+
+    def remove(self, path: str) -> None:
+        with _reaching():
+            self._require_root()
+            with suppress(FileNotFoundError):
+                shutil.rmtree(self.root / path)
+
+    def _zarr_store(self) -> Store:
+        self._require_root()
+        return LocalStore(self.root, read_only=True)
+
+    def _require_root(self) -> None:
+        """Tell a disk that is not mounted from data that is lost."""
+        self.root.stat()
+
+    def _replace(self, target: Path, content: bytes) -> None:
+        partial = self._scratch / uuid.uuid4().hex
+        try:
+            partial.write_bytes(content)
+            _sync(partial)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+class S3Storage(Storage):
+    def __init__(self, settings: ServiceSettings) -> None:
+        secret = settings.s3_secret_key
+        given = {
+            "endpoint": settings.s3_endpoint,
+            "region": settings.s3_region,
+            "access_key_id": settings.s3_access_key,
+            "secret_access_key": secret and secret.get_secret_value(),
+        }
+        config: Any = {name: value for name, value in given.items() if value}
+        # Without keys, the library would go looking for some on the network.
+        for key in ("access_key_id", "secret_access_key"):
+            if key not in config and not os.environ.get(f"AWS_{key.upper()}"):
+                raise StartError(
+                    "An s3:// store needs SEQPLAN_S3_ACCESS_KEY and SEQPLAN_S3_SECRET_KEY."
+                )
+        self._bucket = S3Store.from_url(
+            str(settings.store).rstrip("/"),
+            config=config,
+            client_options={"allow_http": True, "connect_timeout": "5s", "timeout": "120s"},
+            retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
+        )
+
+    def write(self, path: str, files: Files) -> None:
+        def put(name: str) -> None:
+            obstore.put(self._bucket, f"{path}/{name}", files[name])
+
+        with _reaching(), ThreadPoolExecutor(8) as pool:
+            list(pool.map(put, files))
+
+    def read(self, path: str) -> bytes:
+        with _reaching():
+            return bytes(obstore.get(self._bucket, path).bytes())
+
+    def sizes(self, path: str) -> dict[str, int]:
+        with _reaching():
+            found = obstore.list(self._bucket, path).collect()
+        return {item["path"].removeprefix(f"{path}/"): item["size"] for item in found}
+
+    def remove(self, path: str) -> None:
+        with _reaching():
+            obstore.delete(self._bucket, [f"{path}/{name}" for name in self.sizes(path)])
+
+    def _zarr_store(self) -> Store:
+        return ObjectStore(self._bucket, read_only=True)
+
+
+class _NoGaps(WrapperStore[Store]):
+    """Zarr fills in for a chunk that is absent. Every chunk is written here, so that is a loss."""
+
+    async def get(self, key: str, *args: Any, **kwargs: Any) -> Buffer | None:
+        content = await super().get(key, *args, **kwargs)
+        if content is None and not key.endswith("zarr.json"):
+            raise _damaged(key)
+        return content
+
+
+def _damaged(path: str) -> DamagedError:
+    return DamagedError(f"The store has lost {path}. Restore it from a backup, or rerun the job.")
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ObjectStoreError) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise UnavailableError(f"The store cannot be used: {cause}.") from error
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

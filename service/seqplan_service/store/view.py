@@ -1,0 +1,114 @@
+"""A job's results as tables, figures and downloads read them, from any process."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from seqplan_service.catalogue import documents, jobs, progress
+from seqplan_service.catalogue.database import Database
+from seqplan_service.settings import ServiceSettings
+from seqplan_service.store.groups import decode_prepared
+from seqplan_service.store.job_group import header_files, result_files
+from seqplan_service.store.paths import prepared_path
+from seqplan_service.store.storage import Storage, open_storage
+from seqplan_service.views import State
+from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.models.base import Prepared
+
+
+class JobView:
+    """The `JobResults` of a job in the catalogue, fixed at the moment when it is opened."""
+
+    def __init__(self, database: Database, storage: Storage, job_id: str) -> None:
+        with database.read() as connection:
+            job = jobs.get(connection, job_id)
+            self.committed = progress.load(connection, storage, job_id)
+            self.groups = progress.groups(connection, job_id)
+            self._documents = documents.all_but_study(connection, job_id)
+        self.job_id = job_id
+        self.revision = job.revision
+        self.study = self.committed.study
+        self.complete = job.state is State.SUCCEEDED
+        self.versions: Mapping[str, str] = json.loads(self._documents["versions"])
+        self.advice: Mapping[str, Any] | None = json.loads(self._documents.get("advice", "null"))
+
+    def values(self, metric: str) -> Floats:
+        return self.committed.read("values", metric=self.study.metrics.index(metric))
+
+    def status(self, metric: str) -> Array:
+        return self.committed.read("status", metric=self.study.metrics.index(metric))
+
+    def recovered(self) -> Array:
+        return self.committed.read("recovered")
+
+    def chosen(self) -> Array:
+        return self.committed.read("chosen")
+
+    def notes(self) -> Mapping[tuple[int, int], Counter[str]]:
+        return self._tallies
+
+    def prepared(self, name: str) -> Prepared | None:
+        path = prepared_path(name)
+        if path not in self.groups:
+            return None
+        with self.committed.storage.group(f"{self.committed.path}/{path}") as group:
+            return decode_prepared(group)
+
+    def dataset_description(self, dataset_id: str) -> Mapping[str, Any]:
+        return json.loads(self._documents[f"description/{dataset_id}"])
+
+    def gene_names(self, dataset_id: str) -> list[str]:
+        return json.loads(self._documents[f"genes/{dataset_id}"])
+
+    @cached_property
+    def _tallies(self) -> dict[tuple[int, int], Counter[str]]:
+        tallies: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+        for rows in self.committed.blocks() if self.committed.has_notes else ():
+            notes = self.committed.read("notes", rows)
+            for scenario, pipeline in np.argwhere((notes != "").any(axis=0)).tolist():
+                tallies[scenario, pipeline].update(filter(None, notes[:, scenario, pipeline]))
+        return dict(tallies)
+
+
+@dataclass(frozen=True)
+class ResultsSource:
+    """The picklable way to a job's results. It may hold S3 keys, so it stays on this machine."""
+
+    settings: ServiceSettings
+    job_id: str
+    revision: int  # when it was made; what it opens is at least as new
+    with_data: bool  # whether the reader may see the samples of the job's datasets
+
+    def open(self) -> JobView:
+        with closing(Database(self.settings.catalogue_file)) as database:
+            return JobView(database, open_storage(self.settings), self.job_id)
+
+    def export(self, folder: Path) -> None:
+        """Write the job's whole group into a folder, with all that is committed so far."""
+        view = self.open()
+        committed, storage = view.committed, view.committed.storage
+        header = header_files(view.study, view.versions, self.with_data)
+        copied = (
+            {name: storage.read(f"{committed.path}/{name}")}
+            for name in (storage.sizes(committed.path) if self.with_data else ())
+            if _belongs(name, view.groups)
+        )
+        for files in chain([header], result_files(committed, committed.blocks()), copied):
+            for name, content in files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+
+
+def _belongs(file: str, groups: Mapping[str, str]) -> bool:
+    """Tell whether a file is part of a wholly written group, or describes a group above one."""
+    parts = file.split("/")
+    depth = {"counts": 3, "prepared": 2}.get(parts[0])
+    return depth is not None and (len(parts) <= depth or "/".join(parts[:depth]) in groups)
