@@ -3,6 +3,7 @@
 import math
 
 from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.classifiers.log_loss import loss_at
 from seqplan_workers.compiled import inlined, kernel
 
 _RIDGE = 1e-12  # keeps Newton's step finite when all margins are equal
@@ -13,9 +14,7 @@ _SHORTEST_STEP = 1e-10
 def _loss(margins: Floats, targets: Floats, weights: Floats, slope: float, shift: float) -> float:
     total = 0.0
     for sample in range(len(margins)):
-        odds = slope * margins[sample] + shift
-        softplus = max(odds, 0.0) + math.log1p(math.exp(-abs(odds)))
-        total += weights[sample] * (softplus - targets[sample] * odds)
+        total += weights[sample] * loss_at(slope * margins[sample] + shift, targets[sample])
     return total
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.compiled import kernel
 
 _BLOCK = 2**19  # distances held at once
 
@@ -18,16 +19,28 @@ def squared_norms(values: Floats) -> Floats:
     return np.einsum("ij,ij->i", values, values)
 
 
-def reduce_distances(known: Floats, new: Floats, reduce: Callable[[Floats], Array]) -> Array:
-    """Apply `reduce` to blocks of new × known squared distances, and join its results."""
-    known_norms = squared_norms(known)
-    step = max(_BLOCK // len(known), 256)
-    results = []
-    for start in range(0, max(len(new), 1), step):
-        block = new[start : start + step]
-        distances = block @ known.T
-        distances *= -2
-        distances += known_norms
-        distances += squared_norms(block)[:, None]
-        results.append(reduce(distances))
-    return results[0] if len(results) == 1 else np.concatenate(results)
+class Landmarks:
+    """Samples to measure from. New samples arrive in pieces, so their norms are kept."""
+
+    def __init__(self, values: Floats) -> None:
+        self._values, self._norms = values, squared_norms(values)
+
+    def reduce_distances(self, new: Floats, reduce: Callable[[Floats], Array]) -> Array:
+        """Apply `reduce` to blocks of new × landmarks squared distances, and join its results."""
+        step = max(_BLOCK // len(self._values), 256)
+        results = []
+        for start in range(0, max(len(new), 1), step):
+            block = new[start : start + step]
+            distances = block @ self._values.T
+            products_to_distances(distances, squared_norms(block), self._norms)
+            results.append(reduce(distances))
+        return results[0] if len(results) == 1 else np.concatenate(results)
+
+
+@kernel
+def products_to_distances(products: Floats, row_norms: Floats, column_norms: Floats) -> None:
+    """Replace inner products by squared distances."""
+    for row in range(len(row_norms)):
+        own = row_norms[row]
+        for column in range(len(column_norms)):
+            products[row, column] = own + column_norms[column] - 2 * products[row, column]

@@ -1,7 +1,7 @@
 """k nearest neighbours."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from pydantic import Field
 
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.classifiers.base import Classifier, Predictor, Training
-from seqplan_workers.classifiers.distances import by_gene, reduce_distances
+from seqplan_workers.classifiers.distances import Landmarks, by_gene
 from seqplan_workers.classifiers.odds import class_counts
 from seqplan_workers.classifiers.screening import DOUBTFUL, MOST_GENES, screen_votes
 from seqplan_workers.compiled import kernel
@@ -53,7 +53,7 @@ class Knn(Classifier):
 
     def try_grid(self, grid: Sequence[Self], fold: Training, held_out: Floats) -> list[Labels]:
         fits = [Neighbours(fold, min(each.k or _USUAL_K, len(fold.labels))) for each in grid]
-        nearest = _nearest_labels(fold.values, fold.labels, held_out, max(fit.k for fit in fits))
+        nearest = max(fits, key=lambda fit: fit.k).nearest_labels(held_out)
         votes = nearest.cumsum(axis=1)
         return [votes[:, fit.k - 1] >= fit.majority for fit in fits]
 
@@ -72,6 +72,12 @@ class Neighbours(Predictor):
     def classes(self, values: Floats) -> Labels:
         return self._votes(values, self.majority, self.majority) >= self.majority
 
+    def nearest_labels(self, values: Floats) -> Labels:
+        """Return samples × k labels, nearest first."""
+        return self._landmarks.reduce_distances(
+            values, lambda distances: _pick_nearest(distances, self.labels, self.k)
+        )
+
     def _votes(self, values: Floats, fewest: int, most: int) -> Array:
         """Count the votes for class 1; counts outside [fewest - 1, most] may be clipped."""
         if values.shape[1] > MOST_GENES or self.k > _MOST_SCREENED_K:
@@ -85,7 +91,11 @@ class Neighbours(Predictor):
         return votes
 
     def _exact_votes(self, values: Floats) -> Indices:
-        return _nearest_labels(self.known, self.labels, values, self.k).sum(axis=1)
+        return self.nearest_labels(values).sum(axis=1)
+
+    @cached_property
+    def _landmarks(self) -> Landmarks:
+        return Landmarks(self.known)
 
 
 @lru_cache(maxsize=256)
@@ -94,10 +104,6 @@ def _vote_shares(k: int, negatives: int, positives: int) -> tuple[Floats, int]:
     votes = np.arange(k + 1)
     shares = votes * negatives / (votes * negatives + (k - votes) * positives)
     return shares, int(np.argmax(shares > 0.5))
-
-
-def _nearest_labels(known: Floats, labels: Labels, new: Floats, k: int) -> Labels:
-    return reduce_distances(known, new, lambda distances: _pick_nearest(distances, labels, k))
 
 
 @kernel

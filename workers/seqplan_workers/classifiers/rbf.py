@@ -1,4 +1,4 @@
-"""The radial basis function kernel between training samples."""
+"""The radial basis function kernel."""
 
 import numpy as np
 
@@ -8,26 +8,19 @@ from seqplan_workers.numerics.elementary import exp
 
 
 @kernel
-def products_to_rbf(products: Floats, gamma: float) -> None:
-    """Replace the samples' inner products by exp(-γ · squared distance)."""
-    samples = len(products)
-    norms = np.empty(samples)
-    for sample in range(samples):
-        norms[sample] = products[sample, sample]
-    for sample in range(samples):
-        row, own = products[sample], norms[sample]
-        for other in range(samples):
-            row[other] = exp(-gamma * (own + norms[other] - 2 * row[other]))
+def distances_to_rbf(distances: Floats, gamma: float) -> None:
+    """Replace each squared distance d by exp(-γ d)."""
+    flat = distances.reshape(distances.size)
+    for index in range(len(flat)):
+        flat[index] = exp(-gamma * flat[index])
 
 
-def sigest_gamma(products: Floats) -> float | None:
+def sigest_gamma(distances: Floats) -> float | None:
     """Average the reciprocals of the 10% and 90% quantiles of the squared distances above 0.
 
     kernlab's sigest takes a few random pairs; all pairs give the same quantiles without the noise.
     """
-    norms = products.diagonal()
-    distances = norms[:, None] + norms - 2 * products
-    apart = np.sort(distances[distances > 1e-12 * norms.max()])
+    apart = np.sort(distances[distances > 1e-12 * distances.max()])
     if len(apart) == 0:
         return None
     return float(1 / apart[len(apart) // 10] + 1 / apart[len(apart) * 9 // 10]) / 2

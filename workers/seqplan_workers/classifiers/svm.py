@@ -1,19 +1,19 @@
 """The support vector machine."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from seqplan_workers.arrays import Floats, Indices, Labels
+from seqplan_workers.arrays import Floats, Labels
 from seqplan_workers.classifiers.base import Classifier, Training
 from seqplan_workers.classifiers.calibration import fit_sigmoid
-from seqplan_workers.classifiers.distances import by_gene, reduce_distances
+from seqplan_workers.classifiers.distances import Landmarks, by_gene, products_to_distances
 from seqplan_workers.classifiers.folds import stratified_folds
-from seqplan_workers.classifiers.odds import OddsPredictor, class_counts, sample_weights
-from seqplan_workers.classifiers.rbf import products_to_rbf, sigest_gamma
+from seqplan_workers.classifiers.odds import OddsPredictor, sample_weights
+from seqplan_workers.classifiers.rbf import distances_to_rbf, sigest_gamma
 from seqplan_workers.classifiers.screening import DOUBTFUL, MOST_GENES, screen_margins
 from seqplan_workers.classifiers.smo import solve_dual
 from seqplan_workers.numerics.keys import derive_key
@@ -69,7 +69,7 @@ class Svm(Classifier):
     def try_grid(self, grid: Sequence[Self], fold: Training, held_out: Floats) -> list[Labels]:
         problem = _Problem(self, fold)
         machines = [Machine(problem, each.cost or 1.0) for each in grid]
-        sums = problem.kernel_sums(np.array([each.weights for each in machines]).T, held_out)
+        sums = problem.kernel_sums(np.array([each.weights for each in machines]).T)(held_out)
         return [
             each.decide(column + each.intercept)
             for each, column in zip(machines, sums.T, strict=True)
@@ -85,30 +85,35 @@ class _Problem:
         self.products = training.values @ training.values.T
         self.gamma: float | None = None
         if settings.kernel == "rbf":
+            norms = self.products.diagonal().copy()
+            products_to_distances(self.products, norms, norms)
             estimate = sigest_gamma(self.products) if settings.gamma_rule == "sigest" else None
             self.gamma = settings.gamma or estimate or 1 / training.values.shape[1]
-            products_to_rbf(self.products, self.gamma)
+            distances_to_rbf(self.products, self.gamma)
 
     @cached_property
     def inner_folds(self) -> list[Labels]:
-        """The samples that each fold holds out; none, if a class has a single sample."""
+        """The samples that each fold holds out; none, if a class has a single sample or group."""
         labels, groups = self.training.labels, self.training.groups
-        count = min(_INNER_FOLDS[self.calibration], *class_counts(labels))
-        if count < 2:
-            return []
         key = derive_key(self.training.key, "calibration")
-        folds: Indices = stratified_folds(labels, count, key, groups)
-        return [folds == fold for fold in range(folds.max() + 1)]
+        folds = stratified_folds(labels, _INNER_FOLDS[self.calibration], key, groups)
+        return [folds == fold for fold in range(folds.max() + 1)] if folds.any() else []
 
-    def kernel_sums(self, weights: Floats, new: Floats) -> Floats:
-        """Sum each new sample's kernel values, with one set of weights or a column for each set."""
+    def kernel_sums(self, weights: Floats) -> Callable[[Floats], Floats]:
+        """Return what sums new samples' kernel values, by one set of weights or a column each."""
         known, gamma = self.training.values, self.gamma
         if gamma is None:
-            return new @ (known.T @ weights)
+            slopes = known.T @ weights
+            return lambda new: new @ slopes
         support = weights.reshape(len(known), -1).any(axis=1)
-        if np.count_nonzero(support) < 0.8 * len(known):  # otherwise the copy costs more
+        if 0 < np.count_nonzero(support) < 0.8 * len(known):  # otherwise the copy costs more
             known, weights = known[support], weights[support]
-        return reduce_distances(known, new, lambda block: np.exp(-gamma * block) @ weights)
+
+        def weighted_sums(distances: Floats) -> Floats:
+            distances_to_rbf(distances, gamma)
+            return distances @ weights
+
+        return partial(Landmarks(known).reduce_distances, reduce=weighted_sums)
 
 
 class Machine(OddsPredictor):
@@ -124,7 +129,7 @@ class Machine(OddsPredictor):
 
     def margins(self, values: Floats) -> Floats:
         """Return the decision values: positive on the side of class 1, and ±1 at the margin."""
-        return self.problem.kernel_sums(self.weights, values) + self.intercept
+        return self._kernel_sums(values) + self.intercept
 
     def log_odds(self, values: Floats) -> Floats:
         slope, shift = self._sigmoid
@@ -144,6 +149,10 @@ class Machine(OddsPredictor):
         if len(doubtful):
             sides[doubtful] = self.margins(values[doubtful]) > 0
         return sides > 0
+
+    @cached_property
+    def _kernel_sums(self) -> Callable[[Floats], Floats]:
+        return self.problem.kernel_sums(self.weights)
 
     @cached_property
     def _sigmoid(self) -> tuple[float, float]:

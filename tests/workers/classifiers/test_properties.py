@@ -1,0 +1,169 @@
+"""What must hold for every classifier."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn.metrics import roc_auc_score
+
+from seqplan_workers.classifiers import CLASSIFIERS
+from seqplan_workers.classifiers.odds import probabilities_from
+from seqplan_workers.errors import FitError
+from tests.workers.classifiers.cases import problem, scaled, training_of
+
+VARIANTS = [
+    *((name, {}) for name in CLASSIFIERS if name != "forest"),
+    ("forest", {"trees": 150}),
+    ("lda", {"shrinkage": 0.3}),
+    ("knn", {"k": 2}),
+    ("svm", {"kernel": "linear"}),
+    ("svm", {"calibration": "platt", "gamma_rule": "sigest", "search": "caret"}),
+    ("logistic", {"penalty": 0}),
+    ("cart", {"search": "caret"}),
+    ("plda", {"size_factors": "deseq"}),
+    ("nblda", {"size_factors": "quantile", "power": "auto"}),
+]
+
+
+@pytest.fixture(params=VARIANTS, ids=lambda variant: f"{variant[0]}{list(variant[1].values())}")
+def classifier(request):
+    name, settings = request.param
+    return CLASSIFIERS[name](**settings)
+
+
+def problem_for(classifier, **options):
+    return problem(scale=classifier.needs_scaling, **options)
+
+
+def check_answers(classifier, known, labels, new, balanced):
+    if classifier.needs_scaling:
+        known, new = scaled(known, new)
+    training, new = training_of(known, labels, balanced), np.asfortranarray(new)
+    predictor = classifier.fit(training)
+    probabilities = predictor.probabilities(new)
+    assert ((probabilities >= 0) & (probabilities <= 1)).all()
+    assert np.array_equal(predictor.classes(new), probabilities > 0.5)
+    grid = classifier.grid(training)
+    assert np.shape(classifier.try_grid(grid, training, new)) == (len(grid), len(new))
+
+
+@pytest.mark.parametrize("genes", [8, 300])
+@pytest.mark.parametrize("sizes", [(30, 30), (41, 12)])
+def test_classes_are_probabilities_above_a_half(classifier, sizes, genes):
+    training, new, _ = problem_for(classifier, sizes=sizes, genes=genes)
+    predictor = classifier.fit(training)
+    assert np.array_equal(predictor.classes(new), predictor.probabilities(new) > 0.5)
+
+
+def test_a_signal_is_learnt(classifier):
+    training, new, truth = problem_for(classifier, sizes=(40, 40), signal=1.3)
+    predictor = classifier.fit(training)
+    assert np.mean(predictor.classes(new) == truth) > 0.8
+    assert np.mean((predictor.probabilities(new) - truth) ** 2) < 0.17
+
+
+def test_no_signal_averages_an_auc_of_a_half(classifier):
+    aucs = []
+    for seed in range(40):
+        training, new, truth = problem_for(classifier, sizes=(14, 9), seed=seed, signal=0)
+        aucs.append(roc_auc_score(truth, classifier.fit(training).probabilities(new)))
+    assert abs(np.mean(aucs) - 0.5) < 4 * np.std(aucs) / np.sqrt(len(aucs))
+
+
+@pytest.mark.parametrize("genes", [8, 300])
+def test_a_new_sample_depends_on_no_other(classifier, genes):
+    training, new, _ = problem_for(classifier, genes=genes, new=70)
+    together = classifier.fit(training).probabilities(new)
+    predictor = classifier.fit(training)
+    alone = [predictor.probabilities(np.asfortranarray(row[None]))[0] for row in new]
+    np.testing.assert_allclose(alone, together, atol=1e-9)
+
+
+def test_inputs_are_left_as_they_were(classifier):
+    training, new, _ = problem_for(classifier)
+    before = training.values.copy(), training.labels.copy(), new.copy()
+    classifier.fit(training).probabilities(new)
+    classifier.try_grid(classifier.grid(training), training, new)
+    assert all(map(np.array_equal, before, (training.values, training.labels, new)))
+
+
+def test_balancing_finds_more_of_a_rare_class(classifier):
+    gains = []
+    for seed in range(6):
+        training, new, truth = problem_for(classifier, sizes=(90, 15), seed=seed, signal=0.4)
+        found = [
+            classifier.fit(replace(training, balanced=balanced)).classes(new)[truth].mean()
+            for balanced in (True, False)
+        ]
+        gains.append(found[0] - found[1])
+    assert np.mean(gains) > 0.03
+
+
+@pytest.mark.parametrize("genes", [8, 120])
+def test_the_grid_gives_what_separate_fits_give(classifier, genes):
+    training, new, _ = problem_for(classifier, sizes=(25, 20), genes=genes, new=12)
+    grid = classifier.grid(training)
+    separate = [candidate.fit(training).classes(new) for candidate in grid]
+    assert np.array_equal(classifier.try_grid(grid, training, new), separate)
+    for candidate in grid:
+        assert type(classifier)(**candidate.model_dump()).grid(training) == [candidate]
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_every_classifier_has_something_to_tune(name):
+    assert len(CLASSIFIERS[name]().grid(problem(scale=False)[0])) >= 3
+
+
+COUNTS = np.random.default_rng(0).poisson(9, (12, 40)).astype(float)
+ALTERNATE = np.arange(12) % 2 == 1
+DEGENERATE = {
+    "all zero": (COUNTS * 0, ALTERNATE),
+    "all constant": (COUNTS * 0 + 7, ALTERNATE),
+    "one gene": (COUNTS[:, :1], ALTERNATE),
+    "constant genes": (COUNTS * (np.arange(40) % 9 == 0), ALTERNATE),
+    "constant within classes": (np.outer(ALTERNATE, [3.0, 1.0]), ALTERNATE),
+    "a lone positive": (COUNTS, np.arange(12) == 3),
+    "two negatives": (COUNTS[:, :3], np.arange(12) > 1),
+    "three samples": (COUNTS[:3], ALTERNATE[:3]),
+    "duplicate genes": (np.tile(COUNTS[:, :2], 3), ALTERNATE),
+    "duplicates in both classes": (np.repeat(COUNTS[:6], 2, axis=0), ALTERNATE),
+    "an empty sample": (COUNTS * (np.arange(12) > 0)[:, None], ALTERNATE),
+    "huge counts": (COUNTS**8, ALTERNATE),
+}
+
+
+@pytest.mark.parametrize("case", DEGENERATE)
+def test_degenerate_samples_get_proper_answers(classifier, case):
+    known, labels = DEGENERATE[case]
+    new = np.vstack([known, known[:1] * 0, known[:2] * 1e9 + 1e9])
+    for balanced in (True, False):
+        check_answers(classifier, known, labels, new, balanced)
+
+
+@given(
+    counts=arrays(
+        float, st.tuples(st.integers(6, 11), st.integers(1, 9)), elements=st.integers(0, 3)
+    ),
+    positives=st.integers(1, 3),
+    balanced=st.booleans(),
+)
+def test_any_sparse_counts_get_proper_answers(counts, positives, balanced):
+    labels = np.arange(len(counts) - 2) < positives
+    for name, settings in VARIANTS:
+        check_answers(CLASSIFIERS[name](**settings), counts[2:], labels, counts, balanced)
+
+
+def test_one_class_is_refused(classifier):
+    with pytest.raises(FitError, match="one class"):
+        classifier.fit(training_of(COUNTS, np.ones(12)))
+
+
+def test_extreme_log_odds_keep_their_order_and_side():
+    log_odds = np.array([-1e5, -800, -50, -3, 0, 1e-300, 3, 50, 800, 1e5])
+    probabilities = probabilities_from(log_odds)
+    assert (np.diff(probabilities) > 0).all()
+    assert np.array_equal(probabilities > 0.5, log_odds > 0)
+    np.testing.assert_allclose(probabilities, (1 + np.tanh(log_odds / 2)) / 2, rtol=0, atol=1e-10)
