@@ -5,10 +5,16 @@ from typing import Any
 
 from seqplan_workers.models.base import DataModel
 from seqplan_workers.models.gaussian_poisson.model import GaussianPoisson
+from seqplan_workers.models.negative_binomial.model import NegativeBinomial
+from seqplan_workers.models.pilot.model import Pilot
+from seqplan_workers.models.transcriptome.model import Transcriptome
 
 _REGISTERED: list[type[DataModel]] = [
     # one line for each model
     GaussianPoisson,
+    NegativeBinomial,
+    Transcriptome,
+    Pilot,
 ]
 MODELS = {model.name: model for model in _REGISTERED}
 

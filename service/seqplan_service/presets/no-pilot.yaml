@@ -1,0 +1,24 @@
+# Planning without a pilot: samples against reads for a weak, a middling and a strong signal.
+name: Planning without a pilot
+seed: 1
+replicates: 80
+data:
+  model: transcriptome
+  samples: [12, 24, 48, 96, 192]
+  reads: [1M, 3M, 10M, 30M]
+  # A case supplies whichever of these you leave out. Give what you can guess:
+  #                  weak  middling  strong
+  #   markers          10        20      40
+  #   fold_change     1.7         2       2
+  #   marker_cpm        1         2       5
+  #   biological_cv   0.6       0.5     0.4
+  case: [weak, middling, strong]
+  library_cv: 0.3
+analysis:
+  transform: log-cpm
+  selection: t-test
+  features: [10, 30]
+  classifier: [lda, logistic]
+evaluation:
+  test_samples: 300
+metrics: [balanced_error, auc]

@@ -1,0 +1,1 @@
+"""The negative-binomial benchmark, and the sampler that it shares with `transcriptome`."""

@@ -1,0 +1,1 @@
+"""The model for planning without a pilot."""
