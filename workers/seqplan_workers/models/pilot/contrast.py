@@ -1,0 +1,108 @@
+"""The class difference, split into its part along shared factors and the rest.
+
+Genes move together, so a chance difference between the classes in one factor looks like thousands
+of real effects. Regressing each gene on the class and on the factors takes that out.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.models.pilot.expression import Expression
+from seqplan_workers.models.resample.cohort import Cohort
+
+_MOST_FACTORS = 20
+_MOST_COMPONENTS = 80  # of the whole pilot, among which each labelling's factors are sought
+_PRIOR_DEGREES = 3  # with which a gene's variance leans on its peers'
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The class difference under one labelling, in the units of `Expression.values`."""
+
+    direction: Floats  # by sample: the labels less their batch's mean, at unit length
+    differences: Floats  # by gene
+    variances: Floats  # by gene, within classes
+    plain_t: Floats  # by gene, ignoring the factors
+    eigenvalues: Floats  # by factor
+    bulk: float  # the mean of the other eigenvalues
+    loadings: Floats  # factor × gene, for factors of unit variance
+    shifts: Floats  # by factor: the class difference in its SDs
+    rest_t: Floats  # by gene: the difference that the factors leave, over its standard error
+    rest_errors: Floats  # those standard errors
+
+
+class Contrasts:
+    """Contrasts of one pilot under any labelling. Every labelling is treated alike."""
+
+    def __init__(self, expression: Expression, cohort: Cohort) -> None:
+        samples, genes = expression.values.shape
+        batches = np.zeros(samples, dtype=int) if cohort.batches is None else cohort.batches
+        members = np.eye(batches.max() + 1)[batches]
+        self._batches = members / np.sqrt(members.sum(axis=0))
+        self.centred = self._centre(expression.values)
+        self.degrees = samples - members.shape[1] - 1
+        self._squares = np.einsum("ij,ij->j", self.centred, self.centred)
+        self._typical = expression.typical_variances
+        scaled = self.centred / np.sqrt(self._moderate(self._squares, self.degrees + 1))
+        self._gram = scaled @ scaled.T
+        self._rank = min(self.degrees, genes)
+        eigenvalues, vectors = np.linalg.eigh(self._gram)
+        self.factors = _count_factors(eigenvalues[::-1], self.degrees + 1, genes)
+        leading = slice(-min(_MOST_COMPONENTS, genes), None)
+        self._components = vectors[:, leading] * np.sqrt(np.maximum(eigenvalues[leading], 0))
+
+    def of(self, labels: Labels) -> Contrast:
+        direction = self._centre(labels.astype(np.float64))
+        length = max(float(np.linalg.norm(direction)), 1e-9)
+        direction /= length
+        eigenvalues, scores, leak = self._residual_factors(direction)
+        within_classes = np.trace(self._gram) - direction @ self._gram @ direction
+        bulk = (within_classes - eigenvalues.sum()) / (self._rank - self.factors)
+        projections = np.vstack([direction, scores]) @ self.centred
+        along_class, along_factors = projections[0], projections[1:]
+        within = np.maximum(self._squares - along_class**2, 0)
+        left = np.maximum(within - np.einsum("ij,ij->j", along_factors, along_factors), 0)
+        errors = np.sqrt(self._moderate(left, self.degrees - self.factors) * (1 + leak @ leak))
+        return Contrast(
+            direction=direction,
+            differences=along_class / length,
+            variances=within / self.degrees,
+            plain_t=along_class / np.sqrt(self._moderate(within, self.degrees)),
+            eigenvalues=eigenvalues,
+            bulk=max(float(bulk), 1e-9),
+            loadings=along_factors / np.sqrt(self.degrees),
+            shifts=leak * np.sqrt(self.degrees) / length,
+            rest_t=(along_class - leak @ along_factors) / errors,
+            rest_errors=errors / length,
+        )
+
+    def _residual_factors(self, direction: Floats) -> tuple[Floats, Floats, Floats]:
+        """Return the leading eigenvalues within classes, their scores, and the class's share."""
+        if not self.factors:
+            return np.empty(0), np.empty((0, len(direction))), np.empty(0)
+        with_class = direction @ self._components
+        within = self._components - np.outer(direction, with_class)
+        values, vectors = np.linalg.eigh(within.T @ within)
+        values = np.maximum(values[::-1][: self.factors], 1e-9)
+        vectors = vectors[:, ::-1][:, : self.factors] / np.sqrt(values)
+        return values, (within @ vectors).T, with_class @ vectors
+
+    def _centre(self, values: Floats) -> Floats:
+        return values - self._batches @ (self._batches.T @ values)
+
+    def _moderate(self, squares: Floats, degrees: int) -> Floats:
+        prior = self._typical * max(np.mean(squares / self._typical) / degrees, 1e-9)
+        return (squares + _PRIOR_DEGREES * prior) / (degrees + _PRIOR_DEGREES)
+
+
+def _count_factors(eigenvalues: Floats, degrees: int, genes: int) -> int:
+    """Count the eigenvalues above the Marchenko–Pastur edge of those that follow them."""
+    rank = min(degrees, genes)
+    edge = (1 + np.sqrt(rank / max(degrees, genes))) ** 2
+    most = min((degrees - 1) // 4, genes // 3, _MOST_FACTORS)
+    for count in range(most):
+        if eigenvalues[count] <= edge * eigenvalues[count + 1 : rank].mean():
+            return count
+    return most

@@ -1,0 +1,144 @@
+"""Fitting the model to a pilot, step by step."""
+
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.models.pilot.anchor import Validation, anchor
+from seqplan_workers.models.pilot.contrast import Contrast, Contrasts
+from seqplan_workers.models.pilot.counting import SIGMA_STEP, SIGMAS, look_up
+from seqplan_workers.models.pilot.expression import (
+    Expression,
+    moderated_sigmas,
+    variances_by_sigma,
+)
+from seqplan_workers.models.pilot.fitted import Genes, Worlds
+from seqplan_workers.models.pilot.priors import draw_priors
+from seqplan_workers.models.pilot.shuffles import Evidence
+from seqplan_workers.models.resample.cohort import Cohort
+from seqplan_workers.numerics.keys import derive_key, generator
+
+_CANDIDATES = 200
+_SCALE_SD = 0.15  # of the log of a factor on all effects, for what the model gets wrong
+_MOST_SHARED_SD = 0.97
+_HEADROOM = 1.0  # a gene may reach e times the most that the pilot saw of it
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The model, and what the pilot said on the way to it."""
+
+    genes: Genes
+    worlds: Worlds
+    validation: Validation
+    signal_p: float
+
+
+def fit_pilot(counts: Array, cohort: Cohort, key: int) -> Fit:
+    """Fit the cohort's rows of `counts`. Batches that coincide with the classes are left in."""
+    if not cohort.separable:
+        cohort = replace(cohort, batches=None)
+    random = generator(key)
+    expression = Expression.of(counts, cohort)
+    contrasts = Contrasts(expression, cohort)
+    real = contrasts.of(cohort.labels)
+    evidence = Evidence.of(real, contrasts, cohort, random)
+    genes = _genes(expression, contrasts, real, evidence, cohort)
+    priors = draw_priors(evidence, genes.spreads, real.shifts, _CANDIDATES, random)
+    candidates = Worlds(
+        world_keys=np.array([derive_key(key, "world", c) for c in range(_CANDIDATES)]),
+        shares=priors.shares,
+        effect_sds=priors.effect_sds,
+        widths=priors.widths,
+        shifts=priors.shifts / np.sqrt(_real_shares(real)),  # the loadings were shrunk by this
+        scales=np.exp(_SCALE_SD * random.standard_normal(_CANDIDATES)),
+        kappas=np.zeros(_CANDIDATES),
+    )
+    validation = Validation.of(expression.values, cohort, random)
+    return Fit(genes, anchor(candidates, genes, validation, random), validation, evidence.signal_p)
+
+
+def _genes(
+    expression: Expression, contrasts: Contrasts, real: Contrast, evidence: Evidence, cohort: Cohort
+) -> Genes:
+    counting, share = expression.counting, cohort.labels.mean()
+    weights = np.array([1 - share, share])
+    class_levels = expression.levels + np.array([[-share], [1 - share]]) * real.differences
+    possible = sum(
+        weight * variances_by_sigma(counting, levels)
+        for weight, levels in zip(weights, class_levels, strict=True)
+    )
+    degrees = min(contrasts.degrees, len(cohort.unit_classes) - 1)
+    sigmas = moderated_sigmas(real.variances, degrees, expression.levels, possible)
+    variances = weights @ look_up(counting.variance, sigmas, class_levels)
+    spreads = SIGMAS[sigmas] * np.sqrt(weights @ look_up(counting.slope, sigmas, class_levels) ** 2)
+    spreads = np.minimum(spreads, np.sqrt(variances))
+    reliabilities = spreads**2 / variances
+
+    clear = reliabilities >= np.median(reliabilities)
+    residuals = contrasts.centred[:, clear] / np.sqrt(variances[clear])
+    residuals -= np.outer(real.direction, real.direction @ residuals)
+    return Genes(
+        gene_ids=expression.gene_ids,
+        levels=expression.levels,
+        ceilings=expression.values.max(axis=0) + _HEADROOM,
+        sigmas=sigmas,
+        variances=variances,
+        spreads=spreads,
+        loadings=_loadings(real, variances, reliabilities),
+        z=evidence.z,
+        units=evidence.units,
+        precisions=spreads / evidence.errors,
+        depth_scores=_depth_scores(cohort.library_sizes),
+        sigma_table=SIGMAS,
+        log_mean_table=counting.log_mean,
+        positive_share=np.array(share),
+        class_steps=np.array(_class_steps(residuals, cohort)),
+        donor_correlation=np.array(_donor_correlation(residuals, reliabilities[clear], cohort)),
+    )
+
+
+def _depth_scores(library_sizes: Floats) -> Floats:
+    """Real depths are often far from log-normal, so studies borrow the shape of the pilot's."""
+    logs = np.log(np.maximum(library_sizes, 1))
+    if logs.std() < 0.01:  # equalised libraries have no shape to lend
+        logs = np.array([NormalDist().inv_cdf(p) for p in np.arange(0.01, 1, 0.02)])
+    return (logs - logs.mean()) / logs.std()
+
+
+def _real_shares(real: Contrast) -> Floats:
+    """The share of each eigenvalue that is more than the bulk."""
+    return np.maximum(1 - real.bulk / real.eigenvalues, 0.05)
+
+
+def _loadings(real: Contrast, variances: Floats, reliabilities: Floats) -> Floats:
+    """Shrink the loadings to the size they would have without the noise of their estimation."""
+    seen = real.loadings / np.sqrt(np.maximum(variances, real.variances))
+    shares = _real_shares(real)[:, None]
+    signal = shares / reliabilities.mean()
+    loadings = seen * np.sqrt(signal / (reliabilities * signal + 1 - shares))
+    lengths = np.sqrt(np.sum(loadings**2, axis=0))
+    return loadings / np.maximum(lengths / _MOST_SHARED_SD, 1)
+
+
+def _class_steps(residuals: Floats, cohort: Cohort) -> int:
+    """Half the log ratio of the classes' SDs, in steps of σ, as far as it exceeds chance."""
+    log_sds = np.log(np.mean(residuals**2, axis=1) + 1e-9) / 2
+    donors = np.count_nonzero(cohort.unit_classes, axis=0)
+    classes = [log_sds[cohort.labels == label] for label in (False, True)]
+    means = [logs.mean() - np.log1p(-1 / len(logs)) / 2 for logs in classes]
+    ratio = means[1] - means[0]
+    noise = sum(logs.var(ddof=1) / count for logs, count in zip(classes, donors, strict=True))
+    return round(ratio * max(1 - 2 * noise / (ratio**2 + 1e-12), 0) / 2 / SIGMA_STEP)
+
+
+def _donor_correlation(residuals: Floats, reliabilities: Floats, cohort: Cohort) -> float:
+    sizes = cohort.unit_classes.sum(axis=1)
+    if sizes.max() == 1:
+        return 0.0
+    sums = np.eye(len(sizes))[:, cohort.units] @ residuals
+    squares = np.sum(residuals**2) + 1e-12
+    correlation = (np.sum(sums**2) / squares - 1) * sizes.sum() / np.sum(sizes * (sizes - 1))
+    return float(np.clip(correlation / reliabilities.mean(), 0, 1))

@@ -1,0 +1,146 @@
+"""The settings of the `pilot` model."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from pydantic import Field
+
+from seqplan_workers.arrays import Floats
+from seqplan_workers.dataset import Dataset, DatasetFacts
+from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.evaluation import ClassSizes, Evaluation, class_sizes
+from seqplan_workers.metrics.sampling_noise import without_test_noise
+from seqplan_workers.models.base import Draw, Inputs, Prepared, Shape
+from seqplan_workers.models.pilot.checks import RANGE, fit_checks
+from seqplan_workers.models.pilot.fitted import Genes, Worlds
+from seqplan_workers.models.pilot.fitting import fit_pilot
+from seqplan_workers.models.pilot.simulation import (
+    MOST_LIBRARY_SPREAD,
+    Donors,
+    Libraries,
+    SimulatedSamples,
+    Tissue,
+    World,
+    library_spread,
+)
+from seqplan_workers.models.resample.cohort import Cohort, CohortModel, Depth
+from seqplan_workers.numerics.keys import derive_key
+
+
+class Pilot(CohortModel):
+    """A model fitted to your own pilot, which simulates larger, shallower and deeper studies."""
+
+    name = "pilot"
+    title = "forecast from a pilot"
+    realistic_depth = True
+    defaults: ClassVar[dict[str, Any]] = {
+        "replicates": 200,
+        "analysis": {"transform": "log-cpm", "selection": "t-test", "features": 10},
+        "evaluation": {"test_samples": 200},
+        "metrics": ["balanced_error", "auc", "sensitivity", "specificity"],
+    }
+
+    samples: int | None = Field(None, ge=4, le=10_000)
+    """Samples in the study, over both classes. Left out, as many as the pilot has."""
+    class_share: float = Field(0.5, gt=0, lt=1)
+    """The share of the samples that are in class 1."""
+    reads: Depth | None = None
+    """The mean number of reads assigned to genes per sample, such as 10M. Left out, the pilot's."""
+    library_spread: float | None = Field(None, ge=0, le=MOST_LIBRARY_SPREAD)
+    """How much library sizes vary, as the SD of their natural logs: at 0.3, two libraries in
+    three are within about 30% of the usual size. Left out, as in the pilot."""
+
+    def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
+        assert facts is not None
+        cohort = self.cohort(facts)
+        if cohort.paired and self.class_share != 0.5:
+            message = "must be 0.5 in a paired study, where each donor gives both classes"
+            raise SpecError(Problem("data.class_share", message))
+        training, test = self._sizes(evaluation, len(cohort.rows))
+        return Shape(
+            genes=facts.genes,
+            training=training,
+            test=test,
+            reads=self.reads or float(cohort.library_sizes.mean()),
+            donors=None if self.group is None else Donors.of(cohort).count(training),
+        )
+
+    def family(self) -> Hashable:
+        return self.preparation()
+
+    def preparation(self) -> str:
+        settings = repr((self.dataset, self.group, self.batch, self.min_reads))
+        return f"pilot-{derive_key(0, settings):016x}"
+
+    def prepare(self, dataset: Dataset, seed: int) -> Prepared:
+        cohort = self.cohort(dataset.facts)
+        fit = fit_pilot(dataset.counts, cohort, derive_key(seed, "pilot"))
+        return {
+            **fit.genes.arrays(),
+            **fit.worlds.arrays(),
+            **fit_checks(fit, dataset.counts, cohort, derive_key(seed, "checks")),
+            **{name: np.array(value) for name, value in _facts(cohort).items()},
+            "signal_p": np.array(fit.signal_p),
+        }
+
+    @classmethod
+    def draw(
+        cls, family: Sequence[Self], evaluation: Evaluation, key: int, inputs: Inputs
+    ) -> Iterator[tuple[int, Draw]]:
+        prepared = inputs.prepared[family[0].preparation()]
+        genes = Genes.read(prepared)
+        world = World(genes, Worlds.read(prepared), key)
+        donors = Donors(int(prepared["donor_samples"]), bool(prepared["paired"]))
+        sizes = np.array([m._sizes(evaluation, int(prepared["pilot_samples"])) for m in family])
+        tissues = [
+            Tissue(world, sizes[:, 0].max(axis=0), donors, derive_key(key, "training")),
+            Tissue(world, sizes[:, 1].max(axis=0), Donors(), derive_key(key, "test")),
+        ]
+        depths = [model._depth(prepared) for model in family]
+        for depth in dict.fromkeys(depths):
+            training, test = (Libraries(tissue, *depth) for tissue in tissues)
+            for member in (m for m, own in enumerate(depths) if own == depth):
+                studied = SimulatedSamples(
+                    training, sizes[member, 0], donors if family[0].group else None
+                )
+                tested = SimulatedSamples(test, sizes[member, 1])
+                yield member, Draw(studied, tested, gene_ids=genes.gene_ids)
+
+    def uncertainty(self, values: Floats, metric: str, shape: Shape) -> tuple[float, float] | None:
+        """Each replicate is another truth that fits the pilot, so their spread is the range."""
+        values = values[~np.isnan(values)]
+        if len(values) < 2:
+            return None
+        low, high = np.quantile(without_test_noise(values, metric, shape.test), RANGE)
+        return float(low), float(high)
+
+    def describe(self) -> str:
+        return (
+            "Counts were simulated from a Poisson log-normal model fitted to the pilot, with "
+            "gene-wise means, moderated biological variances and shared factors; genes detected in "
+            "too few samples were left out. Each replicate drew the class differences from their "
+            "posterior under an empirical-Bayes scale mixture calibrated on permuted labels. The "
+            "class signal varied between samples, and the draws were weighted by their agreement "
+            "with the pilot's cross-validated error. Library sizes followed the shape of the pilot's. Ranges hold "
+            "80% of the studies that are consistent with the pilot."
+        )
+
+    def _sizes(self, evaluation: Evaluation, pilot_samples: int) -> tuple[ClassSizes, ClassSizes]:
+        return evaluation.split(class_sizes(self.samples or pilot_samples, self.class_share))
+
+    def _depth(self, prepared: Prepared) -> tuple[float, float]:
+        spread = prepared["library_spread"] if self.library_spread is None else self.library_spread
+        return self.reads or float(prepared["pilot_reads"]), float(spread)
+
+
+def _facts(cohort: Cohort) -> dict[str, float]:
+    donors = Donors.of(cohort)
+    return {
+        "confounded": not cohort.separable,
+        "pilot_samples": len(cohort.rows),
+        "pilot_reads": cohort.library_sizes.mean(),
+        "library_spread": library_spread(cohort),
+        "donor_samples": donors.per_class,
+        "paired": donors.paired,
+    }

@@ -1,0 +1,94 @@
+"""How many genes differ between the classes, and by how much: the posterior of the prior.
+
+A gene's effect, in its biological SDs, is zero or comes from one of two centred normals. A pilot
+seldom tells a few strong genes from many weak ones, and they promise very different studies, so
+the shares and widths are drawn from their posterior rather than estimated.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seqplan_workers.arrays import Floats, Indices
+from seqplan_workers.models.pilot.shuffles import Evidence
+
+_NO_SIGNAL = 0.25  # the prior chance that the classes do not differ at all
+_EFFECT_SDS = np.geomspace(0.1, 4, 10)
+_SHIFT_SDS = np.array([0, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4, 12.8])
+_SHIFT_PRIOR = np.array([4, 1, 1, 1, 1, 1, 1, 1, 1]) / 12
+_WIDTH_STEPS = np.arange(-2.0, 3.0)
+_PRECISION_BANDS = 6
+
+
+@dataclass(frozen=True)
+class Priors:
+    """Draws from the posterior, one to a row."""
+
+    shares: Floats  # × 2: of genes in each normal; zero where there is no signal
+    effect_sds: Floats  # × 2
+    widths: Floats  # the SD of z for genes without effect
+    shifts: Floats  # × factor: the true class difference along each, in its SDs
+
+
+def draw_priors(
+    evidence: Evidence, spreads: Floats, shifts: Floats, count: int, random: np.random.Generator
+) -> Priors:
+    """`spreads` are the genes' biological SDs as they show, and `shifts` the factors' estimates."""
+    widths = np.exp(_WIDTH_STEPS * evidence.width_sd)
+    shares, effect_sds, log_likelihoods = _mixtures(evidence.z, spreads / evidence.errors, widths)
+    log_likelihoods -= _WIDTH_STEPS[:, None] ** 2 / 2
+
+    variances = _SHIFT_SDS[:, None] ** 2 + evidence.shift_errors**2
+    by_shift_sd = -(np.log(variances) + shifts**2 / variances).sum(axis=1) / 2
+    shift_weights = by_shift_sd + np.log(_SHIFT_PRIOR)
+    log_likelihoods[:, 0] += np.log(_NO_SIGNAL) + by_shift_sd[0]
+    log_likelihoods[:, 1:] += np.log((1 - _NO_SIGNAL) / (len(shares) - 1))
+    log_likelihoods[:, 1:] += np.logaddexp.reduce(shift_weights)
+
+    width, mixture = np.divmod(resample(log_likelihoods.ravel(), count, random), len(shares))
+    shift_sds = _SHIFT_SDS[random.permutation(resample(shift_weights, count, random))]
+    shift_variances = np.where(mixture > 0, shift_sds, 0)[:, None] ** 2
+    kept = shift_variances / (shift_variances + evidence.shift_errors**2)
+    noise = np.sqrt(kept) * evidence.shift_errors * random.standard_normal(kept.shape)
+    return Priors(shares[mixture], effect_sds[mixture], widths[width], kept * shifts + noise)
+
+
+def resample(log_weights: Floats, count: int, random: np.random.Generator) -> Indices:
+    """Return places in proportion to their weights, by systematic resampling."""
+    totals = np.cumsum(np.exp(log_weights - log_weights.max()))
+    return np.searchsorted(totals, (np.arange(count) + random.random()) / count * totals[-1])
+
+
+def _mixtures(z: Floats, precisions: Floats, widths: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return a grid's shares and SDs, the empty mixture first, and width × mixture likelihoods."""
+    sizes, z_squares, precision_squares = _bins(z, precisions)
+    steps = np.geomspace(1 / len(z), 0.9, max(int(np.log2(len(z))), 2))
+    grid = np.array([(share, sd) for share in steps for sd in range(len(_EFFECT_SDS))])
+    shares, sds = grid[:, 0], grid[:, 1].astype(int)
+    first, second = np.nonzero((sds[:, None] < sds) & (shares[:, None] + shares <= 1))
+    log_likelihoods = np.empty((len(widths), 1 + len(first)))
+    for row, width in zip(log_likelihoods, widths, strict=True):
+        variances = width**2 + np.append(0, _EFFECT_SDS)[:, None] ** 2 * precision_squares
+        log_densities = -(np.log(variances) + z_squares / variances) / 2
+        peaks = log_densities.max(axis=0)
+        densities = np.exp(log_densities - peaks)
+        added = shares[:, None] * (densities[1 + sds] - densities[0])
+        mixed = np.maximum(densities[0] + added[first] + added[second], 1e-300)
+        row[0], row[1:] = log_densities[0] @ sizes, (np.log(mixed) + peaks) @ sizes
+    pairs = np.stack([first, second], axis=1)
+    empty = np.zeros((1, 2))
+    return (
+        np.vstack([empty, shares[pairs]]),
+        np.vstack([empty, _EFFECT_SDS[sds[pairs]]]),
+        log_likelihoods,
+    )
+
+
+def _bins(z: Floats, precisions: Floats) -> tuple[Floats, Floats, Floats]:
+    """Pool genes of like |z| and precision: each bin's size, and the means of both squares."""
+    bands = np.argsort(np.argsort(precisions)) * _PRECISION_BANDS // len(z)
+    steps = np.floor(np.arcsinh(np.abs(z) / 2) / 0.06)
+    _, bins, sizes = np.unique(
+        steps * _PRECISION_BANDS + bands, return_inverse=True, return_counts=True
+    )
+    return sizes, np.bincount(bins, z**2) / sizes, np.bincount(bins, precisions**2) / sizes

@@ -1,0 +1,24 @@
+"""When a pilot's forecast should not be acted on."""
+
+from typing import Literal
+
+from seqplan_workers.models.base import Prepared
+
+SIGNAL_LEVEL = 0.05
+
+
+def objection(prepared: Prepared) -> tuple[Literal["confounded", "no_signal"], str] | None:
+    """Return the kind of objection and its reason in plain words, if there is one."""
+    if prepared["confounded"]:
+        return "confounded", (
+            "Class and batch cannot be told apart in this pilot: too few samples share a batch "
+            "with the other class, so a forecast may describe the batches and not the biology. "
+            "Sequence both classes in the same batches, and plan again."
+        )
+    if (p := float(prepared["signal_p"])) > SIGNAL_LEVEL:
+        return "no_signal", (
+            f"The pilot shows no signal: its classes differ no more than shuffled labels do "
+            f"(p = {p:.2f}). There may be a difference that {int(prepared['pilot_samples'])} "
+            "samples cannot show, but nothing to size a study by. Enlarge the pilot, and plan again."
+        )
+    return None
