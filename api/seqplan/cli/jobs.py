@@ -1,6 +1,6 @@
 """The commands that manage jobs on a server."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -36,12 +36,7 @@ def submit(
     with connect(server) as client:
         if estimate:
             answer = client.estimate(document)
-            time = "time unknown" if answer["seconds"] is None else duration(answer["seconds"])
-            words = (
-                f"{len(answer['scenarios']):,} scenarios × {len(answer['pipelines']):,} pipelines × "
-                f"{answer['replicates']:,} replicates: {time} on {answer['workers']} workers, "
-                f"and up to {answer['disk_bytes'] / 1e6:,.0f} MB of disk"
-            )
+            words = _estimate_words(answer)
         else:
             job = client.submit(document)
             answer, words = (job.wait() if wait else job).status, job.id
@@ -173,6 +168,15 @@ def delete(
     with connect(server) as client:
         client.job(job_id).delete()
     say_json({"deleted": job_id}) if as_json else say(f"Deleted job {job_id}.")
+
+
+def _estimate_words(estimate: dict[str, Any]) -> str:
+    size = f"{len(estimate['scenarios']):,} scenarios × {len(estimate['pipelines']):,} pipelines"
+    time = "time unknown" if estimate["seconds"] is None else duration(estimate["seconds"])
+    return (
+        f"{size} × {estimate['replicates']:,} replicates: {time} on {estimate['workers']} workers, "
+        f"and up to {estimate['disk_bytes'] / 1e6:,.0f} MB of disk"
+    )
 
 
 def _say_job(job: Job, as_json: bool) -> None:
