@@ -7,6 +7,7 @@ from seqplan_workers.models.base import DataModel
 from seqplan_workers.models.gaussian_poisson.model import GaussianPoisson
 from seqplan_workers.models.negative_binomial.model import NegativeBinomial
 from seqplan_workers.models.pilot.model import Pilot
+from seqplan_workers.models.resample.model import Resample
 from seqplan_workers.models.transcriptome.model import Transcriptome
 
 _REGISTERED: list[type[DataModel]] = [
@@ -14,6 +15,7 @@ _REGISTERED: list[type[DataModel]] = [
     GaussianPoisson,
     NegativeBinomial,
     Transcriptome,
+    Resample,
     Pilot,
 ]
 MODELS = {model.name: model for model in _REGISTERED}

@@ -1,0 +1,67 @@
+"""The study that `evaluate` runs on a dataset."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from seqplan_workers.dataset import DatasetFacts
+from seqplan_workers.errors import SpecError
+from seqplan_workers.models.resample.cohort import Cohort, cohort_of
+from seqplan_workers.models.resample.model import HOLDOUT, Resample
+from seqplan_workers.models.resample.splits import Split, matched_split, stratified_split
+from seqplan_workers.numerics.keys import generator
+from seqplan_workers.spec.quantities import format_reads
+
+_SIZE_SHARES = (1 / 8, 1 / 4, 1 / 2, 3 / 4)  # of the dataset
+_DEPTH_SHARES = (1 / 100, 1 / 30, 1 / 10, 1 / 3)  # of the median library
+_FEWEST_SAMPLES = 8
+_FEWEST_READS = 100
+
+
+def evaluate_spec(
+    dataset_id: str,
+    facts: DatasetFacts,
+    group: str | None = None,
+    batch: str | None = None,
+    min_reads: float | str | None = None,
+) -> dict[str, Any]:
+    """Return the whole dataset first, then both curves, shuffled labels and matched batches."""
+    cohort = cohort_of(facts, group, batch, min_reads)
+    given = {"group": group, "batch": batch, "min_reads": min_reads}
+    whole = {"model": Resample.name, "dataset": dataset_id} | {k: v for k, v in given.items() if v}
+    variations = {
+        "samples": _smaller_sizes(cohort),
+        "reads": _lower_depths(cohort),
+        "labels": "shuffled",
+        "matching": "batch" if batch and _can_split(matched_split, cohort) else None,
+    }
+    analysis = Resample.defaults["analysis"]
+    return {
+        "name": f"{facts.classes[1]} against {facts.classes[0]}"[:200],
+        "data": [whole, *(whole | {name: value} for name, value in variations.items() if value)],
+        "analysis": analysis | {"features": min(analysis["features"], facts.genes)},
+    }
+
+
+def _smaller_sizes(cohort: Cohort) -> list[int]:
+    sizes = {2 * round(share * len(cohort.rows) / 2) for share in _SIZE_SHARES}
+    return [
+        size
+        for size in sorted(sizes)
+        if size >= _FEWEST_SAMPLES and _can_split(stratified_split, cohort, size)
+    ]
+
+
+def _lower_depths(cohort: Cohort) -> list[str]:
+    median = float(np.median(cohort.library_sizes))
+    depths = [float(f"{share * median:.1g}") for share in _DEPTH_SHARES]
+    return [format_reads(depth) for depth in depths if depth >= _FEWEST_READS]
+
+
+def _can_split(split: Callable[..., Split], cohort: Cohort, samples: int | None = None) -> bool:
+    try:
+        split(cohort, HOLDOUT, generator(0), samples)
+    except SpecError:
+        return False
+    return True

@@ -1,0 +1,180 @@
+"""The data model `resample`."""
+
+import weakref
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.dataset import Dataset, DatasetFacts
+from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.evaluation import ClassSizes, Evaluation
+from seqplan_workers.metrics import METRICS
+from seqplan_workers.models.base import Draw, Inputs, Shape
+from seqplan_workers.models.resample.cohort import Cohort, CohortModel, Depth, count_classes
+from seqplan_workers.models.resample.splits import Split, matched_split, stratified_split
+from seqplan_workers.models.resample.uncertainty import dataset_interval
+from seqplan_workers.numerics.binomial import thin
+from seqplan_workers.numerics.keys import derive_key, generator
+from seqplan_workers.samples import HeldSamples
+
+HOLDOUT = 0.2
+_TRIAL_SPLITS = 20  # where sizes vary between splits, the shape gives their mean over these
+_EXPRESSED: dict[int, tuple[Indices, Array]] = {}  # by the identity of a dataset
+
+
+class Resample(CohortModel):
+    """A dataset's own samples, split at random into training and test samples again and again."""
+
+    name = "resample"
+    title = "Resampled dataset"
+    citation = (
+        "Nadeau C, Bengio Y (2003). Inference for the generalization error. "
+        "Machine Learning 52:239-281."
+    )
+    realistic_depth = True
+    defaults: ClassVar[dict[str, Any]] = {
+        "replicates": 200,
+        "analysis": {
+            "transform": "log-cpm",
+            "selection": "t-test",
+            "features": 10,
+            "classifier": ["lda", "knn", "svm"],
+        },
+        "evaluation": {"holdout": HOLDOUT},
+        "metrics": list(dict.fromkeys(["balanced_error", *METRICS])),
+    }
+
+    samples: int | None = Field(None, ge=4, le=1_000_000)
+    """Train as a study of this many samples would, and test on the rest. Left out, all of them."""
+    reads: Depth | None = None
+    """Thin every deeper library to this many reads, such as 1M. Left out, none is thinned."""
+    labels: Literal["real", "shuffled"] = "real"
+    """With shuffled, each replicate permutes the labels, which shows what chance can achieve."""
+    matching: Literal["none", "batch"] = "none"
+    """With batch, each batch gives both classes equally often, so that batch cannot help."""
+
+    @model_validator(mode="after")
+    def _matching_needs_batches(self) -> Self:
+        if self.matching == "batch" and self.batch is None:
+            raise SpecError(Problem("data.matching", "needs data.batch, the column of batches"))
+        return self
+
+    def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
+        if facts is None:
+            raise SpecError(Problem("data.dataset", "is not a known dataset"))
+        cohort = self.cohort(facts)
+        if self.samples is not None and self.samples > len(cohort.rows):
+            message = (
+                f"must be at most {len(cohort.rows)}, the samples that there are; got "
+                f"{self.samples}. The model pilot forecasts larger studies."
+            )
+            raise SpecError(Problem("data.samples", message))
+        trials = 1 if cohort.groups is None else _TRIAL_SPLITS
+        splits = [self._split(cohort, evaluation, derive_key(0, trial)) for trial in range(trials)]
+        donors = np.mean([len(np.unique(cohort.units[training])) for training, _ in splits])
+        return Shape(
+            genes=facts.genes,
+            training=_mean_sizes(cohort, [training for training, _ in splits]),
+            test=_mean_sizes(cohort, [test for _, test in splits]),
+            reads=float(np.minimum(cohort.library_sizes, self.reads or np.inf).mean()),
+            donors=None if cohort.groups is None else round(donors),
+        )
+
+    def family(self) -> Hashable:
+        return self.dataset, self.group, self.batch, self.min_reads
+
+    @classmethod
+    def draw(
+        cls, family: Sequence[Self], evaluation: Evaluation, key: int, inputs: Inputs
+    ) -> Iterator[tuple[int, Draw]]:
+        dataset = inputs.datasets[family[0].dataset]
+        cohort = family[0].cohort(dataset.facts)
+        genes, counts = _expressed(dataset)
+        by_depth = defaultdict(list)
+        for position, model in enumerate(family):
+            by_depth[model.reads].append(position)
+        for reads, positions in by_depth.items():
+            matrix = counts
+            if reads is not None:
+                shares = np.ones(len(counts))
+                shares[cohort.rows] = reads / cohort.library_sizes
+                matrix = thin(counts, shares, derive_key(key, "thinning"))
+            for position in positions:
+                model = family[position]
+                yield position, model._draw(dataset.facts, cohort, matrix, genes, evaluation, key)
+
+    def uncertainty(self, values: Floats, metric: str, shape: Shape) -> tuple[float, float] | None:
+        known = values[~np.isnan(values)]
+        if self.labels == "shuffled" or not len(known):
+            return None
+        return dataset_interval(known, metric, shape)
+
+    def describe(self) -> str:
+        sentences = [
+            "The dataset's own samples were split at random into training and test samples, "
+            "keeping the classes' shares, and every step of a pipeline was fitted to the training "
+            "samples alone. Smaller studies train on fewer samples and are tested on the rest.",
+            "Lower depths were made by binomial thinning, of each library to the lesser of its own "
+            "depth and the target.",
+            "Intervals are 95% Wilson intervals, widened by the spread between splits with the "
+            "correction of Nadeau and Bengio.",
+        ]
+        if self.group:
+            sentences.append(f"Samples with the same {self.group} were never separated.")
+        if self.batch:
+            sentences.append(
+                f"Labels were shuffled within each {self.batch}, and batch was taken into account "
+                "by drawing equally many samples of the two classes from each."
+            )
+        return " ".join(sentences)
+
+    def _split(self, cohort: Cohort, evaluation: Evaluation, key: int) -> Split:
+        if evaluation.holdout is None:
+            message = f"resample has no fresh samples; give holdout, such as {HOLDOUT}, instead"
+            raise SpecError(Problem("evaluation.test_samples", message))
+        split = matched_split if self.matching == "batch" else stratified_split
+        return split(cohort, evaluation.holdout, generator(derive_key(key, "split")), self.samples)
+
+    def _draw(
+        self,
+        facts: DatasetFacts,
+        cohort: Cohort,
+        counts: Array,
+        genes: Indices,
+        evaluation: Evaluation,
+        key: int,
+    ) -> Draw:
+        if self.labels == "shuffled":
+            cohort = cohort.shuffled(generator(derive_key(key, "shuffle")))
+        training, test = (cohort.take(side) for side in self._split(cohort, evaluation, key))
+        dropped = f"left out for having too few reads: {', '.join(cohort.dropped)}"
+        return Draw(
+            training=HeldSamples(counts[training.rows], training.labels, training.groups),
+            test=HeldSamples(counts[test.rows], test.labels, test.groups),
+            notes={"dropped": dropped} if cohort.dropped else {},
+            gene_ids=genes,
+            sample_names=(
+                [facts.samples[row] for row in training.rows],
+                [facts.samples[row] for row in test.rows],
+            ),
+        )
+
+
+def _mean_sizes(cohort: Cohort, sides: list[Indices]) -> ClassSizes:
+    negatives, positives = np.mean([count_classes(cohort.labels[side]) for side in sides], axis=0)
+    return round(negatives), round(positives)
+
+
+def _expressed(dataset: Dataset) -> tuple[Indices, Array]:
+    """Leave out genes with no read in any sample: they can be most of a table, and tell nothing."""
+    identity = id(dataset)
+    if identity not in _EXPRESSED:
+        genes = np.flatnonzero(dataset.counts.any(axis=0))
+        fewer = len(genes) < dataset.counts.shape[1]
+        _EXPRESSED[identity] = genes, dataset.counts.take(genes, axis=1) if fewer else dataset.counts
+        weakref.finalize(dataset, _EXPRESSED.pop, identity, None)
+    return _EXPRESSED[identity]
