@@ -113,7 +113,8 @@ class PrivateServer:
 
     def stop(self) -> None:
         """Stop the server and wait until it has gone."""
-        assert self.process.stdin and self.process.stdout
+        assert self.process.stdin
+        assert self.process.stdout
         self.process.stdin.close()
         try:
             self.process.wait(_SECONDS_TO_STOP)

@@ -13,7 +13,6 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from seqplan_service import errors
-from seqplan_service.downloads.helpers import HelperDiedError
 from seqplan_workers.errors import Problem, SpecError
 
 MEDIA_TYPE = "application/problem+json"
@@ -61,7 +60,7 @@ def problem(
 
 
 def install_handlers(app: FastAPI) -> None:
-    expected = (SpecError, RequestValidationError, HTTPException, ClientDisconnect, HelperDiedError)
+    expected = (SpecError, RequestValidationError, HTTPException, ClientDisconnect)
     for kind in (*expected, *_STATUS_OF, OSError, Exception):
         app.add_exception_handler(kind, _unexpected if kind is Exception else _refuse)
 
@@ -76,8 +75,6 @@ async def _refuse(request: Request, error: Exception) -> Response:
             return problem(error.status_code, error.detail, headers=error.headers)
         case ClientDisconnect():
             return problem(400, "The request broke off before its end.")
-        case HelperDiedError():
-            return problem(503, "The process doing this died, perhaps for want of memory.")
         case OSError(errno=errno.ENOSPC | errno.EDQUOT):
             return problem(503, "The server's disk is full. Try again once space has been freed.")
     for kind, status in _STATUS_OF.items():

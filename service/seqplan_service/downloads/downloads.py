@@ -19,7 +19,6 @@ class Downloads:
         self._service = service
         self.scratch = service.settings.data_dir / "scratch"  # emptied at every start and stop
         self._cache = Cache(self.scratch)
-        self._warm = False
 
     def of_results(
         self, user: User, job_id: str, write: Callable[..., None], *arguments: Hashable
@@ -52,9 +51,7 @@ class Downloads:
 
     def warm_up(self) -> None:
         """Have a helper load its libraries now, while a job runs, rather than when it is done."""
-        if not self._warm:
-            self._warm = True
-            self._service.helpers.submit(writers.import_libraries)
+        self._service.helpers.warm_up(writers.import_libraries)
 
     def forget(self, job_id: str) -> None:
         self._cache.forget(job_id)

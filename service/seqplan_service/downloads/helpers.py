@@ -1,25 +1,25 @@
 """Helper processes, which do slow Python work where it cannot hold up the API's interpreter."""
 
 import os
-import queue
-import subprocess
+import pickle
 import sys
 import threading
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from queue import LifoQueue, SimpleQueue
+from subprocess import Popen
+from typing import IO, Any, TypeVar
+
+from seqplan_service import children
+from seqplan_service.errors import UnavailableError
 
 Result = TypeVar("Result")
+Message = tuple[str, Any]  # a "result", an "error" or a "call", and its content
 
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
 
-
-class HelperDiedError(Exception):
-    """A helper process ended in the middle of its work, most often for want of memory."""
+class HelperDiedError(UnavailableError):
+    """A helper process ended in the middle of its work."""
 
 
 class Helpers:
@@ -31,9 +31,13 @@ class Helpers:
 
     def __init__(self, size: int) -> None:
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="helper")
+        # A task that calls back may wait long for the workers, so such tasks leave a helper free.
+        self._calling_threads = ThreadPoolExecutor(max(1, size - 1), thread_name_prefix="helper")
+        self._closed = False
+        self._warming: list[Future[None]] = []
         self._all = [_Helper() for _ in range(size)]
         # Last in, first out: one warm process does everything until two things overlap.
-        self._idle: queue.LifoQueue[_Helper] = queue.LifoQueue()
+        self._idle: LifoQueue[_Helper] = LifoQueue()
         for helper in self._all:
             self._idle.put(helper)
 
@@ -47,17 +51,30 @@ class Helpers:
 
         With `callback`, the task gets one more argument: a function that calls it here.
         """
-        return self._threads.submit(self._run, task, arguments, callback)
+        threads = self._calling_threads if callback else self._threads
+        return threads.submit(self._run, task, arguments, callback, self._warming[:])
+
+    def warm_up(self, task: Callable[[], None]) -> None:
+        """Run a task once. Others wait for that helper, rather than start a cold one beside it."""
+        if not self._warming:
+            self._warming.append(self.submit(task))
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._closed = True
+        for threads in (self._threads, self._calling_threads):
+            threads.shutdown(wait=False, cancel_futures=True)
         for helper in self._all:
-            helper.kill()
+            if helper.process:
+                helper.process.kill()
+                helper.process.wait()
 
-    def _run(self, task: Callable[..., Any], arguments: tuple[Any, ...], callback: Any) -> Any:
+    def _run(self, task: Any, arguments: Any, callback: Any, after: list[Future[None]]) -> Any:
+        wait(after)
         helper = self._idle.get()
         try:
-            return helper.run(task, arguments, callback)
+            if self._closed:
+                raise UnavailableError("The server is stopping.")
+            return _unwrap(helper.run(task, arguments, callback))
         finally:
             self._idle.put(helper)
 
@@ -65,39 +82,31 @@ class Helpers:
 class _Helper:
     """The API's end of one helper process."""
 
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+    process: "Popen[bytes] | None" = None
 
-    def run(self, task: Callable[..., Any], arguments: tuple[Any, ...], callback: Any) -> Any:
-        if self._process is None or self._process.poll() is not None:
-            self._start()
+    def run(self, task: Callable[..., Any], arguments: tuple[Any, ...], callback: Any) -> Message:
+        if self.process is None or self.process.poll() is not None:
+            self.process = children.spawn(__name__)
+        tasks: Any = self.process.stdin
+        answers: Any = self.process.stdout
         try:
-            self._connection.send((task, arguments, callback is not None))
-            while (message := self._connection.recv())[0] == "call":
-                self._connection.send(_attempt(callback, *message[1]))
-        except (EOFError, ConnectionError) as error:
-            self.kill()
-            raise HelperDiedError from error
-        return _unwrap(message)
-
-    def kill(self) -> None:
-        if self._process is not None:
-            self._process.kill()
-            self._process.communicate()
-
-    def _start(self) -> None:
-        self._connection, theirs = Pipe()
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-                env=os.environ | _ONE_THREAD,
-                stdin=subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
+            _send(tasks, (task, arguments, callback is not None))
+            while (message := pickle.load(answers))[0] == "call":
+                _send(tasks, _attempt(callback, *message[1]))
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            children.end(self.process)
+            raise HelperDiedError(
+                "The process doing this died; the server may lack the memory for it."
+            ) from None
+        return message
 
 
-def _attempt(function: Callable[..., Any], *arguments: Any) -> tuple[str, Any]:
+def _send(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
+
+
+def _attempt(function: Callable[..., Any], *arguments: Any) -> Message:
     try:
         return "result", function(*arguments)
     except Exception as error:
@@ -105,32 +114,37 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> tuple[str, Any]:
         return "error", error
 
 
-def _unwrap(message: tuple[str, Any]) -> Any:
-    kind, value = message
+def _unwrap(message: Message) -> Any:
+    kind, content = message
     if kind == "error":
-        raise value
-    return value
+        raise content
+    return content
 
 
-def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+def _work() -> None:
+    answers = children.answers()
+    received: SimpleQueue[Any] = SimpleQueue()
 
+    def listen() -> None:
+        """The parent's end shows as the end of input, even in the middle of a task."""
+        try:
+            while sys.stdin.buffer.peek(1):
+                received.put(pickle.load(sys.stdin.buffer))
+        except Exception:
+            traceback.print_exc()
+        os._exit(0)
 
-def _work(connection: Connection) -> None:
     def call_back(*arguments: Any) -> Any:
-        connection.send(("call", arguments))
-        return _unwrap(connection.recv())
+        _send(answers, ("call", arguments))
+        return _unwrap(received.get())
 
-    def do_one_task() -> tuple[str, Any]:
-        task, arguments, has_callback = connection.recv()
+    def do(task: Callable[..., Any], arguments: tuple[Any, ...], has_callback: bool) -> Message:
         return _attempt(task, *arguments, *[call_back] * has_callback)
 
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with suppress(EOFError, ConnectionError):
-        while True:
-            connection.send(do_one_task())
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        _send(answers, do(*received.get()))
 
 
 if __name__ == "__main__":
-    _work(Connection(int(sys.argv[1])))
+    _work()

@@ -18,17 +18,17 @@ from seqplan_service.errors import NotFoundError
 if TYPE_CHECKING:
     from seqplan_service.advice import AdviceRequest
     from seqplan_service.results.source import JobResults
-    from seqplan_service.store.results import ResultsSource
+    from seqplan_service.store.view import ResultsSource
     from seqplan_workers.engine.counts import Counts
 
 Filters = tuple[tuple[str, str], ...]  # column and value
 
 _LIBRARIES = (
-    "zarr",
+    "seqplan_service.store.view",
     "seqplan_service.downloads.frames",
     "seqplan_service.results.tables",
-    "seqplan_service.figures",
     "seqplan_service.report",
+    "seqplan_service.figures.drawing",
 )
 _latest_view: dict[tuple[str, int, bool], JobResults] = {}
 
@@ -46,12 +46,10 @@ def table_names(path: Path, source: ResultsSource) -> None:
 
 def table(path: Path, source: ResultsSource, name: str, suffix: str, filters: Filters) -> None:
     from seqplan_service.downloads.frames import write_frames
-    from seqplan_service.results.tables import TABLES, replicate_frames
+    from seqplan_service.results.tables import TABLES, table_frames
 
     _must_be_among("table", name, [*TABLES, "replicates"])
-    results = _view(source)
-    frames = replicate_frames(results) if name == "replicates" else [TABLES[name](results)]
-    write_frames(path, frames, suffix, filters)
+    write_frames(path, table_frames(_view(source), name), suffix, filters)
 
 
 def answer(path: Path, source: ResultsSource) -> None:

@@ -91,7 +91,7 @@ async def list_figures(send: Send) -> Response:
     "/figures/{name}.{suffix}", response_class=Response, responses=files.gives("png", "svg", "pdf")
 )
 async def get_figure(
-    name: Annotated[str, Path(examples=["error-by-samples"])],
+    name: Annotated[str, Path(examples=["samples"])],
     suffix: Annotated[Literal["png", "svg", "pdf"], Path(examples=["png"])],
     send: Send,
 ) -> Response:
