@@ -13,6 +13,8 @@ from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.numerics.elementary import exp, log, polynomial
 
 _UNSETTLED = -1.0
+_BLOCK = 512
+_FIRST_RECIPROCALS = tuple(1 / k for k in range(1, 9))
 _LEAST_ASYMPTOTIC_MEAN = 1.0
 _MOST_CHECKED_MEAN = 1e12  # beyond it the formula errs by less than the rounding of u
 _MOST_SUMMED_MEAN = 100.0
@@ -27,12 +29,22 @@ def fill_poisson_quantiles(means: Floats, uniforms: Floats, normals: Floats, out
     """Fill a vector with counts. `normals` are Φ⁻¹(`uniforms`), which callers can often reuse."""
     for i in range(len(out)):
         out[i] = _asymptotic_quantile(means[i], normals[i])
-    for i in range(len(out)):
-        if out[i] == _UNSETTLED:
-            if means[i] <= _MOST_SUMMED_MEAN and uniforms[i] <= _MOST_SUMMED_U:
-                out[i] = _summed_quantile(means[i], uniforms[i])
-            else:
-                out[i] = _searched_quantile(means[i], uniforms[i], normals[i])
+    # The unsettled cells are gathered, so that the next step vectorises too.
+    places, gathered = np.empty(_BLOCK, np.uint64), np.empty((2, _BLOCK))
+    for start in range(0, len(out), _BLOCK):
+        found = np.uint64(0)
+        for place in range(np.uint64(start), np.uint64(min(start + _BLOCK, len(out)))):
+            places[found] = place
+            found += np.uint64(out[place] == _UNSETTLED)
+        for i in range(np.int64(found)):
+            gathered[0, i], gathered[1, i] = means[places[i]], uniforms[places[i]]
+        for i in range(np.int64(found)):
+            gathered[0, i] = _small_quantile(gathered[0, i], gathered[1, i])
+        for i in range(np.int64(found)):
+            place, count = places[i], gathered[0, i]
+            if count == _UNSETTLED:
+                count = _any_quantile(means[place], uniforms[place], normals[place])
+            out[place] = count
 
 
 @inlined
@@ -52,9 +64,23 @@ def _asymptotic_quantile(mean: float, w: float) -> float:
 
 
 @inlined
-def _summed_quantile(mean: float, u: float) -> float:
-    mass = exp(-mean)
-    total, count = mass, 0.0
+def _small_quantile(mean: float, u: float) -> float:
+    """Sum the first few terms of the distribution function, with no branch."""
+    mass = total = exp(-mean)
+    count = 0.0
+    for reciprocal in _FIRST_RECIPROCALS:
+        count += 1.0 if total < u else 0.0
+        mass *= mean * reciprocal
+        total += mass
+    return count if (total >= u) & (u <= _MOST_SUMMED_U) else _UNSETTLED
+
+
+@inlined
+def _any_quantile(mean: float, u: float, w: float) -> float:
+    if mean > _MOST_SUMMED_MEAN or u > _MOST_SUMMED_U:
+        return _searched_quantile(mean, u, w)
+    mass = total = exp(-mean)
+    count = 0.0
     while total < u:
         count += 1.0
         mass *= mean / count

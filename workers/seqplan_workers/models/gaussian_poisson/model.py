@@ -139,7 +139,7 @@ class GaussianPoisson(DataModel):
     def without_effect(self) -> frozenset[str]:
         idle = {
             "noise": self.reads == "latent" or self.mean0 == self.mean1,
-            "correlation": not self._has_blocks,
+            "correlation": self.correlation > 0 and not self._has_blocks,
             "block_size": self.correlation == 0 or not self._has_blocks,
             "subclasses": self.subclass_markers == 0,
         }
