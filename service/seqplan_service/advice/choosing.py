@@ -1,0 +1,65 @@
+"""Choosing among designs, and confirming the choice."""
+
+from seqplan_service.advice.grid import Confirm, Grid
+from seqplan_service.advice.types import Design
+
+NEARLY_THE_BEST = 0.02  # with no target or budget, what is not worth paying to remove
+_TRIES_FOR_A_TARGET = 5
+_TRIES_OTHERWISE = 2
+
+
+def frontier(grid: Grid, designs: list[Design]) -> list[Design]:
+    """Keep the designs that nothing as cheap matches, by rising cost."""
+    kept: list[Design] = []
+    # Where samples or reads are free, equal costs go to the better and then the smaller design.
+    for design in sorted(designs, key=lambda d: (d.cost, grid.loss(d), d.samples, d.reads or 0)):
+        if not kept or grid.loss(design) < grid.loss(kept[-1]):
+            kept.append(design)
+    return kept
+
+
+def affordable(grid: Grid, designs: list[Design]) -> list[Design]:
+    budget = grid.request.budget
+    return [design for design in frontier(grid, designs) if budget is None or design.cost <= budget]
+
+
+def meeting_target(grid: Grid, designs: list[Design]) -> list[Design]:
+    return [d for d in designs if (d.probability or 0) >= grid.request.probability]
+
+
+def choose(grid: Grid, designs: list[Design]) -> Design | None:
+    """Return what the request asks for, going by the designs' figures as they stand."""
+    options = [design for design in affordable(grid, designs) if _beats_guessing(grid, design)]
+    if grid.request.target_error is not None:
+        return next(iter(meeting_target(grid, options)), None)
+    if not options:
+        return None
+    slack = 0 if grid.request.budget else NEARLY_THE_BEST
+    return next(d for d in options if grid.loss(d) <= grid.loss(options[-1]) + slack)
+
+
+def confirm_choice(
+    grid: Grid, designs: list[Design], confirm: Confirm
+) -> tuple[Design | None, list[Design]]:
+    """Measure the choice afresh, and choose again, until the choice stands.
+
+    Return it with all the designs, some of which now have their fresh figures.
+    """
+    has_target = grid.request.target_error is not None
+    for tries_left in reversed(range(_TRIES_FOR_A_TARGET if has_target else _TRIES_OTHERWISE)):
+        choice = choose(grid, designs)
+        if choice is None or choice.confirmed:
+            break
+        if has_target and not tries_left:  # spend the last try on the safest
+            choice = affordable(grid, designs)[-1]
+        fresh = grid.confirmed(choice, confirm)
+        designs = [design for design in designs if design is not choice] + (
+            [fresh] if fresh else []
+        )
+    return choose(grid, [design for design in designs if design.confirmed]), designs
+
+
+def _beats_guessing(grid: Grid, design: Design) -> bool:
+    if grid.measure.name not in ("balanced_error", "error", "accuracy", "auc"):
+        return True
+    return grid.measure.sign * (design.assured - 0.5) < -NEARLY_THE_BEST
