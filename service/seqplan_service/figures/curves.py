@@ -9,7 +9,7 @@ import numpy as np
 from seqplan_service.figures import cast
 from seqplan_service.figures.chart import Chart, Panel, Plan, Rule, Scale, Series
 from seqplan_service.results.axes import Axis
-from seqplan_service.results.baseline import has_unequal_classes, majority_baseline
+from seqplan_service.results.baseline import majority_baseline, needs_baseline
 from seqplan_service.results.checks import pilot_fit
 from seqplan_service.results.grid import Grid
 from seqplan_service.results.measures import Measure, metric_measure, rank_measure
@@ -184,6 +184,8 @@ def _rules(results: JobResults, standing: Standing, x: Axis) -> list[Rule]:
 def baseline_rules(standing: Standing, on: Literal["x", "y"]) -> list[Rule]:
     shape = standing.grid.study.scenarios[standing.grid.focus].shape
     baseline = majority_baseline(standing.metric, shape)
-    if np.isnan(baseline) or not has_unequal_classes(shape):
-        return []
-    return [Rule(on, baseline, "always naming the larger class")]
+    if needs_baseline(standing.metric, shape):
+        return [Rule(on, baseline, "always naming the larger class")]
+    if standing.grid.study.datasets and standing.metric in ("balanced_error", "auc"):
+        return [Rule(on, baseline, "guessing")]
+    return []

@@ -10,11 +10,12 @@ from seqplan_service.figures import cast
 from seqplan_service.figures.chart import COLOURS, INK, Chart, Look, Panel, Plan, Scale, Series
 from seqplan_service.figures.curves import LATENT
 from seqplan_service.results.axes import Axis
-from seqplan_service.results.densities import Densities, densities
+from seqplan_service.results.densities import densities
 from seqplan_service.results.parts import metric_of
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.standing import Standing
 from seqplan_service.results.wording import is_share, metric_title
+from seqplan_workers.arrays import Floats
 
 _CUSTOMARY_DEPTHS = (25e6, 50e6)
 _MOST_CLASSIFIERS = 4
@@ -46,54 +47,43 @@ def _x(metric: str) -> Scale:
     return Scale(metric_title(metric), unit, bounds=metric_of(metric).bounds)  # type: ignore[arg-type]
 
 
-def _curve(curves: Densities, scenarios: np.ndarray, pipeline: int, name: str, look: Look) -> list:
-    if len(scenarios) == 0:
+def _curve(
+    standing: Standing, values: Floats, levels: dict[str, int], name: str, look: Look
+) -> list[Series]:
+    """Estimate from one pipeline's replicates × scenarios, if it has any value at these levels."""
+    scenario = standing.grid.where(levels)[:1]
+    if np.isnan(values[:, scenario]).all():
         return []
-    x, density = (array[scenarios[0], pipeline] for array in curves)
+    (x,), (density,) = densities(
+        standing.grid.study, standing.metric, scenario, values[:, scenario]
+    )
     seen = np.flatnonzero(density > _FAINT * density.max())
-    if len(seen) == 0:
-        return []
     part = slice(seen[0], seen[-1] + 1)
     return [Series(name, x[part], density[part], look, "curve")]
 
 
 def _by_pipeline(results: JobResults, standing: Standing) -> Chart:
     """The pipelines overlaid, at both ends of the first two axes."""
-    grid, curves = standing.grid, densities(results, standing.metric)
-    axes = sorted(
-        grid.axes.values(), key=lambda axis: (axis.name != "samples", axis.name != "reads")
-    )
+    grid, metric, values = standing.grid, standing.metric, results.values(standing.metric)
+    axes = sorted(grid.axes.values(), key=lambda a: (a.name != "samples", a.name != "reads"))
     axes = axes[: 1 if grid.model == "resample" else 2]
     cells: list[dict[str, int]] = [{}]
-    for axis in reversed(axes):
-        usable = axis.numeric if len(axis.numeric) > 1 else range(len(axis.levels))
+    for axis in axes:
+        usable = axis.numeric if len(axis.numeric) > 1 else list(range(len(axis.levels)))
         ends = axis.spread(3) if len(axes) == 1 else [usable[0], usable[-1]]
-        cells = [{axis.name: level, **cell} for cell in cells for level in ends]
+        cells = [{**cell, axis.name: level} for cell in cells for level in ends]
+    cells = [cell for cell in cells if len(grid.where(cell))] or [{}]
     panels = []
     for cell in cells:
         series = [
             curve
-            for pipeline, look in cast.looks(standing).items()
-            for curve in _curve(
-                curves, grid.where(cell), pipeline, cast.title(standing, pipeline), look
-            )
+            for p, look in cast.looks(standing).items()
+            for curve in _curve(standing, values[..., p], cell, cast.title(standing, p), look)
         ]
         title = ", ".join(grid.axes[name].levels[level].phrase for name, level in cell.items())
-        panels += [Panel(title, series, _x(standing.metric), _Y)] * bool(series)
-    if not panels:
-        panels = [_at_focus(curves, standing)]
+        panels.append(Panel(title, series, _x(metric), _Y))
     note = cast.note(standing, grid.context(cells[0]))
-    return Chart(panels, 2 if len(panels) == 4 else 3, note, "x", 1.2 if len(panels) > 3 else 1.7)
-
-
-def _at_focus(curves: Densities, standing: Standing) -> Panel:
-    focus = np.array([standing.grid.focus])
-    series = [
-        curve
-        for pipeline, look in cast.looks(standing).items()
-        for curve in _curve(curves, focus, pipeline, cast.title(standing, pipeline), look)
-    ]
-    return Panel(standing.grid.describe(focus[0]), series, _x(standing.metric), _Y)
+    return Chart(panels, 2 if len(panels) == 4 else 3, note, "x", 1.2 if len(panels) > 3 else 1.5)
 
 
 def depth_rows(reads: Axis) -> list[int]:
@@ -112,7 +102,7 @@ def _by_technology(
     results: JobResults, standing: Standing, reads: Axis, pipelines: list[int]
 ) -> Chart:
     """One classifier: a row for each depth, a column for each selection, the end sizes overlaid."""
-    grid, curves = standing.grid, densities(results, standing.metric)
+    grid, values = standing.grid, results.values(standing.metric)
     samples = grid.axes.get("samples")
     sizes = (
         {"": {}}
@@ -132,9 +122,9 @@ def _by_technology(
                 for (source, level), colour in zip(sources, colours, strict=True)
                 for place, (size, levels) in enumerate(sizes.items())
                 for curve in _curve(
-                    curves,
-                    grid.where({**levels, "reads": level}),
-                    pipeline,
+                    standing,
+                    values[..., pipeline],
+                    {**levels, "reads": level},
                     source + size,
                     Look(colour, dashed=place < len(sizes) - 1),
                 )

@@ -17,6 +17,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
+from matplotlib.transforms import ScaledTranslation
 
 from seqplan_service.figures.chart import GREY, INK, Chart, Look, Panel, Series
 from seqplan_service.figures.scales import FONT_SIZE, Span, span_of, text_width
@@ -24,6 +25,7 @@ from seqplan_service.results.wording import capital
 
 WIDTH = 6.5  # inches, like every length here
 _LINE = 0.15
+_DODGE = 0.016  # between lines, sideways, so that their whiskers do not hide each other
 _STYLE: dict[Any, Any] = {
     **{key: matplotlib.rcParamsDefault[key] for key in matplotlib.rcParamsDefault if "." in key},
     "font.family": "sans-serif",
@@ -159,12 +161,15 @@ def _draw_panel(axes: Axes, panel: Panel, x: Span, y: Span) -> None:
     axes.yaxis.set_label_coords(0, 0)
     for rule in panel.rules:
         (axes.axvline if rule.on == "x" else axes.axhline)(rule.value, **_RULE)
+    looks = list(dict.fromkeys(s.look for s in panel.series if s.kind == "line" and s.whiskers))
     for series in panel.series:
-        _draw_series(axes, series)
+        place = looks.index(series.look) - (len(looks) - 1) / 2 if series.look in looks else 0
+        _draw_series(axes, series, place * _DODGE)
 
 
-def _draw_series(axes: Axes, series: Series) -> None:
+def _draw_series(axes: Axes, series: Series, shift: float) -> None:
     colour = series.look.colour
+    shifted = axes.transData + ScaledTranslation(shift, 0, axes.figure.dpi_scale_trans)
     if series.kind == "bars":
         axes.hlines(series.y, 0, series.x, color=colour, linewidth=6.5)
         return
@@ -177,8 +182,8 @@ def _draw_series(axes: Axes, series: Series) -> None:
         breaks = np.full(len(at), np.nan)
         along, ends = np.c_[at, at, breaks].ravel(), np.c_[*series.whiskers, breaks].ravel()
         points = (ends, along) if series.kind == "dots" else (along, ends)
-        axes.add_line(Line2D(*points, color=colour, linewidth=0.8))
-    axes.add_line(_line(series.look, series.kind, series.x, series.y))
+        axes.add_line(Line2D(*points, color=colour, linewidth=0.8, transform=shifted))
+    axes.add_line(_line(series.look, series.kind, series.x, series.y)).set_transform(shifted)
 
 
 def _line(look: Look, kind: str, x: Any = (), y: Any = ()) -> Line2D:

@@ -21,7 +21,11 @@ _MOST_GENES = 20
 def selecting_pipeline(results: JobResults, standing: Standing) -> int | None:
     """The best pipeline that has to find the true markers itself."""
     tallies, pipelines = recovery_tallies(results), results.study.pipelines
-    searching = [p for p in standing.order if not knows_markers(pipelines[p])]
+    searching = [
+        p
+        for p in standing.order
+        if pipelines[p].fields.get("features") and not knows_markers(pipelines[p])
+    ]
     return next((p for p in searching if (standing.grid.focus, p) in tallies), None)
 
 

@@ -7,9 +7,10 @@ from seqplan_service import figures
 from seqplan_service.report import advice, blocks, dataset, evidence, grid_tables, limits, methods
 from seqplan_service.results.answer import full_answer, partial_notice
 from seqplan_service.results.checks import focus_settings, pilot_objection
+from seqplan_service.results.parts import metric_of
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.standing import standing_of
-from seqplan_service.results.wording import counted, label
+from seqplan_service.results.wording import capital, counted, is_share, label
 from seqplan_service.typesetting import typeset
 
 _KINDS = {"resample": "Evaluation of a dataset", "pilot": "Forecast from a pilot"}
@@ -53,5 +54,23 @@ def content(results: JobResults) -> dict:
         "cautions": cautions,
         "first_page": [blocks.bullets(findings)] * bool(findings)
         + [blocks.figure(results, name) for name in first],
+        "terms": _terms(results),
         "body": body,
     }
+
+
+def _terms(results: JobResults) -> list[tuple[str, str]]:
+    """Explain page one's words to a reader who has never met seqplan."""
+    metric, model = metric_of(results.study.metrics[0]), focus_settings(results)["model"]
+    if model == "resample":
+        replicate = "One random split of the samples into those to train on and those to test on."
+    else:
+        replicate = "One simulated study, tested on samples that it was not trained on."
+    terms = [
+        (capital(metric.title), metric.help),
+        ("Pipeline", "A way to prepare counts, choose genes and classify samples."),
+        ("Scenario", "One setting of the data, such as a number of samples and of reads."),
+        ("Replicate", replicate),
+        ("Reads", "Those counted in genes, per sample."),
+    ]
+    return terms + [("Points", "Percentage points.")] * is_share(metric.name)

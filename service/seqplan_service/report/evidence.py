@@ -25,6 +25,7 @@ from seqplan_service.results.wording import (
 )
 
 _MOST_PIPELINES = 24
+_MOST_COLUMNS = 6
 _MOST_NOTES = 12
 _NOTE_KINDS = {"failure": "Failed", "fallback": "Fallback", "tuned": "Tuned"}
 
@@ -74,7 +75,8 @@ def _comparison(results: JobResults, standing: Standing) -> Block:
         differences = with_errors(standing.difference, standing.difference_se, metric, signed=True)
         columns["Paired difference"] = [MISSING, *differences[order[1:]]]
         columns["Mean rank"] = [f"{ranks.mean[p]:.2f}".replace("nan", MISSING) for p in order]
-        caption += f" Ranks are over {counted(scenarios, 'scenario')}; the highest is best."
+        over = f" over {scenarios:,} scenarios" * (scenarios > 1)
+        caption += f" Differences are from the first. The highest rank{over} is best."
     if any(knows_markers(results.study.pipelines[p]) for p in order):
         caption += " Pipelines given the true markers are a yardstick: no real study knows them."
     rows = list(zip(*columns.values(), strict=True))
@@ -84,29 +86,29 @@ def _comparison(results: JobResults, standing: Standing) -> Block:
 
 
 def _all_metrics(results: JobResults, standing: Standing) -> Block:
-    study, order = results.study, standing.order[:_MOST_PIPELINES]
-    rows = [[study.pipelines[pipeline].title] for pipeline in order]
-    strong, undefined = [], []
-    for column, metric in enumerate(study.metrics, start=1):
-        means = metric_measure(results, metric).over(standing.scenarios).mean[order]
-        best = score(means[best_first(means, metric)[0]], metric)
-        for place, mean in enumerate(means):
-            rows[place].append(score(mean, metric))
-            strong += [(place, column)] * (rows[place][-1] == best != MISSING and len(order) > 1)
-        summary = summarise(results, metric)
-        if missing := summary.undefined[standing.scenarios].sum():
-            share = missing / summary.finished[standing.scenarios].sum()
-            undefined.append(
-                f"{metric_title(metric)} in {f'{share:.0%}' if share > 0.01 else 'a few'}"
-            )
+    study, order = results.study, standing.order[:_MOST_COLUMNS]
     shape = study.scenarios[standing.grid.focus].shape
-    if has_unequal_classes(shape):
-        baselines = [score(majority_baseline(metric, shape), metric) for metric in study.metrics]
-        rows.append(["Always the larger class", *baselines])
-    caption = f"Means of every metric{', the best in bold' if strong else ''}. {_where(standing)}"
+    header = ["Metric", *(study.pipelines[pipeline].title for pipeline in order)]
+    header += ["Always the larger class"] * has_unequal_classes(shape)
+    rows, strong, undefined = [], [], []
+    for row, metric in enumerate(study.metrics):
+        means = metric_measure(results, metric).over(standing.scenarios).mean[order]
+        cells = [score(mean, metric) for mean in means]
+        best = cells[best_first(means, metric)[0]]
+        if len(set(cells)) > 1:
+            strong += [(row, place + 1) for place, cell in enumerate(cells) if cell == best]
+        cells += [score(majority_baseline(metric, shape), metric)] * has_unequal_classes(shape)
+        rows.append([capital(metric_title(metric)), *cells])
+        summary, shown = summarise(results, metric), np.ix_(standing.scenarios, order)
+        if missing := summary.undefined[shown].sum():
+            share = _share(missing / summary.finished[shown].sum())
+            undefined.append(f"{metric_title(metric)} in {share}")
+    context = standing.grid.context(free=standing.grid.averaged())
+    caption = f"Means of every metric{', the best in bold' if strong else ''}. {context}"
+    if len(order) < len(standing.order):
+        caption += f" The first {len(order)} pipelines are shown."
     if undefined:
         caption += f" Left out where undefined: {listed(undefined)} of the fits."
-    header = ["Pipeline", *(capital(metric_title(metric)) for metric in study.metrics)]
     return blocks.table(caption, header, rows, strong=strong)
 
 

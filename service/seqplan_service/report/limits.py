@@ -2,7 +2,7 @@
 
 from seqplan_service.report import blocks
 from seqplan_service.report.blocks import Block
-from seqplan_service.results.checks import focus_settings
+from seqplan_service.results.checks import confounding_flags, focus_settings
 from seqplan_service.results.parts import model_of
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.summary import summarise
@@ -50,5 +50,8 @@ def section(results: JobResults) -> list[Block]:
             "The best pipeline was picked on the results shown, so its own figure is slightly "
             "flattering where others are close."
         )
-    items += results.advice["notes"] if results.advice else []
+    if results.advice:
+        items += [
+            note for note in results.advice["notes"] if note not in confounding_flags(results)
+        ]
     return [blocks.heading("Assumptions and limits"), blocks.bullets(items)]

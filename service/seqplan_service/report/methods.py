@@ -4,18 +4,18 @@ from collections.abc import Iterable
 
 from seqplan_service.report import blocks
 from seqplan_service.report.blocks import Block
-from seqplan_service.results.axes import level_in
+from seqplan_service.results.axes import axis_title, level_in, splits_a_dataset
 from seqplan_service.results.parts import model_of
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.summary import summarise
-from seqplan_service.results.wording import counted, field_title, listed, metric_title
+from seqplan_service.results.wording import counted, listed, metric_title
 from seqplan_workers.engine.analysis import PARTS
 from seqplan_workers.settings import Part
 from seqplan_workers.spec.study import Study
 from seqplan_workers.spec.text import write_spec
 
 _MOST_SPEC_LINES = 150
-_SAID_ELSEWHERE = {"model", "dataset", "labels", "matching"}
+_SAID_ELSEWHERE = {"model", "dataset", "labels", "matching", "group", "batch"}
 _SILVERMAN = (
     "Silverman BW (1986). Density Estimation for Statistics and Data Analysis. Chapman and Hall."
 )
@@ -62,12 +62,13 @@ def _settings(study: Study) -> str:
     phrases = []
     for name in study.scenarios[0].fields:
         given = [scenario for scenario in study.scenarios if scenario.fields.get(name) is not None]
+        given = study.scenarios if name == "samples" else given
         if given and name not in _SAID_ELSEWHERE:
-            ticks = dict.fromkeys(level_in(study, scenario, name).tick for scenario in given)
-            title = (
-                "training samples" if name == "samples" and study.datasets else field_title(name)
+            levels = [level_in(study, scenario, name) for scenario in given]
+            ticks = dict.fromkeys(
+                level.tick for level in sorted(levels, key=lambda at: at.number or 0)
             )
-            phrases.append(f"{title} {listed(ticks, 20)}")
+            phrases.append(f"{axis_title(study, name)} {listed(ticks, 20)}")
     return f"The settings were: {'; '.join(phrases)}." if phrases else ""
 
 
@@ -108,7 +109,9 @@ def _pipelines(study: Study) -> list[str]:
         sentences.append(
             f"{who} were chosen by stratified cross-validation in up to {' or '.join(folds)} folds."
         )
-    return [*sentences, "Every step was fitted on training samples alone."]
+    if not splits_a_dataset(study):  # whose own description says so
+        sentences.append("Every step was fitted on training samples alone.")
+    return sentences
 
 
 def _evaluation(study: Study) -> str:

@@ -9,7 +9,7 @@
 #set document(title: report.title)
 #set text(font: ("Libertinus Serif", ..sans), size: 10.5pt, lang: "en", region: "GB")
 #set par(leading: 0.6em, spacing: 1em)
-#set list(indent: 0pt, body-indent: 0.6em, spacing: 0.75em, marker: text(accent)[•])
+#set list(indent: 0pt, body-indent: 0.6em, spacing: 0.95em, marker: text(accent)[•])
 #set page(
   paper: "a4",
   margin: (x: 22.4mm, top: 20mm, bottom: 22mm),
@@ -46,13 +46,13 @@
   set text(size: if columns > 8 { 8.5pt } else { 9pt }, number-width: "tabular")
   set par(leading: 0.45em)
   table(
-    columns: if it.text_columns == columns { (auto,) * (columns - 1) + (1fr,) } else if columns > 4 {
+    columns: if columns > 5 {
       (auto,) * it.text_columns + (1fr,) * (columns - it.text_columns)
-    } else { (1fr,) + (auto,) * (columns - 1) },
+    } else { columns },
     align: (x, y) => (if x < it.text_columns { left } else { right }) + (
       if y < header-rows { bottom } else { top }
     ),
-    inset: (x: if columns > 4 { 3.5pt } else { 8pt }, y: 3pt),
+    inset: (x: if columns > 5 { 3.5pt } else { 7pt }, y: 3pt),
     stroke: none,
     fill: (x, y) => if y >= header-rows and calc.odd(y - header-rows) { luma(246) },
     table.header(
@@ -75,11 +75,11 @@
   paragraph: it => par(it.text),
   bullets: it => list(tight: false, ..it.items),
   references: it => text(9pt, for item in it.items { par(hanging-indent: 1.2em, spacing: 0.7em, item) }),
-  code: it => block(width: 100%, breakable: it.text.split("\n").len() > 40, fill: luma(246), inset: 8pt, raw(it.text, block: true)),
+  code: it => block(width: 100%, fill: luma(246), inset: 8pt, raw(it.text, block: true)),
   figure: it => figure(image(bytes(it.svg), width: 100%, alt: it.caption), caption: it.caption),
   table: it => {
     show figure: set block(breakable: it.rows.len() > 20)
-    figure(grid-of(it), kind: table, caption: it.caption)
+    figure(align(left, grid-of(it)), kind: table, caption: it.caption)
   },
 )
 #let set-blocks(blocks) = for it in blocks { setters.at(it.kind)(it) }
@@ -98,5 +98,10 @@
   })
 }
 #set-blocks(report.first_page)
-#if report.first_page != () { pagebreak(weak: true) }
+#block(above: 2em, breakable: false, text(9pt, fill: quiet, {
+  line(length: 100%, stroke: 0.4pt + luma(190))
+  for (term, meaning) in report.terms { [#strong[#term.] #meaning ] }
+}))
+// Cautions may push the figure onto page two, which should then not be left empty.
+#if report.cautions == () and report.first_page != () { pagebreak(weak: true) }
 #set-blocks(report.body)

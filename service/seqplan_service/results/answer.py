@@ -6,7 +6,7 @@ import numpy as np
 
 from seqplan_service.results import checks
 from seqplan_service.results.axes import level_in
-from seqplan_service.results.baseline import has_unequal_classes, majority_baseline
+from seqplan_service.results.baseline import majority_baseline, needs_baseline
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.standing import Standing, knows_markers, overall_ranks, standing_of
 from seqplan_service.results.summary import summarise
@@ -20,6 +20,8 @@ from seqplan_service.results.wording import (
     metric_title,
     score,
 )
+
+_HARMLESS_BATCH_ERROR = 0.45
 
 
 class Answer(NamedTuple):
@@ -53,18 +55,23 @@ def full_answer(results: JobResults) -> Answer:
         return Answer(f"No replicate has given a value of {title}, so far.", [], cautions)
     if objection := checks.pilot_objection(results):
         # Figures from a pilot that shows nothing would only be quoted out of context.
-        return Answer(results.advice["reason"] if results.advice else objection, [], cautions)
+        return Answer(objection, [], cautions)
     headline, findings = _performance(results, standing), []
     if results.advice:
         headline, findings = results.advice["reason"], [headline] * (not results.advice["design"])
-    else:
-        findings += [_lead(results, standing), _ranking(results, standing)]
-    findings += [size_trend(results, standing), depth_trend(results, standing)]
-    findings += [condition_range(results, standing), _baseline(standing)]
+    findings += [trend(results, standing) for trend in (size_trend, depth_trend, condition_range)]
+    if not results.advice:
+        findings += [_lead(standing), _ranking(results, standing)]
+    findings.append(_baseline(standing))
     if shuffles := checks.shuffle_test(results, standing):
         is_signal, sentence = shuffles
         (findings if is_signal else cautions).insert(0, sentence)
-    findings += checks.batch_sentences(results, standing)
+    if batch := checks.batch_check(results):
+        sentence = checks.batch_sentence(results, standing, batch)
+        if batch.separable and batch.balanced_error > _HARMLESS_BATCH_ERROR:
+            findings.append(sentence)
+        else:
+            cautions.insert(0, sentence)
     return Answer(headline, list(filter(None, findings)), cautions)
 
 
@@ -98,8 +105,9 @@ def _performance(results: JobResults, standing: Standing) -> str:
     grid, metric, leader = standing.grid, standing.metric, standing.leader
     mean, se, low, high = (array[leader] for array in standing.estimate)
     who = f"the best pipeline, {_title(standing, leader)}," if _rivals(standing) else None
+    verb = "is forecast to have" if grid.model == "pilot" else "has"
     claim = (
-        f"{_setting(standing)}, {who or _title(standing, leader)} has a mean "
+        f"{_setting(standing)}, {who or _title(standing, leader)} {verb} a mean "
         f"{metric_title(metric)} of {score(mean, metric)}"
     )
     if not np.isnan(low):
@@ -115,11 +123,13 @@ def _performance(results: JobResults, standing: Standing) -> str:
     if grid.averages:
         return claim
     summary = summarise(results, metric)
-    ends = (score(array[grid.focus, leader], metric) for array in (summary.q05, summary.q95))
-    return f"{claim} Nine in ten replicates fall between {' and '.join(ends)}."
+    least, most = (score(array[grid.focus, leader], metric) for array in (summary.q05, summary.q95))
+    if least == most:
+        return f"{claim} At least nine in ten replicates give {least}."
+    return f"{claim} Nine in ten replicates fall between {least} and {most}."
 
 
-def _lead(results: JobResults, standing: Standing) -> str:
+def _lead(standing: Standing) -> str:
     if not (rivals := _rivals(standing)) or np.isnan(standing.difference_se[rivals[0]]):
         return ""
     metric, second = standing.metric, rivals[0]
@@ -158,7 +168,7 @@ def _ranking(results: JobResults, standing: Standing) -> str:
 def _baseline(standing: Standing) -> str:
     shape = standing.grid.study.scenarios[standing.grid.focus].shape
     baseline = majority_baseline(standing.metric, shape)
-    if not has_unequal_classes(shape) or np.isnan(baseline):
+    if not needs_baseline(standing.metric, shape):
         return ""
     return (
         "The classes are unequal: always naming the larger one would score "

@@ -55,6 +55,16 @@ def study_axes(study: Study, included: Array) -> list[Axis]:
     return axes
 
 
+def splits_a_dataset(study: Study) -> bool:
+    return bool(study.datasets) and study.evaluation.test_samples is None
+
+
+def axis_title(study: Study, name: str) -> str:
+    if name == "samples" and splits_a_dataset(study):
+        return "training samples"
+    return "reads per sample" if name == "reads" else field_title(name)
+
+
 def level_in(study: Study, scenario: Scenario, name: str) -> Level:
     written = scenario.fields.get(name)
     if name == "samples":
@@ -74,10 +84,10 @@ def level_in(study: Study, scenario: Scenario, name: str) -> Level:
 
 def _size(study: Study, scenario: Scenario) -> Level:
     written = scenario.fields.get("samples")
-    if isinstance(written, int) and not study.datasets:
+    if isinstance(written, int) and not splits_a_dataset(study):
         return Level(f"{written:,}", f"{written:,} samples", written)
     size = sum(scenario.shape.training)
-    return Level(f"{size:,}", f"{size:,} training samples", size)
+    return Level(f"{size:,}", f"{size:,} {axis_title(study, 'samples')}", size)
 
 
 def _depth(study: Study, scenario: Scenario) -> Level:
@@ -118,10 +128,8 @@ def _axis(study: Study, name: str, models: dict[int, DataModel | None]) -> Axis:
             return (levels[keys[position]].number is None, -position)
         return (keys[position] != usual, abs(position - (len(keys) - 1) / 2))
 
-    title = "training samples" if name == "samples" and study.datasets else field_title(name)
-    title = "reads per sample" if name == "reads" else title
     preferred = sorted(range(len(keys)), key=demerit)
-    return Axis(name, title, [levels[key] for key in keys], level_of, preferred)
+    return Axis(name, axis_title(study, name), [levels[key] for key in keys], level_of, preferred)
 
 
 def _has_no_effect(name: str, scenario: Scenario, model: DataModel | None) -> bool:

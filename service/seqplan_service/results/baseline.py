@@ -9,6 +9,15 @@ def has_unequal_classes(shape: Shape) -> bool:
     return shape.training[0] != shape.training[1] or shape.test[0] != shape.test[1]
 
 
+def needs_baseline(metric: str, shape: Shape) -> bool:
+    """Whether classes are unequal enough for a poor score in this metric to look good."""
+    lopsided = any(
+        abs(ones - zeros) >= 0.1 * (ones + zeros) for zeros, ones in (shape.training, shape.test)
+    )
+    depends_on_shares = metric in ("error", "accuracy", "ppv", "brier")
+    return lopsided and depends_on_shares and not math.isnan(majority_baseline(metric, shape))
+
+
 def majority_baseline(metric: str, shape: Shape) -> float:
     """Score a classifier that gives every sample class 1's share of the training samples.
 

@@ -14,6 +14,7 @@ from seqplan_service.results.summary import summarise
 from seqplan_service.results.wording import counted, label, metric_title, score
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.base import Prepared
+from seqplan_workers.models.pilot.verdicts import objection
 
 _SIGNIFICANT = 0.05
 
@@ -42,16 +43,15 @@ def _is_check(key: str, array: np.ndarray) -> bool:
 
 
 def pilot_objection(results: JobResults) -> str | None:
-    if not (fit := pilot_fit(results)):
-        return None
-    from seqplan_workers.models.pilot.verdicts import objection
-
-    found = objection(fit)
+    """Say why the forecast should not be acted on, if there is a reason."""
+    if results.advice and results.advice["verdict"] in ("no_signal", "confounded"):
+        return results.advice["reason"]
+    found = objection(fit) if (fit := pilot_fit(results)) else None
     return found[1] if found else None
 
 
 @remembered
-def batch_check(results: JobResults) -> "confounding.BatchCheck | None":
+def batch_check(results: JobResults) -> confounding.BatchCheck | None:
     facts, settings = focus_facts(results), focus_settings(results)
     if facts is None or not settings.get("batch"):
         return None
@@ -79,9 +79,7 @@ def confounding_flags(results: JobResults) -> list[str]:
     return flags
 
 
-def batch_sentences(results: JobResults, standing: Standing) -> list[str]:
-    if (batch := batch_check(results)) is None:
-        return []
+def batch_sentence(results: JobResults, standing: Standing, batch: confounding.BatchCheck) -> str:
     summary, leader = summarise(results, standing.metric), standing.leader
     matched = [
         place
@@ -89,16 +87,15 @@ def batch_sentences(results: JobResults, standing: Standing) -> list[str]:
         if is_batch_matched(scenario) and not is_shuffled(scenario) and summary.count[place, leader]
     ]
     if not matched:
-        return [batch.message]
+        return batch.message
     mean, low, high = (
         score(array[matched[0], leader], standing.metric)
         for array in (summary.mean, summary.low, summary.high)
     )
-    return [
-        batch.message,
-        f"With batch taken into account, by matching the classes within each batch, the "
-        f"{metric_title(standing.metric)} is {mean} ({low} to {high}).",
-    ]
+    return (
+        f"{batch.message} With batch taken into account, by matching the classes within each "
+        f"batch, the {metric_title(standing.metric)} is {mean} ({low} to {high})."
+    )
 
 
 def shuffle_test(results: JobResults, standing: Standing) -> tuple[bool, str] | None:
@@ -124,10 +121,10 @@ def shuffle_test(results: JobResults, standing: Standing) -> tuple[bool, str] | 
     evidence = (
         f"With shuffled labels the {metric_title(metric)} is {score(own.mean(), metric)}, and "
         f"{as_good or 'none'} of {counted(len(own), 'shuffle')} did as well as the real labels "
-        f"(p {'=' if as_good else '≤'} {p_value:.2g})"
+        f"(p\N{NO-BREAK SPACE}{'=' if as_good else '≤'}\N{NO-BREAK SPACE}{p_value:.2g})"
     )
     if p_value <= _SIGNIFICANT:
         return True, f"{evidence}, so the result is unlikely to be chance."
     if as_good == 0:
         return False, f"{evidence}; more replicates are needed to rule out chance."
-    return False, f"{evidence}, so these samples do not show that the classes can be told apart."
+    return False, f"{evidence}, which does not rule out chance."

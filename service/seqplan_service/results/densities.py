@@ -1,48 +1,53 @@
 """The probability density of a metric over replicates."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from seqplan_service.results.memory import remembered
 from seqplan_service.results.parts import metric_of
-from seqplan_service.results.rows import table_of_cells
+from seqplan_service.results.rows import table
 from seqplan_service.results.source import JobResults
-from seqplan_service.results.statistics import moments, ordered, quantile, scenario_blocks
-from seqplan_workers.arrays import Array, Floats
+from seqplan_service.results.statistics import moments, ordered, quantile
+from seqplan_service.results.wording import is_share
+from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.spec.study import Study
 
 POINTS = 128
+_VALUES_PER_PIECE = 400_000
 _TAIL = 4  # bandwidths between the outermost value and the end of the grid
 _CONSTANT_BANDWIDTH = 0.002
 _ROUNDING = 1e-9  # values closer than this are one value
 
 
 class Densities(NamedTuple):
-    """Both are scenario × pipeline × point, and NaN where no replicate has a value."""
+    """Both are cell × point."""
 
     x: Floats
     density: Floats
 
 
-@remembered
-def densities(results: JobResults, metric: str) -> Densities:
-    values, bounds = results.values(metric), metric_of(metric).bounds
-    curves = np.full((2, *values.shape[1:], POINTS), np.nan)
-    for block in scenario_blocks(values):
-        known = ~np.isnan(values[:, block]).all(axis=0)
-        if known.any():
-            curves[:, block][:, known] = estimate(values[:, block][:, known], bounds)
-    return Densities(*curves)
+def densities(study: Study, metric: str, scenarios: Indices, values: Floats) -> Densities:
+    """Estimate for each column of replicates × cells; `scenarios` gives each cell's scenario."""
+    tested = np.array([sum(study.scenarios[scenario].shape.test) for scenario in scenarios])
+    return estimate(values, metric_of(metric).bounds, is_share(metric) / tested)
 
 
-def estimate(values: Floats, bounds: tuple[float, float]) -> Densities:
-    """Give each column a Gaussian kernel estimate, reflected at the bounds, on its own grid."""
+def estimate(
+    values: Floats, bounds: tuple[float, float], one_sample: Floats | float = 0
+) -> Densities:
+    """Give each column a Gaussian kernel estimate, reflected at the bounds, on its own grid.
+
+    `one_sample` is how far one test sample moves the metric, if that is known.
+    """
     size, _, sd, _ = moments(values)
     rows = ordered(values)
     least, most = quantile(rows, size, 0), quantile(rows, size, 1)
     # A kernel narrower than the grid's step could fall between its points.
-    width = np.maximum(_bandwidth(rows, size, sd), (most - least) / (POINTS - 1 - 2 * _TAIL))
+    width = np.maximum(
+        _bandwidth(rows, size, sd, one_sample), (most - least) / (POINTS - 1 - 2 * _TAIL)
+    )
     start = np.maximum(least - _TAIL * width, bounds[0])
     stop = np.minimum(most + _TAIL * width, bounds[1])
     step = (stop - start) / (POINTS - 1)
@@ -51,12 +56,12 @@ def estimate(values: Floats, bounds: tuple[float, float]) -> Densities:
     return Densities(x, mass / np.trapezoid(mass, x)[:, None])
 
 
-def _bandwidth(rows: Floats, size: Array, sd: Floats) -> Floats:
+def _bandwidth(rows: Floats, size: Array, sd: Floats, one_sample: Floats | float) -> Floats:
     """Silverman's rule, but at least half the spacing of a metric that moves in steps."""
     quartiles = (quantile(rows, size, 0.75) - quantile(rows, size, 0.25)) / 1.349
     spread = np.where(quartiles > _ROUNDING, np.minimum(sd, quartiles), sd)
     gaps = np.diff(rows)
-    spacing = gaps.min(axis=1, where=gaps > _ROUNDING, initial=np.inf)
+    spacing = np.maximum(gaps.min(axis=1, where=gaps > _ROUNDING, initial=np.inf), one_sample)
     # A spacing far beyond the spread is the way to an outlier, and must not smear the rest.
     width = np.maximum(0.9 * spread * size**-0.2, np.minimum(spacing / 2, 2 * sd))
     return np.where(np.isfinite(spacing), width, _CONSTANT_BANDWIDTH)
@@ -84,8 +89,37 @@ def _smoothed(mass: Floats, width: Floats) -> Floats:
     return blurred[:, :POINTS].clip(0)
 
 
+def density_frames(results: JobResults) -> Iterator[pd.DataFrame]:
+    """Yield the table in pieces, metric by metric: a wide grid has millions of points."""
+    for metric in results.study.metrics:
+        values = results.values(metric)
+        cells = np.argwhere(~np.isnan(values).all(axis=0))
+        step = max(1, _VALUES_PER_PIECE // max(len(values), 4 * POINTS))
+        for start in range(0, len(cells), step):
+            scenarios, pipelines = cells[start : start + step].T
+            x, density = densities(
+                results.study, metric, scenarios, values[:, scenarios, pipelines]
+            )
+            yield _frame(
+                results, metric, np.array([scenarios, pipelines]).repeat(POINTS, 1), x, density
+            )
+
+
+def _frame(
+    results: JobResults, metric: str, cells: Array, x: Floats, density: Floats
+) -> pd.DataFrame:
+    metrics = np.array([metric], dtype=object).repeat(x.size)
+    return table(
+        results.study,
+        cells[0],
+        cells[1],
+        {"metric": metrics, "x": x.ravel(), "density": density.ravel()},
+    )
+
+
 def density_table(results: JobResults) -> pd.DataFrame:
-    metrics = results.study.metrics
-    x, density = np.stack([densities(results, metric) for metric in metrics], axis=-2)
-    columns = {"metric": np.array(metrics, dtype=object)[:, None], "x": x, "density": density}
-    return table_of_cells(results.study, ~np.isnan(x), columns)
+    frames = list(density_frames(results))
+    nothing = np.empty(0)
+    return pd.concat(
+        frames or [_frame(results, "", np.empty((2, 0), int), nothing, nothing)], ignore_index=True
+    )

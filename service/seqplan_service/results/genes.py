@@ -1,6 +1,6 @@
 """How often each gene of a dataset is chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,8 @@ import pandas as pd
 from seqplan_service.results.rows import table_of_records
 from seqplan_service.results.source import JobResults
 from seqplan_workers.arrays import Array
+
+_COLUMNS = ["gene", "times_chosen", "share"]
 
 
 def chosen_genes(chosen: Array, names: Sequence[str]) -> list[tuple[str, int, float]]:
@@ -21,14 +23,25 @@ def chosen_genes(chosen: Array, names: Sequence[str]) -> list[tuple[str, int, fl
     ]
 
 
-def gene_table(results: JobResults) -> pd.DataFrame:
+def gene_frames(results: JobResults) -> Iterator[pd.DataFrame]:
+    """Yield the table scenario by scenario."""
     study = results.study
-    records: list[tuple] = []
-    if study.tracked_features:
-        chosen = results.chosen()
-        names = {dataset: results.gene_names(dataset) for dataset in study.datasets}
-        for scenario, pipeline in np.argwhere(study.active).tolist():
-            if dataset := study.scenarios[scenario].settings.get("dataset"):
-                genes = chosen_genes(chosen[:, scenario, pipeline], names[dataset])
-                records += [(scenario, pipeline, *gene) for gene in genes]
-    return table_of_records(study, records, ["gene", "times_chosen", "share"])
+    if not study.tracked_features:
+        return
+    chosen = results.chosen()
+    names = {dataset: results.gene_names(dataset) for dataset in study.datasets}
+    for place, scenario in enumerate(study.scenarios):
+        records = [
+            (place, pipeline, *gene)
+            for pipeline in range(len(study.pipelines))
+            for gene in chosen_genes(
+                chosen[:, place, pipeline], names.get(scenario.settings.get("dataset", ""), [])
+            )
+        ]
+        if records:
+            yield table_of_records(study, records, _COLUMNS)
+
+
+def gene_table(results: JobResults) -> pd.DataFrame:
+    frames = list(gene_frames(results)) or [table_of_records(results.study, [], _COLUMNS)]
+    return pd.concat(frames, ignore_index=True)

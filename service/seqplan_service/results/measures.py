@@ -43,7 +43,7 @@ class Measure:
         unknown = np.full(self.cells.shape[-1], np.nan)
         if len(scenarios) == 0:
             return Estimate(unknown, unknown, unknown, unknown)
-        return Estimate(*averaged(self.replicates[:, scenarios]), unknown, unknown)
+        return Estimate(*averaged(self.replicates, scenarios), unknown, unknown)
 
 
 def metric_measure(results: JobResults, metric: str) -> Measure:

@@ -11,7 +11,7 @@ from seqplan_service.results.statistics import Moments, joined, moments, ratio, 
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.outcomes import Status
 
-_DECIMALS = 12  # equal scores reached by different sums still tie
+_ROUNDING = 1e-12  # equal scores reached by different sums still tie
 
 
 def replicate_ranks(results: JobResults) -> Floats:
@@ -21,40 +21,41 @@ def replicate_ranks(results: JobResults) -> Floats:
     A pipeline whose fit failed ranks last.
     """
     study = results.study
-    total = np.zeros(results.status(study.metrics[0]).shape)
-    used = np.zeros((*total.shape[:2], 1), dtype=np.int16)
+    replicates, scenarios, pipelines = results.status(study.metrics[0]).shape
+    # With replicates last, every step runs along memory.
+    doubled = np.zeros((scenarios, pipelines, replicates), dtype=np.int16)
+    used = np.zeros((scenarios, 1, replicates), dtype=np.int16)
     for metric in study.metrics:
         values, status = results.values(metric), results.status(metric)
         sign = 1 if metric_of(metric).higher_is_better else -1
         for block in scenario_blocks(values):
-            ranks, usable = _rank(sign * values[:, block], status[:, block], study.active[block])
-            total[:, block] += ranks * usable
-            used[:, block] += usable
-    total *= ratio(np.ones(1), used)
-    total[:, ~study.active] = np.nan
-    return total
+            merit = np.multiply(np.moveaxis(values[:, block], 0, -1), sign / _ROUNDING, order="C")
+            codes = np.moveaxis(status[:, block], 0, -1).copy()
+            scored, failed = codes == Status.OK.value, codes == Status.FAILED.value
+            skipped = ~study.active[block, :, None]
+            usable = ((scored | failed | skipped).all(axis=1) & scored.any(axis=1))[:, None]
+            merit[~scored] = np.inf  # skipped pipelines, placed past the best, take no one's rank
+            merit[failed] = -np.inf
+            doubled[block] += _doubled_ranks(np.rint(merit, out=merit)) * usable
+            used[block] += usable
+    ranks = ratio(doubled, 2 * used)
+    ranks[~study.active] = np.nan
+    return np.moveaxis(ranks, -1, 0)
 
 
-def _rank(merit: Floats, status: Array, active: Array) -> tuple[Floats, Array]:
-    scored, failed = status == Status.OK, status == Status.FAILED
-    usable = (scored | failed | ~active).all(axis=-1) & scored.any(axis=-1)
-    merit = np.where(scored, merit.round(_DECIMALS), np.where(failed, -np.inf, np.inf))
-    # Skipped pipelines sort after the best, where they take no rank from the others.
-    return _average_ranks(merit), usable[..., None]
+def _doubled_ranks(merit: Floats) -> Array:
+    """Twice the rank along the middle dimension, ties averaged: n + 1 + wins - losses.
 
-
-def _average_ranks(merit: Floats) -> Floats:
-    """Rank along the last dimension from 1, ties sharing their mean rank."""
-    order = merit.argsort(axis=-1)
-    rising = np.take_along_axis(merit, order, -1)
-    starts_run = np.ones(merit.shape, dtype=bool)
-    starts_run[..., 1:] = rising[..., 1:] != rising[..., :-1]
-    starts = np.flatnonzero(starts_run)
-    lengths = np.diff(starts, append=merit.size)
-    shared = starts % merit.shape[-1] + (lengths + 1) / 2
-    ranks = np.empty(merit.shape)
-    np.put_along_axis(ranks, order, np.repeat(shared, lengths).reshape(merit.shape), -1)
-    return ranks
+    For the few pipelines of a study, comparing every pair is several times faster than sorting.
+    """
+    pipelines = merit.shape[1]
+    doubled = np.full(merit.shape, pipelines + 1, dtype=np.int16)
+    for first in range(pipelines - 1):
+        own, later = merit[:, first, None], merit[:, first + 1 :]
+        margin = (own > later).view(np.int8) - (own < later).view(np.int8)
+        doubled[:, first] += margin.sum(axis=1, dtype=np.int16)
+        doubled[:, first + 1 :] -= margin
+    return doubled
 
 
 @remembered

@@ -49,7 +49,8 @@ def standing_of(results: JobResults) -> Standing | None:
     order = [p for p in best_first(estimate.mean, metric).tolist() if ~np.isnan(estimate.mean[p])]
     order.sort(key=lambda p: (mostly_fails[p], knows_markers(study.pipelines[p])))
     values = measure.replicates[:, scenarios]
-    difference, se = averaged(values - values[..., order[:1]])
+    values -= values[..., order[:1]]
+    difference, se = averaged(values, np.arange(len(scenarios)))
     return Standing(grid, metric, scenarios, estimate, order, difference, se)
 
 
@@ -59,4 +60,6 @@ def overall_ranks(results: JobResults) -> tuple[int, Estimate]:
     grid, active = grid_of(results), results.study.active
     assert grid is not None
     alike = np.flatnonzero(grid.included & (active == active[grid.focus]).all(axis=1))
+    if grid.model == "resample":  # its other scenarios are only parts of the dataset
+        alike = np.array([grid.focus])
     return len(alike), rank_measure(results).over(alike)

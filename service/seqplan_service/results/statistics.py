@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.arrays import Array, Floats, Indices
 
 _VALUES_PER_BLOCK = 250_000
 
@@ -68,15 +68,18 @@ def quantile(rows: Floats, size: Array, share: float) -> Floats:
     return below + (above - below) * (place % 1)
 
 
-def averaged(values: Array) -> tuple[Floats, Floats]:
-    """Average the scenarios' means with equal weights; return each pipeline's mean and its SE.
+def averaged(values: Array, scenarios: Indices) -> tuple[Floats, Floats]:
+    """Average some scenarios' means with equal weights; return each pipeline's mean and its SE.
 
     Scenarios of one replicate may share draws, so their errors do not add as independent ones.
     Replicates are independent: sum each one's pull on the average, then square.
     """
-    each = moments(values)
-    scenarios = (each.size > 0).sum(axis=0)
-    pull = ratio(values - each.mean, np.sqrt(each.size * (each.size - 1.0)))
-    spread = np.sqrt((np.nansum(pull, axis=1) ** 2).sum(axis=0))
-    se = np.where((each.size == 1).any(axis=0), np.nan, ratio(spread, scenarios))
-    return ratio(np.nansum(each.mean, axis=0), scenarios), se
+    pull, blocks = np.zeros(values[:, 0].shape), []
+    for block in scenario_blocks(values):
+        part = values[:, scenarios[block]]
+        blocks.append(each := moments(part))
+        pull += np.nansum(ratio(part - each.mean, np.sqrt(each.size * (each.size - 1.0))), axis=1)
+    size, mean, _, _ = joined(blocks)
+    counted = (size > 0).sum(axis=0)
+    se = np.where((size == 1).any(axis=0), np.nan, ratio(np.sqrt((pull**2).sum(axis=0)), counted))
+    return ratio(np.nansum(mean, axis=0), counted), se

@@ -48,7 +48,9 @@ def summarise(results: JobResults, metric: str) -> Summary:
     count, mean, sd, se = joined(blocks)
     q05, q50, q95 = np.concatenate(quantiles, axis=1)
     low, high = _dataset_ranges(results.study, values, metric)
-    failed, undefined = ((status == code).sum(axis=0) for code in (Status.FAILED, Status.UNDEFINED))
+    failed, undefined = (
+        (status == code.value).sum(axis=0) for code in (Status.FAILED, Status.UNDEFINED)
+    )
     return Summary(count, failed, undefined, mean, se, sd, q05, q50, q95, low, high)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from seqplan_service.results.densities import density_table
+from seqplan_service.results.densities import density_frames, density_table
 from seqplan_service.results.differences import difference_table
-from seqplan_service.results.genes import gene_table
+from seqplan_service.results.genes import gene_frames, gene_table
 from seqplan_service.results.notes import note_table
 from seqplan_service.results.ranks import rank_table
 from seqplan_service.results.recovery import recovery_table
@@ -29,6 +29,15 @@ TABLES: dict[str, Callable[[JobResults], pd.DataFrame]] = {
 _ROWS_PER_FRAME = 100_000
 
 
+def table_frames(results: JobResults, name: str) -> Iterator[pd.DataFrame]:
+    """Yield one of `TABLES`, or `replicates`, in at least one piece, each small enough to hold."""
+    pieces = {"replicates": replicate_frames, "densities": density_frames, "genes": gene_frames}
+    frames = pieces[name](results) if name in pieces else iter(())
+    first = next(frames, None)
+    yield TABLES[name](results) if first is None else first
+    yield from frames
+
+
 def replicate_frames(results: JobResults) -> Iterator[pd.DataFrame]:
     """Yield every finished value in pieces, metric by metric. There is always a first piece."""
     words = np.array([status.name.lower() for status in Status], dtype=object)
@@ -36,7 +45,9 @@ def replicate_frames(results: JobResults) -> Iterator[pd.DataFrame]:
         values, status = (
             np.moveaxis(array, 0, -1) for array in (results.values(metric), results.status(metric))
         )
-        finished = np.flatnonzero((status != Status.PENDING) & (status != Status.SKIPPED))
+        finished = np.flatnonzero(
+            (status != Status.PENDING.value) & (status != Status.SKIPPED.value)
+        )
         least = 1 if metric == results.study.metrics[0] else 0
         for start in range(0, max(len(finished), least), _ROWS_PER_FRAME):
             cells = np.unravel_index(finished[start : start + _ROWS_PER_FRAME], status.shape)

@@ -64,7 +64,7 @@ def condition_range(results: JobResults, standing: Standing) -> str:
         return f"{score(means[scenario], metric)} ({', '.join(phrases)})"
 
     least, most = (pick(scenarios, key=means.__getitem__) for pick in (min, max))
-    return f"Over the conditions tried, the {metric_title(metric)} runs from {end(least)} to {end(most)}."
+    return f"Over the conditions, the {metric_title(metric)} runs from {end(least)} to {end(most)}."
 
 
 def depth_trend(results: JobResults, standing: Standing) -> str:

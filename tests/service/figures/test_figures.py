@@ -3,16 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from xml.etree import ElementTree
 
-import matplotlib
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.text import Text
 from pypdf import PdfReader
 
 from seqplan_service import figures
-from seqplan_service.figures import drawing
 from seqplan_service.results.tables import TABLES
+from tests.service.figures.layout import chart, collisions
 from tests.service.results.specs import preset, ragged, simulated
 
 MODEL = {"model": "gaussian-poisson"}
@@ -44,27 +41,6 @@ GRIDS = {
 }
 
 
-def chart(results, name):
-    return figures.plans(results)[name].build()
-
-
-def collisions(a_chart):
-    """Measure the drawn text: name whatever overlaps other text or leaves the figure."""
-    with matplotlib.rc_context(drawing._STYLE):
-        figure = drawing._figure(a_chart)
-        renderer = FigureCanvasAgg(figure).get_renderer()
-        figure.draw_without_rendering()
-        texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
-        boxes = [(text.get_text(), text.get_window_extent(renderer)) for text in texts]
-    page = figure.bbox.padded(1)
-    found = [
-        text for text, box in boxes if not (page.contains(*box.min) and page.contains(*box.max))
-    ]
-    for place, (text, box) in enumerate(boxes):
-        found += [(text, other) for other, its in boxes[:place] if box.padded(-1).overlaps(its)]
-    return found
-
-
 @pytest.mark.parametrize("grid", GRIDS)
 def test_any_grid_has_figures_whose_labels_do_not_collide(grid):
     results = GRIDS[grid]()
@@ -91,8 +67,8 @@ def test_the_density_panels_of_ghaffari_are_the_papers():
     curves = {series.label: series for series in svm.panels[5].series}
     assert len(curves) == 6
     for source, reads in (("latent", "latent"), ("SAGE", "sage"), ("RNA-seq", "25M-25.05M")):
-        rows = table.query(
-            "reads == @reads and samples == 60 and correlation == 0.8 and noise != 0.1 "
+        rows = table[table["reads"] == reads].query(
+            "samples == 60 and correlation == 0.8 and noise != 0.1 "
             "and classifier == 'svm' and selection == 't-test'"
         )
         curve = curves[f"{source}, 60 samples"]

@@ -1,10 +1,8 @@
-import io
 import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from pypdf import PdfReader
 
 from seqplan_service import report
 from seqplan_service.results.answer import answer
@@ -13,13 +11,7 @@ from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.study import Study
 from seqplan_workers.spec.text import read_spec
 from tests.service.results.held import study_of
-from tests.service.results.specs import preset, ragged, simulated
-
-
-def pages(results):
-    reader = PdfReader(io.BytesIO(report.render(results)))
-    assert not any(page.images for page in reader.pages)
-    return [" ".join(page.extract_text().split()) for page in reader.pages]
+from tests.service.results.specs import pages, preset, ragged, simulated
 
 
 def blocks(results, kind):
@@ -35,6 +27,7 @@ def test_page_one_has_the_answer_and_one_figure_and_the_rest_follows():
     assert "Figure 1" in first
     assert "Figure 2" not in first
     assert "partial" not in first
+    assert rest[-1].endswith(f"{len(rest) + 1} of {len(rest) + 1}")
     for words in ("Evidence", "Assumptions and limits", "Methods", "BMC Bioinformatics", "seed: 1"):
         assert words in " ".join(rest)
 
@@ -108,7 +101,7 @@ def test_the_answer_prefers_a_pipeline_that_a_lab_can_run():
     )
     results.outcomes.values[:, 0, :, 0] = [0.01, 0.02, 0.05, 0.2]
     results.outcomes.values[2:, 0, 2], results.outcomes.status[2:, 0, 2] = np.nan, Status.FAILED
-    assert "“SVM, t-test” has a mean error of 20.0%" in answer(results)[0]
+    assert "“SVM, t-test”, has a mean error of 20.0%" in answer(results)[0]
 
 
 def test_the_answer_names_the_depth_where_gains_end():

@@ -83,11 +83,11 @@ def made_up(study, replicates=None, seed=0, **fields):
     scarcity = np.array([[20 / sum(s.training) + 60 / (s.reads or np.inf) ** 0.5] for s in shapes])
     tested = np.array([[sum(shape.test)] for shape in shapes])
     typical = np.minimum(0.03 + 0.2 * scarcity + np.linspace(0.05, 0, cells[2]), 0.45)
-    for place, metric in enumerate(study.metrics):
-        error = np.minimum(typical * rng.lognormal(0, 0.2, cells), 1)
-        error = rng.binomial(tested, error) / tested
-        is_loss = metric in ("error", "balanced_error", "brier")
-        outcomes.values[..., place] = error if is_loss else 1 - error
+    is_loss = np.isin(study.metrics, ["error", "balanced_error", "brier"])
+    for replicate in outcomes.values:
+        error = np.minimum(typical[..., None] * rng.lognormal(0, 0.2, replicate.shape), 1)
+        error = rng.binomial(tested[..., None], error) / tested[..., None]
+        replicate[:] = np.where(is_loss, error, 1 - error)
     outcomes.status[:] = Status.OK
     for place, shape in enumerate(shapes):
         if shape.markers:

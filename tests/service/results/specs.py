@@ -1,7 +1,11 @@
 """Small studies for the tests of tables, figures and the report."""
 
-import numpy as np
+import io
 
+import numpy as np
+from pypdf import PdfReader
+
+from seqplan_service import report
 from seqplan_service.presets import presets
 from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.outcomes import Status
@@ -65,3 +69,10 @@ def awkward_dataset(samples=(16, 12), genes=60):
         columns={"=site α": ["*north*" if flag else "@south\\" for flag in batch]},
     )
     return Dataset(facts, AWKWARD + [f"g{n}" for n in range(genes - len(AWKWARD))], counts)
+
+
+def pages(results):
+    """The text of each page of the report, whose figures must be vectors."""
+    reader = PdfReader(io.BytesIO(report.render(results)))
+    assert not any(page.images for page in reader.pages)
+    return [" ".join(page.extract_text().split()) for page in reader.pages]

@@ -9,8 +9,8 @@ from seqplan_service.results.tables import TABLES
 from tests.service.results.specs import ragged
 
 
-def curve(values, bounds=(0, 1)):
-    x, density = estimate(np.array(values, dtype=float)[:, None], bounds)
+def curve(values, bounds=(0, 1), one_sample=0):
+    x, density = estimate(np.array(values, dtype=float)[:, None], bounds, one_sample)
     return x[0], density[0]
 
 
@@ -47,6 +47,13 @@ def test_a_small_test_set_gives_one_hump_and_no_comb():
     assert len(signal.find_peaks(density, height=0.01)[0]) == 1
 
 
+def test_nor_do_test_sets_of_several_sizes():
+    rng = np.random.default_rng(0)
+    tested = rng.integers(10, 13, 10_000)
+    _, density = curve(rng.binomial(tested, 0.2) / tested, one_sample=1 / 11)
+    assert len(signal.find_peaks(density, prominence=0.1 * density.max())[0]) == 1
+
+
 def test_a_lone_outlier_does_not_smear_the_rest():
     x, density = curve([1.0] * 999 + [0.5])
     assert np.trapezoid(density[x > 0.9], x[x > 0.9]) > 0.99
@@ -63,5 +70,7 @@ def test_the_table_has_the_right_curve_for_each_cell_with_values():
     groups = TABLES["densities"](results).groupby(["scenario", "pipeline", "metric"])
     assert len(groups) == (~np.isnan(results.outcomes.values).all(axis=0)).sum()
     for (scenario, pipeline, metric), rows in groups:
-        expected = curve(results.values(metric)[:, scenario, pipeline])
+        expected = curve(
+            results.values(metric)[:, scenario, pipeline], one_sample=(metric != "auc") / 200
+        )
         np.testing.assert_allclose([rows["x"], rows["density"]], expected, atol=1e-9)

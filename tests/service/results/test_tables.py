@@ -147,11 +147,13 @@ def test_differences_are_paired_with_the_best(results):
 def test_an_average_over_scenarios_allows_for_their_shared_draws():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(50, 1, 2)) + 0.1 * rng.normal(size=(50, 6, 2))
-    mean, se = statistics.averaged(values)
+    mean, se = statistics.averaged(values, np.arange(6))
     np.testing.assert_allclose(mean, values.mean(axis=(0, 1)))
     np.testing.assert_allclose(se, stats.sem(values.mean(axis=1)))
     values[10:, 0] = np.nan
-    np.testing.assert_allclose(statistics.averaged(values)[0], np.nanmean(values, 0).mean(axis=0))
+    np.testing.assert_allclose(
+        statistics.averaged(values, np.arange(6))[0], np.nanmean(values, 0).mean(axis=0)
+    )
 
 
 def test_notes_are_tallied_by_kind():
