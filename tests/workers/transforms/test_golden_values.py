@@ -114,7 +114,7 @@ def test_rlog_given_the_dispersions(r, kind, suffix):
     assert_allclose(variance, r.fitted[f"rlog_prior_var{suffix}"], rtol=1e-8)
 
     old, new = np.zeros(r.training.shape[::-1]), np.zeros(r.test.shape[::-1])
-    intercepts = shrink_training(training, np.log(sizes), means, alphas, variance, old, genes)
+    intercepts, _ = shrink_training(training, np.log(sizes), means, alphas, variance, old, genes)
     shrink_new(test, np.log(test_sizes), intercepts, alphas, variance, new, genes)
     assert_allclose(np.hstack([old, new]).T, r.matrix(f"rlog{suffix}"), rtol=0, atol=1e-6)
     if kind == "parametric":

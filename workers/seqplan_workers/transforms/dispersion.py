@@ -13,6 +13,7 @@ LEAST_DISPERSION = 1e-8
 LEAST_MEAN = 0.5
 _TOLERANCE = 1e-4  # on the last step; secant steps leave an error far below their own size
 _MOST_STEPS = 60
+_NEARLY_POISSON = 1e-5
 _DIGAMMA_SERIES = (1 / 132, -1 / 240, 1 / 252, -1 / 120, 1 / 12)
 
 
@@ -67,6 +68,8 @@ def _climb(counts: Floats, means: Floats, alpha: float, most: float, terms: Floa
     last_alpha = last_step = 0.0
     for attempt in range(_MOST_STEPS):
         step = _scoring_step(counts, means, alpha, terms)
+        if alpha < _NEARLY_POISSON and alpha + step < 0 and not rising:
+            return LEAST_DISPERSION  # nearer to the floor, the slope is lost in rounding
         rising, falling = (alpha, falling) if step > 0 else (rising, alpha)
         secant = step * (alpha - last_alpha) / (last_step - step) if attempt else step
         proposal = min(alpha + secant, 10 * alpha + 2 * abs(step))

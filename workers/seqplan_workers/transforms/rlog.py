@@ -13,6 +13,8 @@ from seqplan_workers.transforms.deseq import DeseqTransform, FrozenDeseq
 from seqplan_workers.transforms.order_statistics import scratch_for, value_at
 from seqplan_workers.transforms.shrinkage import shrink_new, shrink_training
 
+DAMPED_STEPS = "rlog overshot an outlying count, so damped steps finished that fit"
+
 
 class Rlog(DeseqTransform):
     """DESeq2's regularised log₂, which shrinks each count towards its gene's mean."""
@@ -32,7 +34,7 @@ class _FrozenRlog(FrozenDeseq):
         self._alphas = self.trend.at(means)
         self.prior_variance = prior_variance(gene_counts, sizes, means, self._alphas)
         values = np.zeros(counts.shape[::-1])
-        self.intercepts = shrink_training(
+        self.intercepts, damped = shrink_training(
             gene_counts,
             np.log(sizes),
             means,
@@ -41,6 +43,8 @@ class _FrozenRlog(FrozenDeseq):
             values,
             self.expressed,
         )
+        if damped:
+            self.record(DAMPED_STEPS)
         self._places = np.full(counts.shape[1], -1)
         self._places[self.expressed] = np.arange(len(self.expressed))
         return values.T
@@ -49,7 +53,7 @@ class _FrozenRlog(FrozenDeseq):
         rows = np.flatnonzero(self._places[genes] >= 0)
         places = self._places[genes[rows]]
         values = np.zeros((len(genes), len(counts)))
-        shrink_new(
+        damped = shrink_new(
             by_gene(counts, genes[rows]),
             np.log(self.sizes_of(counts)),
             self.intercepts[places],
@@ -58,6 +62,8 @@ class _FrozenRlog(FrozenDeseq):
             values,
             rows,
         )
+        if damped:
+            self.record(DAMPED_STEPS)
         return values.T
 
 

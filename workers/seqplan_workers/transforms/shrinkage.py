@@ -1,7 +1,9 @@
 """rlog's fit of one gene: ln μ = ln size + intercept + effect, with a ridge on each effect.
 
 A step of reweighted least squares has a closed form here, so no matrix is solved. DESeq2's loose
-stopping rule is kept, because full convergence would move some values by 0.1.
+stopping rule is kept, because full convergence would move some values by 0.1. Its steps can
+swing for ever around a far outlier. A fit that they leave far above both the count and the gene's
+mean, where no optimum can be, goes on with damped steps.
 """
 
 import math
@@ -15,8 +17,10 @@ from seqplan_workers.transforms.dispersion import LEAST_MEAN
 
 _LN2 = math.log(2)
 _INTERCEPT_PENALTY = 1e-6 / _LN2**2
-_LEAST_LOG_MEAN = math.log(LEAST_MEAN)
-_TOLERANCE, _MOST_STEPS = 1e-4, 100
+_LEAST_LOG_MEAN, _MOST_LOG_MEAN = math.log(LEAST_MEAN), 50.0
+_TOLERANCE, _DAMPED_TOLERANCE = 1e-4, 1e-8
+_PLAIN_STEPS, _MOST_STEPS = 100, 400
+_FAR = 3 * _LN2  # eightfold
 _STIRLING_SERIES = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _HALF_LN_2PI = math.log(2 * math.pi) / 2
 
@@ -30,32 +34,40 @@ def shrink_training(
     prior_variance: float,
     out: Floats,
     rows: Indices,
-) -> Floats:
-    """Fit genes × samples, write log₂ values to `rows` of `out`, and return the intercepts (ln)."""
+) -> tuple[Floats, bool]:
+    """Fit genes × samples, and write their log₂ values to `rows` of `out`.
+
+    Return the intercepts, as natural logs, and whether any gene needed damped steps.
+    """
+    damped = False
     samples, variance = len(log_sizes), prior_variance * _LN2**2
     intercepts, work = np.empty(len(counts)), np.empty((5, samples))
     levels, constants, weights, targets, deviances = work[0], work[1], work[2], work[3], work[4]
     for gene in range(len(counts)):
         intercept, last_deviance = log(base_means[gene]), math.inf
+        highest_centre = log(base_means[gene] + 1)  # the intercept itself can run away
         for i in range(samples):
             levels[i] = intercept
         _fill_constants(counts[gene], alphas[gene], constants)
         for step in range(_MOST_STEPS + 1):
-            _linearise(counts[gene], log_sizes, alphas[gene], variance, work)
+            _linearise(counts[gene], log_sizes, alphas[gene], variance, step >= _PLAIN_STEPS, work)
             deviance, weighted_sum, total_weight = 0.0, 0.0, _INTERCEPT_PENALTY
+            overshot, centre = False, min(intercept, highest_centre)
             for i in range(samples):
+                overshot |= _overshot(levels[i], targets[i], centre)
                 deviance += deviances[i]
                 weighted_sum += weights[i] * targets[i]
                 total_weight += weights[i]
-            if _stops(step, deviance, last_deviance):
+            if _stops(step, deviance, last_deviance, overshot):
                 break
             intercept, last_deviance = weighted_sum / total_weight, deviance
             for i in range(samples):
                 levels[i] = intercept + variance * weights[i] * (targets[i] - intercept)
+        damped |= step > _PLAIN_STEPS
         intercepts[gene], values = intercept, out[rows[gene]]
         for i in range(samples):
             values[i] = levels[i] / _LN2
-    return intercepts
+    return intercepts, damped
 
 
 @kernel
@@ -67,8 +79,9 @@ def shrink_new(
     prior_variance: float,
     out: Floats,
     rows: Indices,
-) -> None:
+) -> bool:
     """The same for new samples: intercepts stay as they are, and each cell stops by itself."""
+    damped = False
     samples, variance = len(all_log_sizes), prior_variance * _LN2**2
     work, own = np.empty((5, samples)), np.empty((3, samples))
     levels, constants, weights, targets, deviances = work[0], work[1], work[2], work[3], work[4]
@@ -86,11 +99,12 @@ def shrink_new(
         _fill_constants(x, alphas[gene], constants)
         running = samples
         for step in range(_MOST_STEPS + 1):
-            _linearise(x[:running], log_sizes, alphas[gene], variance, work)
+            _linearise(x[:running], log_sizes, alphas[gene], variance, step >= _PLAIN_STEPS, work)
             kept = np.uint64(0)
             for i in range(running):  # cells that have not stopped move to the front
                 values[places[i]] = levels[i] / _LN2
-                stops = _stops(step, deviances[i], last_deviances[i])
+                overshot = _overshot(levels[i], targets[i], intercept)
+                stops = _stops(step, deviances[i], last_deviances[i], overshot)
                 levels[kept] = intercept + variance * weights[i] * (targets[i] - intercept)
                 x[kept], log_sizes[kept], places[kept] = x[i], log_sizes[i], places[i]
                 constants[kept], last_deviances[kept] = constants[i], deviances[i]
@@ -98,20 +112,32 @@ def shrink_new(
             running = np.int64(kept)
             if running == 0:
                 break
+        damped |= step > _PLAIN_STEPS
+    return damped
 
 
 @inlined
-def _stops(step: int, deviance: float, last_deviance: float) -> bool:
-    settled = abs(deviance - last_deviance) < _TOLERANCE * (abs(deviance) + 0.1)
-    return (settled & (step >= 2)) | (step == _MOST_STEPS)
+def _stops(step: int, deviance: float, last_deviance: float, overshot: bool) -> bool:
+    tolerance = _TOLERANCE if step <= _PLAIN_STEPS else _DAMPED_TOLERANCE
+    settled = abs(deviance - last_deviance) < tolerance * (abs(deviance) + 0.1)
+    due = (settled & (step >= 2)) | (step == _PLAIN_STEPS)
+    return (due & (not overshot)) | (step == _MOST_STEPS)
+
+
+@inlined
+def _overshot(level: float, target: float, centre: float) -> bool:
+    """Whether μ is far above the gene's mean and the count: target − level is count/μ − 1."""
+    return (level - centre > _FAR) & (target - level < math.exp(-_FAR) - 1)
 
 
 @kernel
-def _linearise(x: Floats, log_sizes: Floats, alpha: float, variance: float, work: Floats) -> None:
+def _linearise(
+    x: Floats, log_sizes: Floats, alpha: float, variance: float, damped: bool, work: Floats
+) -> None:
     """From each cell's level, find its shrunken weight, its working response and its deviance."""
     levels, constants, weights, targets, deviances = work[0], work[1], work[2], work[3], work[4]
     for i in range(len(x)):  # short loops, so that the processor overlaps their iterations
-        targets[i] = max(levels[i] + log_sizes[i], _LEAST_LOG_MEAN)
+        targets[i] = min(max(levels[i] + log_sizes[i], _LEAST_LOG_MEAN), _MOST_LOG_MEAN)
         weights[i] = exp(targets[i])
     for i in range(len(x)):
         deviances[i] = log(1 + alpha * weights[i])
@@ -119,8 +145,10 @@ def _linearise(x: Floats, log_sizes: Floats, alpha: float, variance: float, work
         deviances[i] = 2 * ((x[i] + 1 / alpha) * deviances[i] - x[i] * targets[i] - constants[i])
     for i in range(len(x)):
         mean = weights[i]
-        targets[i] += x[i] / mean - 1 - log_sizes[i]
-        weights[i] = mean / (1 + (alpha + variance) * mean)
+        # A count above its mean overstates the curvature, which stops the step overshooting.
+        stiffness = max(mean, x[i]) if damped else mean
+        targets[i] += (x[i] - mean) / stiffness - log_sizes[i]
+        weights[i] = stiffness / (1 + alpha * mean + variance * stiffness)
 
 
 @kernel
