@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install docs
 
 demo: .venv/installed
 	$(BIN)/seqplan run quickstart --out demo
@@ -16,6 +16,9 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 install: .venv/installed
+
+docs: .venv/installed
+	$(BIN)/python docs/spec_reference.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -24,7 +24,7 @@ def test_frames_and_arrays_tell_the_same_story(job):
     summary, replicates, arrays = job.summary(), job.replicates(), job.to_xarray()
     means = replicates.groupby(["scenario", "pipeline"])["value"].mean()
     np.testing.assert_allclose(summary["mean"], means, rtol=1e-9)
-    stored = arrays["values"].sel(metric="error").mean("replicate")
+    stored = arrays["value"].sel(metric="error").mean("replicate")
     np.testing.assert_allclose(summary["mean"], stored.values.ravel(), rtol=1e-9)
     assert job.summary(classifier="knn", samples=30)["pipeline"].tolist() == [1]
 

@@ -67,7 +67,7 @@ def test_a_killed_local_run_resumes_and_matches_a_servers(seqplan, tmp_path):
     assert (out / "report.pdf").read_bytes().startswith(b"%PDF")
     assert list(out.glob("figures/*.png"))
     assert "seed: 1" in (out / "spec.yaml").read_text()
-    assert xarray.open_zarr(out / "results.zarr").sizes["replicate"] == 1500
+    assert xarray.open_zarr(out / "results.zarr", consolidated=False).sizes["replicate"] == 1500
 
 
 def test_a_job_from_submit_to_delete(seqplan, tmp_path):
