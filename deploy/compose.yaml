@@ -18,11 +18,6 @@ x-seqplan: &seqplan
 
 x-checks: &checks {interval: 15s, timeout: 10s, retries: 4, start_period: 60s}
 
-# Dask's HTTP port asks for no key, so it stays inside each container and tells only of health.
-x-dask-health: &dask-health
-  <<: *checks
-  test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8787/health')"]
-
 services:
   # Dask runs any code that it is sent. These keys, made on the first start, keep others out.
   keys:
@@ -58,8 +53,9 @@ services:
 
   scheduler:
     <<: *seqplan
+    # Dask's HTTP port asks for no key, so it stays inside the container and tells only of health.
     command: >
-      dask scheduler --protocol tls --port 8786
+      dask scheduler --host scheduler --protocol tls --port 8786
       --tls-ca-file /srv/keys/ca.pem --tls-cert /srv/keys/cert.pem --tls-key /srv/keys/key.pem
       --no-dashboard --dashboard-address 127.0.0.1:8787
     environment:
@@ -69,7 +65,9 @@ services:
       DASK_DISTRIBUTED__SCHEDULER__ACTIVE_MEMORY_MANAGER__START: "False"
     networks: [cluster]
     volumes: ["keys:/srv/keys:ro"]
-    healthcheck: *dask-health
+    healthcheck:
+      <<: *checks
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8787/health')"]
 
   worker:
     <<: *seqplan
@@ -77,7 +75,7 @@ services:
     command: >
       dask worker tls://scheduler:8786 --nthreads 1 --no-nanny
       --tls-ca-file /srv/keys/ca.pem --tls-cert /srv/keys/cert.pem --tls-key /srv/keys/key.pem
-      --no-dashboard --dashboard-address 127.0.0.1:8787
+      --no-dashboard --dashboard-address 127.0.0.1:8788
     environment:
       DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION: "True"
       DASK_DISTRIBUTED__WORKER__HTTP__ROUTES: "['distributed.http.health']"
@@ -96,7 +94,9 @@ services:
     mem_limit: ${WORKER_MEMORY:-4g}
     networks: [cluster]
     volumes: ["keys:/srv/keys:ro"]
-    healthcheck: *dask-health
+    healthcheck:
+      <<: *checks
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8788/health')"]
 
 networks:
   cluster: {internal: true}

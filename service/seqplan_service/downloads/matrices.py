@@ -14,8 +14,9 @@ from seqplan_workers.engine.counts import Counts
 def write_csv(path: Path, counts: Counts) -> None:
     """Write a row for each sample: its name, label and set, then its counts."""
     samples = _samples(counts).reset_index()
+    names = [*samples.columns, *counts.gene_names]
     with path.open("wb") as file:
-        file.write(to_csv(pd.DataFrame(columns=[*samples.columns, *counts.gene_names])))
+        file.write(to_csv(pd.DataFrame(np.empty((0, len(names))), columns=names)))
         # Row by row, since a table writer is slow on tens of thousands of columns.
         for number, row in enumerate(counts.matrix):
             cells = pa.ListArray.from_arrays([0, len(row)], pa.array(row).cast(pa.string()))

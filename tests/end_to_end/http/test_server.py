@@ -111,7 +111,7 @@ def test_a_busy_folder_or_port_is_named(server, start_server):
 
 def test_a_backup_of_a_running_server_restores_everything(start_server, tmp_path):
     """The steps of docs/operating.md: the catalogue first, then the store."""
-    first, backup = start_server(), tmp_path / "backup"
+    first, backup = start_server(bundle_seconds=0.05), tmp_path / "backup"
     token = first.new_user("ana")
     with first.client(token) as api:
         dataset = upload(api, label="condition")
@@ -119,7 +119,7 @@ def test_a_backup_of_a_running_server_restores_everything(start_server, tmp_path
         paths = [f"/v1/jobs/{job['id']}/{name}" for name in ("replicates.csv", "counts/0/0.csv")]
         paths.append(f"/v1/datasets/{dataset['id']}/specs/evaluate")
         before = [api.get(path).raise_for_status().content for path in paths]
-        unfinished = submit(api, {**TINY, "replicates": 3000})["id"]
+        unfinished = submit(api, {**TINY, "replicates": 200})["id"]
         eventually(lambda: api.get(f"/v1/jobs/{unfinished}").json()["progress"]["done"])
 
         backup.mkdir()

@@ -14,8 +14,8 @@ BAD = {
     "empty axis": (changed(data={"samples": []}), "data.samples", "value"),
     "too few samples": (
         changed(data={"samples": 4}, analysis={"classifier": {"name": "knn", "k": 9}}),
-        "analysis",
-        "samples",
+        "data.samples",
+        "knn",
     ),
     "grid past the limit": (
         changed(data={"samples": list(range(20, 120)), "genes": list(range(300, 400))}),
@@ -38,7 +38,7 @@ def test_a_bad_spec_is_refused_with_its_field_and_fix(api, path, case):
     spec, field, fix = BAD[case]
     before = api.get("/v1/jobs").json()["total"]
     error = problem_of(api.post(path, content=json.dumps(spec)), 422)["errors"][0]
-    assert error["field"].startswith(field)
+    assert error["field"] == field
     assert fix in error["message"]
     assert api.get("/v1/jobs").json()["total"] == before
 

@@ -1,0 +1,47 @@
+"""Run the Slurm example against an `sbatch` that runs its jobs here, and print a job's summary.
+
+Run inside the `rehearse` namespaces, which have no network but loopback.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from seqplan import local_server
+from seqplan_service.cluster.keys import generate
+from tests.end_to_end.servers import TINY, connect, eventually, run_job
+
+SLURM = {
+    "sbatch": 'cp "$1" /srv/job.sh; bash /srv/job.sh >/srv/job.log 2>&1 & echo Submitted batch job $!',
+    "scancel": 'touch "/srv/cancelled"',
+}
+
+
+def main(example):
+    for name, script in SLURM.items():
+        Path("/srv", name).write_text(f"#!/bin/sh\n{script}\n")
+        Path("/srv", name).chmod(0o755)
+    os.environ |= {"PATH": f"/srv:{os.environ['PATH']}", "SEQPLAN_DATA_DIR": "/srv/data"}
+    generate(Path("/srv/keys"))
+
+    command = [sys.executable, example, "/srv/keys", "--workers", "1", "--queue", "short"]
+    cluster = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+    subprocess.Popen(shlex.split(cluster.stdout.readline()), stdout=sys.stderr)
+    address = eventually(local_server.find)
+    with connect(address.url, address.token) as api:
+        summary = api.get(f"/v1/jobs/{run_job(api, TINY)['id']}/summary").json()
+
+    job_script = Path("/srv/job.sh").read_text()
+    assert "#SBATCH -p short" in job_script
+    assert " tls://" in job_script
+    cluster.terminate()
+    assert cluster.wait(60) == 0
+    assert Path("/srv/cancelled").exists()
+    print(json.dumps(summary))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
