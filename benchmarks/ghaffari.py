@@ -100,6 +100,7 @@ def served(client: Client, name: str, spec: dict[str, Any], replicates: int, pee
         "seconds": seconds,
         "baseline seconds": peer * replicates or "",
         "times faster": peer * replicates / seconds or "",
+        "by CPU time": peer * replicates / (in_workers + outside) or "",
         "CPU outside workers (%)": 100 * outside / (in_workers + outside),
         "worker peak (MB)": max(map(peak_megabytes, workers)),
     }

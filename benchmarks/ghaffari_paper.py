@@ -98,13 +98,17 @@ def _read(file: Path) -> pd.DataFrame:
 
 def _agreement(name: object, cells: pd.DataFrame) -> dict[str, object]:
     distances = cells["difference"].abs()
+    # From the pooled share, since a rare band that is empty in the run has no error of its own.
+    theirs, ours = cells["published_replicates"], cells["replicates"]
+    pooled = (cells["paper"] * theirs + cells["run"] * ours) / (theirs + ours)
+    errors = np.sqrt(pooled * (100 - pooled) * (1 / theirs + 1 / ours))
     return {
         "table": name,
         "rows": len(cells) // len(BANDS),
         "cells matched": f"{cells['matches'].sum()} of {len(cells)}",
         "mean difference (points)": distances.mean(),
         "largest": distances.max(),
-        "largest in standard errors": (distances / cells["se"]).max(),
+        "largest in standard errors": (distances / errors).max(),
     }
 
 

@@ -44,14 +44,14 @@ def poissons(key: int, samples: Indices, genes: Indices, means: Floats | float) 
 
 
 def _numbers(numbers: Indices) -> Indices:
-    return np.require(numbers, np.int64, "CW")
+    return np.require(numbers, np.int64, ["C", "W"])
 
 
 def _matrix(values: Floats | float, rows: int, columns: int) -> Floats:
     """One memory layout, so that each kernel is compiled once."""
     if np.shape(values) != (rows, columns):
         values = np.broadcast_to(values, (rows, columns))
-    return np.require(values, np.float64, "CW")
+    return np.require(values, np.float64, ["C", "W"])
 
 
 @kernel

@@ -23,7 +23,7 @@ EXP_ERROR = 1.2e-4  # relative
 
 
 def _singles(*values: float) -> tuple[np.float32, ...]:
-    return tuple(np.float32(values))
+    return tuple(map(np.float32, values))
 
 
 # Minimax fits: 1 - f - log₂(1 - f/2) on [0, 1]; -Φ⁻¹(2^(-t²)) on [1, 4.67]; the normal over its
