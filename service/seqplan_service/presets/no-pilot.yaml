@@ -9,8 +9,8 @@ data:
   # A case supplies whichever of these you leave out. Give what you can guess:
   #                  weak  middling  strong
   #   markers          10        20      40
-  #   fold_change     1.7         2       2
-  #   marker_cpm        1         2       5
+  #   fold_change     1.7         2     2.5
+  #   marker_cpm        1         2       4
   #   biological_cv   0.6       0.5     0.4
   case: [weak, middling, strong]
   library_cv: 0.3
@@ -18,7 +18,7 @@ analysis:
   transform: log-cpm
   selection: t-test
   features: [10, 30]
-  classifier: [lda, logistic]
+  classifier: [{name: lda, shrinkage: auto}, logistic]
 evaluation:
   test_samples: 300
 metrics: [balanced_error, auc]

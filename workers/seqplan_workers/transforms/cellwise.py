@@ -23,7 +23,7 @@ def generalised_log(counts: Floats, scales: Floats, shifts: Floats) -> Floats:
 
 def _in_either_order(counts: Floats, scales: Floats, shifts: Floats, generalised: bool) -> Floats:
     transposed = counts.strides[0] < counts.strides[1]
-    cells = np.require(counts.T if transposed else counts, np.float64, "CW")
+    cells = np.require(counts.T if transposed else counts, np.float64, ["C", "W"])
     values = np.empty(cells.shape)
     _fill(values, cells, scales, shifts, transposed, generalised)
     return values.T if transposed else values

@@ -109,7 +109,7 @@ def shrink_new(
                 x[kept], log_sizes[kept], places[kept] = x[i], log_sizes[i], places[i]
                 constants[kept], last_deviances[kept] = constants[i], deviances[i]
                 kept += np.uint64(not stops)
-            running = np.int64(kept)
+            running = int(np.int64(kept))
             if running == 0:
                 break
         damped |= step > _PLAIN_STEPS

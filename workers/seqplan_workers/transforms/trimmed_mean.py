@@ -35,8 +35,8 @@ def trimmed_mean_factors(
             p[i], q[i], kept[i] = p[i] / total, q[i] / reference_total, True
             changed |= (p[i] >= q[i] * _NO_CHANGE) | (q[i] >= p[i] * _NO_CHANGE)
         if changed:
-            _trim(p, q, np.bool_(True), kept, keys[:shared], scratch)
-            _trim(p, q, np.bool_(False), kept, keys[:shared], scratch)
+            for by_m in (True, False):
+                _trim(p, q, by_m, kept, keys[:shared], scratch)
             factors[sample] = _weighted_mean_ratio(p, q, kept, total, reference_total)
         else:
             factors[sample] = 1.0 if shared else math.nan

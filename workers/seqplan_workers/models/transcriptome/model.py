@@ -20,7 +20,7 @@ from seqplan_workers.spec.quantities import ReadRange
 CASES = {
     "weak": Guess(markers=10, fold_change=1.7, marker_cpm=1, biological_cv=0.6),
     "middling": Guess(markers=20, fold_change=2, marker_cpm=2, biological_cv=0.5),
-    "strong": Guess(markers=40, fold_change=2, marker_cpm=5, biological_cv=0.4),
+    "strong": Guess(markers=40, fold_change=2.5, marker_cpm=4, biological_cv=0.4),
 }
 _MOST_MARKER_CPM = 500_000
 
@@ -40,7 +40,7 @@ class Transcriptome(GammaPoissonModel):
             "transform": "log-cpm",
             "selection": "t-test",
             "features": 20,
-            "classifier": ["lda", "logistic", "knn"],
+            "classifier": [{"name": "lda", "shrinkage": "auto"}, "logistic", "knn"],
         },
         "evaluation": {"test_samples": 400},
         "metrics": ["balanced_error", "auc"],
@@ -50,7 +50,7 @@ class Transcriptome(GammaPoissonModel):
     """The mean reads assigned to genes in a sample, such as 10M."""
     case: Literal["weak", "middling", "strong"] = "middling"
     """Supplies whichever of `markers`, `fold_change`, `marker_cpm` and `biological_cv` you leave
-    out. Weak is 10, 1.7, 1 and 0.6; middling is 20, 2, 2 and 0.5; strong is 40, 2, 5 and 0.4."""
+    out. Weak is 10, 1.7, 1 and 0.6; middling is 20, 2, 2 and 0.5; strong is 40, 2.5, 4 and 0.4."""
     markers: int | None = Field(None, ge=0, le=100_000)
     """How many genes differ between the classes. Half go up in class 1, and half go down."""
     fold_change: float | None = Field(None, ge=1, le=1000)
