@@ -16,7 +16,7 @@ from seqplan_service.datasets.delimited import Delimited, Record
 from seqplan_service.datasets.header import Head
 from seqplan_service.datasets.layout import Layout
 from seqplan_service.datasets.limits import check_cells
-from seqplan_service.datasets.numbers import mark_shown_by, read_number
+from seqplan_service.datasets.numbers import looks_numeric, mark_shown_by, read_number
 from seqplan_service.datasets.values import LARGEST_COUNT, complaint_about, narrowed
 from seqplan_service.datasets.vocabulary import SUMMARY_ROW
 from seqplan_workers.arrays import Array
@@ -54,7 +54,7 @@ def read_body(
     blocks = []
     for start, end, line, lines in spans:
         block = reader.regular(start, end, lines)
-        if block is None and reader.mark is None:
+        if block is None and reader.mark is None and reader.has_marks(start, end, line):
             reader.mark = reader.find_mark(
                 record
                 for first, last, number, _ in spans[len(blocks) :]
@@ -71,7 +71,7 @@ class _Reader:
     layout: Layout
     kept: list[int]
     mark: str | None  # the decimal mark; None while every count has been plain digits
-    whole: bool = True  # whether every count so far has been
+    whole: bool = True  # whether every count so far has been an integer
 
     def regular(self, start: int, end: int, lines: int) -> Block | None:
         """Read a block in which every line is a full row of valid counts, or return None."""
@@ -79,8 +79,10 @@ class _Reader:
         if table is None and self.mark is not None:
             table = self._parse(start, end, pa.float64())
             self.whole = self.whole and table is None
-        if table is None or table.num_rows != lines:
+        if table is None or not table.num_rows:
             return None
+        if table.num_rows != lines and self.text.data.find(b'"', start, end) >= 0:
+            return None  # a stray quote mark may have swallowed rows
         counted = len(self.layout.counts)
         counts = table.select(range(counted)).combine_chunks().to_batches()[0]
         matrix = np.asarray(counts.to_tensor(row_major=False))
@@ -93,17 +95,21 @@ class _Reader:
         rows: list[list[float]] = []
         texts: dict[int, list[str]] = {index: [] for index in self.kept}
         for record in self.text.records(self.text.data[start:end], first_line):
-            if record.is_comment and not any(map(self._number, record.cells[1:])):
+            if record.is_comment and not any(map(looks_numeric, record.cells[1:])):
                 continue
             if SUMMARY_ROW.fullmatch(self._row_name(record)):
                 cells = record.cells + [""] * len(self.layout.names)
                 rows.append([self._number(cells[index]) or 0 for index in self.layout.counts])
             else:
                 cells = self._full_row(record)
-                rows.append([self._count(record, index) for index in self.layout.counts])
+                rows.append(self._counts(record))
             for index, values in texts.items():
                 values.append(cells[index])
         return Block(narrowed(np.array(rows).reshape(-1, len(self.layout.counts))), texts)
+
+    def has_marks(self, start: int, end: int, first_line: int) -> bool:
+        cells = self._cells(self.text.records(self.text.data[start:end], first_line))
+        return any("." in cell or "," in cell for _, cell in cells)
 
     def shown_mark(self, records: list[Record]) -> str | None:
         return next(filter(None, (mark_shown_by(cell) for _, cell in self._cells(records))), None)
@@ -172,6 +178,12 @@ class _Reader:
 
     def _number(self, cell: str) -> float | None:
         return read_number(cell, self.mark or ".")
+
+    def _counts(self, record: Record) -> list[float]:
+        cells = [record.cells[index] for index in self.layout.counts]
+        if all(cells) and "".join(cells).isdecimal() and max(map(len, cells)) < 12:
+            return list(map(float, cells))
+        return [self._count(record, index) for index in self.layout.counts]
 
     def _count(self, record: Record, index: int) -> float:
         cell = record.cells[index]

@@ -29,6 +29,12 @@ _DONOR_WORDS = re.compile(
     r"(s|id|no|nr|num|number|code|name)?(?![a-z])",
     re.IGNORECASE,
 )
+# Such numbers are mostly handed out class by class, which says nothing about the samples.
+_ID_WORDS = re.compile(
+    rf"{_DONOR_WORDS.pattern}|(?<![a-z])(sample|id|no|number|index|accession|alias|column)(?![a-z])"
+    r"|(?-i:[a-z]I[Dd])$",
+    re.IGNORECASE,
+)
 
 
 def confounders(facts: DatasetFacts) -> list[Confounder]:
@@ -39,7 +45,7 @@ def confounders(facts: DatasetFacts) -> list[Confounder]:
     found = [_flag(None, *_by_threshold(np.array(facts.library_sizes), labels, shuffles))]
     for name, values in facts.columns.items():
         readings = [_flag(name, *_by_category(number(values), labels, shuffles))]
-        if (numbers := _measurements(values)) is not None:
+        if not _ID_WORDS.search(name) and (numbers := _measurements(values)) is not None:
             readings.append(_flag(name, *_by_threshold(numbers, labels, shuffles)))
         found.append(min(filter(None, readings), key=_error, default=None))
     return sorted(filter(None, found), key=_error)
@@ -181,7 +187,9 @@ def _flag(column: str | None, error: float, p_value: float) -> Confounder | None
     if not perfect and (error > _LARGEST_ERROR or p_value > _LARGEST_P_VALUE):
         return None
     if column is None:
-        subject, fix = "Library size", "The depth curve shows the error at equal depths."
+        subject, fix = "Library size", "Thinning all libraries to one depth takes it away."
+    elif _DONOR_WORDS.search(column):
+        subject, fix = f"Column {column!r}", f"Keep donors together with --group {column}."
     else:
         subject, fix = (
             f"Column {column!r}",

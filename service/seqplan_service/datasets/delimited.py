@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+from seqplan_service.datasets.limits import MAX_GENES, check_cells
 from seqplan_service.datasets.numbers import looks_numeric
 from seqplan_service.datasets.refusal import refusal
 from seqplan_workers.errors import SpecError
@@ -16,8 +17,11 @@ from seqplan_workers.errors import SpecError
 SEPARATORS = "\t;,| "  # the earlier wins a tie
 _HEAD_LINES = (24, 300)  # at least, at most
 _HEAD_BYTES = 30_000
+_MOST_LINES_ABOVE = 5_000  # of comments and blanks
+_LONGEST_LINE = 30_000_000
 _TRIAL_BYTES = 2_000  # of each line, to try separators on
 _NOT_CONTENT = re.compile(r"```|\"?sep=.\"?$")
+_COMMENT = re.compile(r"!|#(?!N/A|NAME\?|REF!|VALUE!)")  # a spreadsheet's errors are no comments
 csv.field_size_limit(1 << 24)  # featureCounts lists every exon of a gene in one cell
 
 
@@ -27,7 +31,7 @@ class Record(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return self.cells[0].startswith(("#", "!"))
+        return bool(_COMMENT.match(self.cells[0]))
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,8 @@ class Delimited:
     def head(self) -> list[Record]:
         """The first records, enough to tell the layout by."""
         end = self._head_end()
+        for line in self.data[:end].split(b"\n") if end > MAX_GENES else ():
+            check_cells(self.name, 1, line.count(self.separator.encode()))
         return list(self.records(self.data[: self.record_end(0, end - 1)], 1))
 
     def records(self, data: bytes, first_line: int) -> Iterator[Record]:
@@ -116,10 +122,13 @@ class Delimited:
 
     def _head_end(self) -> int:
         end = lines = 0
-        while end < len(self.data) and lines < _HEAD_LINES[1]:
-            if lines >= _HEAD_LINES[0] and end > _HEAD_BYTES:
+        for line in range(1, _MOST_LINES_ABOVE):
+            enough = lines >= _HEAD_LINES[1] or (lines >= _HEAD_LINES[0] and end > _HEAD_BYTES)
+            if enough or end == len(self.data):
                 break
             start, end = end, self._line_end(end)
+            if end - start > _LONGEST_LINE:
+                raise self.refusal(line, f"is longer than {_LONGEST_LINE // 10**6} MB, the limit")
             lines += self.data[start : start + 1] not in b"#!\n"
         return end
 

@@ -67,7 +67,7 @@ def _unpacked_size(name: str, file: Any) -> int:
 def _matrix(name: str, element: Any) -> Array:
     from anndata.io import read_elem
 
-    rows, columns = element.attrs["shape"] if "shape" in element.attrs else element.shape
+    rows, columns = element.attrs.get("shape", getattr(element, "shape", ()))
     check_cells(name, int(rows), int(columns))
     matrix = read_elem(element)
     if hasattr(matrix, "toarray"):

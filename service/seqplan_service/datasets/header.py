@@ -13,12 +13,13 @@ from seqplan_service.datasets.vocabulary import (
     GENE_ID,
     GENE_NAME,
     SAMPLE_NAME,
+    SAMPLE_TRAIT,
     SUMMARY_ROW,
     plain,
 )
 from seqplan_workers.models.resample.cohort import is_blank
 
-_ROWS_TO_TYPE_BY = 15
+_ROWS_FOR_WIDTH = 15
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,12 @@ def read_head(text: Delimited, sheet: Sheet | None) -> Head:
     content = [record for record in records if not record.is_comment] or records
     with_numbers = [record for record in content if _has_numbers(record)]
     if not with_numbers:
-        raise refusal("counts", f"{text.name} has no rows of counts, only text")
-    typical = with_numbers[-_ROWS_TO_TYPE_BY:]
-    width = Counter(len(record.cells) for record in reversed(typical)).most_common(1)[0][0]
-    typical = [record for record in typical if len(record.cells) == width]
-    numeric = [_holds_numbers(cells) for cells in zip(*(r.cells for r in typical), strict=True)]
+        raise refusal("counts", f"{text.name} has no rows of counts")
+    widths = Counter(len(record.cells) for record in with_numbers[: -_ROWS_FOR_WIDTH - 1 : -1])
+    width = widths.most_common(1)[0][0]
+    typical = [record for record in with_numbers if len(record.cells) == width]
+    columns = list(zip(*(record.cells for record in typical), strict=True))
+    numeric = [_holds_numbers(cells) for cells in columns]
     counted = [index for index in range(1, width) if numeric[index]] or [0]
 
     start = next((r for r in content if _is_data(r, counted, width)), typical[0])
@@ -59,19 +61,33 @@ def read_head(text: Delimited, sheet: Sheet | None) -> Head:
         return Head(None, numeric, rows, [], [r.line for r in above if not r.is_comment])
     if not rows:
         raise refusal("counts", f"{text.name} has a header but no rows of counts")
-    names = _aligned(header, width)
-    if len(names) != width:
+    names = _names(text, header, numeric, ends_empty=not any(columns[-1]))
+    beside = [r for r in above if r is not header and not r.is_comment]
+    traits = [r for r in beside if r in full and len(r.cells) == width and _is_trait(r, counted)]
+    if faulty := [r for r in beside if r.line > header.line and r.cells[0] and r not in traits]:
+        rows = [record for record in content if record.line >= faulty[0].line]
+    skipped = [r.line for r in beside if r.line < rows[0].line and r not in traits]
+    return Head(names, numeric, rows, [record.cells for record in traits], skipped)
+
+
+def _names(text: Delimited, header: Record, numeric: list[bool], ends_empty: bool) -> list[str]:
+    width, cells = len(numeric), header.cells
+    if len(cells) == width - 1 and ends_empty and cells[-1]:
+        cells = [*cells, ""]
+    names = [tidy(name) for name in _aligned(Record(header.line, cells), width)]
+    lacks_a_sample = len(cells) < width and plain(cells[0]) in ("gene", "geneid") and numeric[1]
+    if len(names) != width or lacks_a_sample:
         message = f"the header has {len(header.cells)} cells, but the rows below have {width}"
         raise text.refusal(header.line, message)
-    names[0] = names[0].lstrip("# ")
-    traits = [r for r in full if r is not header and not r.is_comment and len(r.cells) == width]
-    for record in above:
-        if record.line > header.line and record not in traits and not record.is_comment:
-            rows = [r for r in content if r.line >= record.line]  # a gene with faulty counts
-            break
-    skipped = [r.line for r in above if r.line < header.line and not r.is_comment]
-    named = [tidy(name) for name in names]
-    return Head(named, numeric, rows, [r.cells for r in traits], skipped)
+    return [names[0].lstrip("# "), *names[1:]]
+
+
+def _is_trait(record: Record, counted: list[int]) -> bool:
+    """Whether a line of text describes the samples, or else is units or a gene's faulty counts."""
+    values = {record.cells[index] for index in counted}
+    if SAMPLE_TRAIT.fullmatch(plain(record.cells[0])):
+        return True
+    return len(values) > 1 and not any(map(looks_numeric, values))
 
 
 def _has_numbers(record: Record) -> bool:
@@ -90,9 +106,7 @@ def _aligned(record: Record, width: int) -> list[str]:
     cells = list(record.cells)
     while len(cells) > width and not cells[-1]:
         cells.pop()
-    if len(cells) != width - 1:
-        return cells
-    return [*cells, ""] if _names_rows(cells[0]) else ["", *cells]
+    return ["", *cells] if len(cells) == width - 1 else cells
 
 
 def _filled(record: Record, counted: list[int], width: int) -> int:
@@ -127,12 +141,11 @@ def _is_numeric_header(
     cells = _aligned(record, width)
     if len(cells) != width or SUMMARY_ROW.fullmatch(cells[0]):
         return False
+    distinct = (len({r.cells[i] for i in counted if i < len(r.cells)}) for r in above)
+    if any(names > len(counted) / 2 for names in distinct):
+        return False
     if any(_names_rows(cell) for cell, number in zip(cells, numeric, strict=True) if not number):
         return True
-    if any(
-        len({r.cells[i] for i in counted if i < len(r.cells)}) > len(counted) / 2 for r in above
-    ):
-        return False
     if _names_rows(cells[0]) or ANY_NAME.fullmatch(plain(cells[0])):
         return len(counted) > 1
     names = [cells[index] for index in counted]

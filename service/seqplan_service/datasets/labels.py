@@ -78,10 +78,11 @@ def _two_classes(column: str, sizes: Counter[str], asked: list[str] | None) -> l
     if len(sizes) < 2:
         found = f"one class only, {_with_sizes(sizes)}" if sizes else "no values"
         raise refusal("label", f"column {column!r} has {found}; two classes are needed")
-    return sorted(sizes, key=lambda name: (not _REFERENCE_CLASS.fullmatch(name), name.casefold()))
+    return sorted(sizes, key=str.casefold)
 
 
 def _order(classes: list[str], sizes: Counter[str], options: ReadOptions) -> tuple[str, str]:
+    classes = sorted(classes, key=lambda name: not _REFERENCE_CLASS.fullmatch(name))
     chosen = Counter({name: sizes[name] for name in classes})
     if options.positive and _spelling(options.positive, chosen, "positive") == classes[0]:
         return classes[1], classes[0]
@@ -89,7 +90,7 @@ def _order(classes: list[str], sizes: Counter[str], options: ReadOptions) -> tup
 
 
 def _spelling(wanted: str, sizes: Counter[str], field: str) -> str:
-    for name in sizes:
+    for name in sorted(sizes, key=lambda name: name != wanted):
         if name.casefold() == wanted.strip().casefold():
             return name
     raise refusal(field, f"there is no class {wanted!r}. The classes are: {_with_sizes(sizes)}.")

@@ -1,4 +1,4 @@
-"""What each column of a count table is, and which way round the table lies."""
+"""What each column of a count table is."""
 
 import re
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from seqplan_service.datasets import vocabulary as words
 from seqplan_service.datasets.delimited import Delimited
 from seqplan_service.datasets.header import Head
 from seqplan_service.datasets.options import ReadOptions
+from seqplan_service.datasets.orientation import has_samples_in_rows
 from seqplan_service.datasets.refusal import listed, refusal
 from seqplan_service.datasets.sheet import Sheet
 from seqplan_service.datasets.vocabulary import plain
@@ -40,14 +41,22 @@ def find_layout(text: Delimited, head: Head, sheet: Sheet | None, options: ReadO
     if set(words.STRAND_COLUMNS) <= set(plains):
         strands = [plains.index(name) for name in words.STRAND_COLUMNS]
         return Layout(STAR, names, _gene_column(head, names, sheet), strands, one_sample=True)
-    for name, program in words.COUNT_COLUMN.items():
-        if plains.count(name) == 1 and head.numeric[plains.index(name)]:
-            _refuse_long_form(text, plains)
-            key = _gene_column(head, names, sheet)
-            return Layout(program, names, key, [plains.index(name)], one_sample=True)
-    if _has_samples_in_rows(text, head, names, sheet, options):
+    if (count := _count_column(head, plains)) is not None:
+        _refuse_long_form(text, plains)
+        program = words.COUNT_COLUMN.get(plains[count], "one file per sample")
+        return Layout(program, names, _gene_column(head, names, sheet), [count], one_sample=True)
+    if has_samples_in_rows(text, head, names, sheet, options):
         return _samples_in_rows(head, names, sheet, options)
     return _samples_in_columns(text, head, names, sheet, options)
+
+
+def _count_column(head: Head, plains: list[str]) -> int | None:
+    """Find the column of counts in a file for one sample, beside its lengths and TPMs."""
+    numeric = [index for index, is_numeric in enumerate(head.numeric) if is_numeric]
+    found = [index for index in numeric if plains[index] in words.COUNT_COLUMN]
+    if not found and sum(not _is_annotation(plains[index]) for index in numeric[:50]) <= 3:
+        found = [index for index in numeric if words.ANY_COUNT_COLUMN.fullmatch(plains[index])]
+    return found[0] if len(found) == 1 else None
 
 
 def _without_header(text: Delimited, head: Head) -> Layout:
@@ -73,17 +82,21 @@ def _samples_in_columns(
     text: Delimited, head: Head, names: list[str], sheet: Sheet | None, options: ReadOptions
 ) -> Layout:
     key = _gene_column(head, names, sheet)
+    in_sheet = sheet.holds(names) - set(options.ignore) if sheet else set()
+    likely = {i for i in _may_hold_counts(head, names, options) if not _is_annotation(names[i])}
     counts = [
         index
-        for index in _may_hold_counts(head, names, options)
-        if index != key
-        and (not _is_annotation(names[index]) or (sheet and sheet.names_exactly(names[index])))
+        for index, name in enumerate(names)
+        if index != key and (index or name) and (index in likely or name in in_sheet)
     ]
     is_feature_counts = {"geneid", "chr", "start", "end", "strand"} <= set(map(plain, names))
     if is_feature_counts:  # extra attributes stand between Length and the first alignment file
         first = next((index for index in counts if _ALIGNMENTS.search(names[index])), 0)
         counts = [index for index in counts if index >= first]
-    raw = [index for index in counts if not words.NORMALISED.search(names[index])]
+    scaled = [i for i in counts if words.NORMALISED.search(names[i]) and names[i] not in in_sheet]
+    if scaled != counts:  # whole numbers under CPM_1 are a treatment's counts
+        scaled = [index for index in scaled if not "".join(head.column(index)).isdecimal()]
+    raw = sorted(set(counts) - set(scaled))
     if not raw and counts:
         message = (
             f"{text.name} holds normalised values ({listed((names[i] for i in counts), 3)}), "
@@ -93,7 +106,10 @@ def _samples_in_columns(
     if not raw:
         raise refusal("counts", f"{text.name} has no column of counts, only {listed(names)}")
     if unnamed := [index for index in raw if not names[index]]:
-        message = f"column {unnamed[0] + 1} of {text.name} holds counts but has no sample name"
+        message = (
+            f"column {unnamed[0] + 1} of {text.name} holds counts but has no sample name. "
+            "Name it, or move the header one cell to the right if it is out of step."
+        )
         raise refusal("counts", message)
     return Layout("featureCounts" if is_feature_counts else "table", names, key, raw)
 
@@ -157,51 +173,12 @@ def _gene_column(head: Head, names: list[str], sheet: Sheet | None) -> int | Non
     if first in texts:
         return first
     stem = names[first].rstrip("0123456789")
-    is_sample = (
+    is_sample = not words.ANY_NAME.fullmatch(plain(names[first])) and (
         len(set(values)) < 0.9 * len(values)
         or (sheet is not None and sheet.share_named([names[first]]) == 1)
         or any(stem == name.rstrip("0123456789") for name in names[first + 1 :] if names[first])
     )
     numbers_rows = values[:3] in (["0", "1", "2"], ["1", "2", "3"]) and first + 1 in texts
-    if numbers_rows or (is_sample and names[first]):
+    if numbers_rows or is_sample:
         return texts[0] if texts else None
     return first
-
-
-def _has_samples_in_rows(
-    text: Delimited, head: Head, names: list[str], sheet: Sheet | None, options: ReadOptions
-) -> bool:
-    if options.samples_in != "auto":
-        return options.samples_in == "rows"
-    across = [name for name, numeric in zip(names, head.numeric, strict=True) if numeric]
-    texts = [index for index, numeric in enumerate(head.numeric) if not numeric]
-    plains = [plain(names[index]) for index in {0, *texts}]
-    if sheet:
-        if sheet.share_named(across[:200]) > 0.5:
-            return False
-        if any(sheet.share_named(head.column(index)) > 0.5 for index in {0, *texts[:20]}):
-            return True
-    if _are_genes(across) != _are_genes(head.column(0)):
-        return _are_genes(across)
-    if any(kind.fullmatch(name) for kind in (words.GENE_ID, words.GENE_NAME) for name in plains):
-        return False
-    if options.label and plain(options.label) in map(plain, names):
-        return True
-    if any(map(words.SAMPLE_TRAIT.fullmatch, plains)):
-        return True
-    lines = text.data.count(b"\n")
-    if len(across) > lines and any(map(words.SAMPLE_NAME.fullmatch, plains)):
-        return True
-    if len(across) > max(lines, 100):
-        message = (
-            f"{text.name} has {len(across):,} columns of numbers and only {lines:,} lines, so it is "
-            "unclear which are the samples. Say --samples-in rows or --samples-in columns."
-        )
-        raise refusal("samples_in", message)
-    return False
-
-
-def _are_genes(names: list[str]) -> bool:
-    return sum(bool(words.GENE_LIKE.match(name)) for name in names) >= max(
-        min(len(names) / 2, 3), 1
-    )

@@ -29,7 +29,7 @@ def merge(tables: list[CountTable], strand: Strand) -> CountTable:
         format=" and ".join(dict.fromkeys(table.format for table in tables)),
         counts=np.concatenate(parts) if len(parts) > 1 else parts[0],
         genes=genes,
-        samples=[sample for table in tables for sample in table.samples],
+        samples=_sample_names(tables),
         traits={
             column: [v for t in tables for v in t.traits.get(column, [""] * len(t.samples))]
             for column in columns
@@ -37,6 +37,14 @@ def merge(tables: list[CountTable], strand: Strand) -> CountTable:
         notes=list(dict.fromkeys(note for table in tables for note in table.notes)) + notes,
         named=all(table.named for table in tables),
     )
+
+
+def _sample_names(tables: list[CountTable]) -> list[str]:
+    """Where every file gives its one sample the same heading, the files' names tell them apart."""
+    names = [sample for table in tables for sample in table.samples]
+    if len(names) == len(tables) > 1 and len(set(names)) == 1:
+        return [table.source for table in tables]
+    return names
 
 
 def _choose_strand(tables: list[CountTable], strand: Strand) -> tuple[list[CountTable], list[str]]:

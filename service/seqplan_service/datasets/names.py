@@ -4,7 +4,10 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
+
+from seqplan_service.datasets.vocabulary import ANY_NAME, SAMPLE_NAME, plain
 
 _ENDINGS = re.compile(
     r"([._-](gz|bz2|xz|txt|tsv|csv|tab|out|xlsx?|sf|bam|sam|cram|fastq|fq|gbgout|results|genes"
@@ -13,6 +16,7 @@ _ENDINGS = re.compile(
     re.IGNORECASE,
 )
 _SAME_FOR_ALL = frozenset({"", "quant", "abundance", "counts", "count", "accepted_hits", "rsem"})
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _MOST_WORDS = 40
 
 
@@ -25,7 +29,7 @@ def tidy(text: str) -> str:
     """Drop what cannot be seen: control characters, stray spaces and Unicode's two spellings."""
     if text.isascii() and text.isprintable() and " " not in text:
         return text
-    words = unicodedata.normalize("NFC", text).split()
+    words = unicodedata.normalize("NFC", _COLOUR.sub("", text)).split()
     return " ".join(filter(None, ("".join(filter(_is_kept, word)) for word in words)))
 
 
@@ -72,6 +76,7 @@ def _is_kept(character: str) -> bool:
     return character.isprintable() or character == "\u200d"  # joins some scripts and emoji
 
 
+@lru_cache(maxsize=1 << 15)
 def _parts(path: str) -> list[str]:
     """The folders and the bare file name, without those that say nothing."""
     *folders, stem = re.split(r"[/\\]", path)
@@ -80,21 +85,28 @@ def _parts(path: str) -> list[str]:
     return [part for part in [*folders, stem] if part.casefold() not in _SAME_FOR_ALL] or [path]
 
 
+@lru_cache(maxsize=1 << 15)
 def _words(name: str) -> tuple[str, ...]:
     """What survives R's make.names, which also puts an X before a leading digit."""
-    name = re.sub(r"^X(?=[\d._])", "", unicodedata.normalize("NFKC", name))
+    name = re.sub(r"^[Xx](?=[\d._])", "", unicodedata.normalize("NFKC", name))
     return tuple(re.findall(r"[^\W_]+|\+", name.casefold()))[:_MOST_WORDS]
 
 
 def _bare(name: str) -> tuple[str, ...]:
     """Also without folders, file endings, and the leading zeros that spreadsheets drop."""
-    words = _words(_parts(name)[-1])
-    return tuple(word.lstrip("0") or "0" for word in words if word != "+")
+    words = re.findall(r"\d+|[^\d +]+", " ".join(_words(_parts(name)[-1])))
+    return tuple(word.lstrip("0") or "0" for word in words)
+
+
+def _as_run(entry: str) -> tuple[str, ...]:
+    """A column's heading is among its entries, but sample_7 does not mean "sample"."""
+    is_heading = SAMPLE_NAME.fullmatch(plain(entry)) or ANY_NAME.fullmatch(plain(entry))
+    return () if is_heading else _words(_parts(entry)[-1])
 
 
 def _runs(name: str) -> Iterable[tuple[str, ...]]:
     """Every run of words in a name. A lone number counts only where it starts the file's name."""
-    words = _words(name)
+    words = _words(name[-200:])
     yield _words(_parts(name)[-1])[:1]
     for start in range(len(words)):
         for end in range(start + 1, len(words) + 1):
@@ -116,5 +128,5 @@ _READINGS: list[tuple[Callable[[str], Hashable], Callable[[str], Iterable[Hashab
     (str, lambda name: [name]),
     (_words, lambda name: [_words(name)]),
     (_bare, lambda name: [_bare(name)]),
-    (lambda entry: _words(_parts(entry)[-1]), _runs),
+    (_as_run, _runs),
 ]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _SPACERS = " '’"  # between thousands, in any country
 
@@ -18,6 +19,7 @@ _TO_PLAIN = {
 }
 
 
+@lru_cache(maxsize=1 << 16)
 def read_number(text: str, mark: str) -> float | None:
     """Return the value under one decimal mark, or None if it is no number that way."""
     if text.isdecimal():

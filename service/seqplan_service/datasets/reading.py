@@ -20,10 +20,12 @@ from seqplan_service.datasets.sheet import Annotation, Sheet, unify
 from seqplan_service.datasets.table import CountTable, TableReader
 from seqplan_service.datasets.upload import Upload
 from seqplan_service.datasets.values import check_distinct, check_raw
+from seqplan_service.datasets.vocabulary import COUNT_COLUMN
 from seqplan_service.datasets.workbook import is_workbook, worksheets
 
 _COUNTS_TITLE = re.compile(r"^(?!.*norm).*(count|raw)", re.IGNORECASE)
 _SHEET_TITLE = re.compile(r"sample|meta|design|coldata|pheno|label|clinical", re.IGNORECASE)
+_TCGA_PATIENT = re.compile(r"TCGA[-._]\w\w[-._]\w{4}(?=[-._]\d\d)")
 _PATH = re.compile(r"\.(bam|sam|cram)$", re.IGNORECASE)
 
 
@@ -37,17 +39,28 @@ def read_upload(
     if not 1 <= len(counts) <= limits.MAX_FILES:
         raise refusal("counts", f"give from 1 to {limits.MAX_FILES:,} files; got {len(counts):,}")
     sample_sheet = _read_sheet(sheet, max_bytes) if sheet else None
-    table = merge(_read_tables(counts, sample_sheet, options, max_bytes), options.strand)
+    tables = _read_tables(counts, sample_sheet, options, max_bytes)
+    own_files = {table.samples[0]: table.source for table in tables if len(table.samples) == 1}
+    table = merge(tables, options.strand)
+    del tables
     table, names = _keep_samples(table, {name for name, _ in counts}, options.ignore)
-    notes = table.notes + check_raw(table.counts, table.source)
+    notes = table.notes + check_raw(
+        table.counts, table.source, table.format in COUNT_COLUMN.values()
+    )
 
     annotation = Annotation({}, [])
     if sample_sheet:
-        aliases = zip(names, table.samples, strict=True) if table.named else [[""] for _ in names]
-        annotation = sample_sheet.annotate(list(aliases), options, ordered=len(counts) == 1)
+        aliases = [
+            [name, written, own_files.get(written, written)] if table.named else []
+            for name, written in zip(names, table.samples, strict=True)
+        ]
+        annotation = sample_sheet.annotate(aliases, options, ordered=len(counts) == 1)
     names = annotation.names or names
     check_distinct(table.counts, names)
     own_columns = {name: unify(list(map(tidy, cells))) for name, cells in table.traits.items()}
+    if all(barcodes := list(map(_TCGA_PATIENT.match, names))):
+        own_columns.setdefault("patient", [barcode[0] for barcode in barcodes if barcode])
+        notes.append("The column 'patient' was taken from the TCGA barcodes.")
     upload = Upload(
         format=table.format,
         counts=np.ascontiguousarray(table.counts),

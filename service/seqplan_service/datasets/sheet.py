@@ -18,7 +18,7 @@ from seqplan_workers.models.resample.cohort import column_name
 Aliases = Sequence[Sequence[str]]  # for each sample, its short name and then any others
 
 # A sample sequenced in several runs has a row for each, which differ in such columns.
-_PER_RUN = re.compile(r".*(fastq|file|path|bam|lane|run|md5|bytes|bases|count).*")
+_PER_RUN = re.compile(r"(fastq|file|bam|lane|run).*|.*(path|md5|bytes|(read|base)count)")
 _NUMBER_OR_PATH = re.compile(r"^[\d\W]+$|[/\\]|\.(gz|bam|txt|tab|sf)$")
 
 
@@ -56,8 +56,10 @@ class Sheet:
                 best = max(best, len(match(aliases, column).rows))
         return best / max(len(names), 1)
 
-    def names_exactly(self, name: str) -> bool:
-        return name in self._columns[0][1:]
+    def holds(self, names: Sequence[str]) -> set[str]:
+        """Those of these names that stand, as written, in the column that has most of them."""
+        best = max((set(names).intersection(column) - {""} for column in self._columns), key=len)
+        return best if len(best) > 1 else set()
 
     def annotate(self, samples: Aliases, options: ReadOptions, ordered: bool) -> Annotation:
         """Match by name. Only a bare list of labels, for `ordered` samples, goes by position."""
@@ -70,15 +72,21 @@ class Sheet:
             min(found.rows.values(), default=len(self.records)) for found in best.values()
         )
         header, names = self._header(first_row, options)
+        if not any(map(any, samples)):
+            message = f"the counts have no sample names to match to {self.text.name}. Add them."
+            raise refusal("sheet", message)
         if most < len(samples):
             raise self._unmatched(samples, names, *next(iter(best.items())))
         key = self._key_column(best, names)
         rows = [best[key].rows[sample] for sample in range(len(samples))]
         columns = self._values(key, rows, header, names)
         own = [self._columns[key][row] for row in rows]
-        notes = [f"Samples were matched by name to the sheet's column {names[key]!r}."]
+        where = (
+            f"column {key + 1}" if names[key].startswith("column ") else f"column {names[key]!r}"
+        )
+        notes = [f"Samples were matched by name to the sheet's {where}."]
         changed = [
-            f"{a[-1]} is {name}" for a, name in zip(samples, own, strict=True) if name not in a
+            f"{a[0]} is {name}" for a, name in zip(samples, own, strict=True) if name not in a
         ]
         if changed:
             notes.append(f"Names that differ from the sheet's: {listed(changed, 4)}.")
@@ -128,8 +136,7 @@ class Sheet:
 
     def _key_column(self, full: dict[int, Matching], names: list[str]) -> int:
         def rank(index: int) -> tuple[int, bool]:
-            name = plain(names[index]) if index < len(names) else ""
-            says_so = SAMPLE_NAME.fullmatch(name) or ANY_NAME.fullmatch(name)
+            says_so = index < len(names) and _names_samples(names[index])
             return full[index].looseness, not says_so
 
         best, *others = sorted(full, key=rank)
@@ -155,6 +162,7 @@ class Sheet:
             if any(cells[len(names) :]):
                 message = f"has {len(cells)} cells, but the header has {len(names)}"
                 raise self.text.refusal(line, message)
+        self._refuse_shifted_header(key, rows, header)
         columns: dict[str, list[str]] = {}
         for index, name in enumerate(names[: self.width]):
             column = unify(self._columns[index])
@@ -172,9 +180,21 @@ class Sheet:
                 raise self.text.refusal(
                     self.records[header].line, f"two columns are named {name!r}"
                 )
-            if index != key and any(values):
+            if index != key and (any(values) or not name.startswith("column ")):
                 columns[name] = values
         return columns
+
+    def _refuse_shifted_header(self, key: int, rows: list[int], header: int) -> None:
+        """R's short header, once a spreadsheet has saved it, ends with an empty cell instead."""
+        line, cells = self.records[header]
+        if header < 0 or key or len(cells) != self.width or cells[-1]:
+            return
+        if all(self._columns[-1][row] for row in rows) and not _names_samples(cells[0]):
+            message = (
+                f"{cells[0]!r} stands above the samples' names and the last column has no name. "
+                "Name it, or move the header one cell to the right if it is out of step."
+            )
+            raise self.text.refusal(line, message)
 
     def _unmatched(
         self, samples: Aliases, names: list[str], key: int, found: Matching
@@ -223,9 +243,15 @@ class Sheet:
         return Annotation({name: values}, [note], label=name)
 
 
+def _names_samples(heading: str) -> bool:
+    return bool(SAMPLE_NAME.fullmatch(plain(heading)) or ANY_NAME.fullmatch(plain(heading)))
+
+
 def unify(values: list[str]) -> list[str]:
     """Spell "Tumor", "tumor" and "tumor." alike: as the commonest of them."""
     keys = {v: unicodedata.normalize("NFKC", v).casefold().rstrip(".") for v in set(values)}
+    if len(keys) > 1 and len(set(keys.values())) == 1:
+        return values  # the genotypes AA and aa
     spellings: dict[str, str] = {}
     for value, _ in Counter(values).most_common():
         spellings.setdefault(keys[value], value)

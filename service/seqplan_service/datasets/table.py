@@ -91,7 +91,7 @@ class TableReader:
     def _traits(
         self, head: Head, layout: Layout, names: list[str], by_row: Array
     ) -> tuple[dict[str, list[str]], list[int]]:
-        """Find the rows, of text or at either end of the numbers, that give classes and the like."""
+        """Find the rows that give classes and the like: of text, or of numbers at either end."""
         if layout.one_sample:
             return {}, []
         traits = {

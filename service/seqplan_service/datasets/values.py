@@ -36,16 +36,21 @@ def complaint_about(value: float) -> str:
     return f"is negative, as logged or scaled values are. {_FIX}"
 
 
-def check_raw(counts: Array, source: str) -> list[str]:
-    """Refuse normalised or logged values, and return notes on those that pass."""
+def check_raw(counts: Array, source: str, vouched: bool) -> list[str]:
+    """Refuse normalised or logged values, and return notes on those that pass.
+
+    Counts that a known program `vouched` for, by the name of their column, are not doubted.
+    """
     if counts.dtype.kind != "f":
         return []
+    notes = ["Some counts are fractional. They were taken as estimated counts, and not rounded."]
+    if vouched:
+        return notes
     some = counts[:: math.ceil(len(counts) / _SAMPLES_TO_JUDGE_BY)]
     present = some[some > 0]
     whole = float(np.mean(present == np.round(present))) if len(present) else 1.0
     if finding := _normalisation(some[some.any(axis=1)], present, whole, source):
         raise refusal("counts", f"the values in {source} {finding}. {_FIX}")
-    notes = ["Some counts are fractional. They were taken as estimated counts, and not rounded."]
     if whole < _FEW_WHOLE:
         notes.append("Few counts are whole numbers: make sure that they are not normalised.")
     return notes

@@ -29,25 +29,22 @@ ANNOTATION = re.compile(
     r"(length|len|width|size|start|end|stop|strand|version|biotype|type|description)"
     r"(position|bp|kb|nt)?|(chr|chrom|chromosome|seq)(name|names|start|end)?|basepairs"
     r"|(percent|percentage|pct)?(gene)?gc(content|percent)?|(hgnc|mgi|tax|taxon|taxonomy|omim)id"
-    r"|level|exonnumber|(n|num)?exons|copies|coordinates|notes?|comments?|remarks?"
+    r"|level|exonnumber|coverage|counts?|reads|(n|num)?exons|copies|coordinates|notes?|comments?|remarks?"
     r"|(row|grand)?(total|sum|mean|average|avg|median|sd|stdev|variance|max|min)s?(counts?|reads)?"
     r"|basemean|log2?(fc|foldchange)|foldchange|logcpm|lfcse|stat|p(value|val|adj)|fdr|qvalue"
 )
-# The one column of counts in a file for one sample: salmon, RSEM, kallisto, the GDC and others.
+# The one column of counts in a file for one sample: by program.
 COUNT_COLUMN = {
     "numreads": "salmon",
     "expectedcount": "RSEM",
     "estcounts": "kallisto",
-    **dict.fromkeys(
-        ["count", "counts", "rawcount", "rawcounts", "readcount", "readcounts", "reads"],
-        "one file per sample",
-    ),
 }
+ANY_COUNT_COLUMN = re.compile(r"(raw|read)?counts?|reads")
 STRAND_COLUMNS = ("unstranded", "strandedfirst", "strandedsecond")
 SAMPLE_TRAIT = re.compile(
     r"(label|class|group|condition|outcome|target|status|diagnosis|response|phenotype|subtype"
     r"|treatment|batch|donor|patient|subject|replicate)(s|es|id)?|age|sex|gender|rin|bmi|stage|grade"
-    r"|timepoint|istest"
+    r"|time(point)?|day|plate|lane|site|study|cohort|reads|lib(rary)?size|istest"
 )
 
 NORMALISED = re.compile(r"(?<![a-z])(tpm|fpkm|rpkm|cpm|rpm)s?(?![a-z])", re.IGNORECASE)

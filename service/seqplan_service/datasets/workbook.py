@@ -27,7 +27,10 @@ def worksheets(name: str, data: bytes, allowance: Allowance) -> dict[str, Delimi
         if data.startswith(ZIP):
             _check_size(name, data, allowance)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False)
+            for title in book.sheet_names
+        }
         texts = {
             title: _as_text(sheet.iter_rows()) for title, sheet in sheets.items() if sheet.height
         }

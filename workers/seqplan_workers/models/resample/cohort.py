@@ -17,7 +17,7 @@ from seqplan_workers.spec.quantities import parse_reads
 
 # Two to train on, so that a class has a variance, and one to test on.
 FEWEST_PER_CLASS = 3
-_NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>", "-", "?"})
+_NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 
 
 def is_blank(value: str) -> bool:

@@ -37,12 +37,20 @@ class Resample(CohortModel):
     )
     realistic_depth = True
     defaults: ClassVar[dict[str, Any]] = {
-        "replicates": 200,
+        "replicates": 100,
         "analysis": {
             "transform": "log-cpm",
             "selection": "t-test",
             "features": 10,
-            "classifier": ["lda", "knn", "svm"],
+            # Plain LDA is at its worst with about as many samples as genes, which bends the curves.
+            "classifier": [
+                {"name": "lda", "shrinkage": "auto"},
+                "knn",
+                "svm",
+                "logistic",
+                "forest",
+                "nblda",
+            ],
         },
         "evaluation": {"holdout": HOLDOUT},
         "metrics": list(dict.fromkeys(["balanced_error", *METRICS])),
@@ -175,6 +183,9 @@ def _expressed(dataset: Dataset) -> tuple[Indices, Array]:
     if identity not in _EXPRESSED:
         genes = np.flatnonzero(dataset.counts.any(axis=0))
         fewer = len(genes) < dataset.counts.shape[1]
-        _EXPRESSED[identity] = genes, dataset.counts.take(genes, axis=1) if fewer else dataset.counts
+        _EXPRESSED[identity] = (
+            genes,
+            dataset.counts.take(genes, axis=1) if fewer else dataset.counts,
+        )
         weakref.finalize(dataset, _EXPRESSED.pop, identity, None)
     return _EXPRESSED[identity]

@@ -1,0 +1,112 @@
+"""The default study runs, agrees with scikit-learn, and finds nothing in shuffled labels."""
+
+import numpy as np
+import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.feature_selection import SelectKBest, f_classif
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+from seqplan_service.datasets.evaluate import evaluate_spec
+from seqplan_workers.classifiers import CLASSIFIERS
+from seqplan_workers.engine.counts import draw_counts
+from seqplan_workers.models.base import Inputs
+from seqplan_workers.outcomes import Status
+from seqplan_workers.spec.expand import expand
+from tests.service.datasets.public import PUBLIC, public
+from tests.workers.models.resample.made_up import dataset_of, run, study_of
+
+LABELS = np.tile([False, True], 24)
+MADE_UP = dataset_of(
+    LABELS, fold=1.6, donor=np.arange(48) // 2, run=np.arange(48) // 16, twin=LABELS
+)
+
+
+@pytest.fixture(params=["made up", "cervical"])
+def dataset(request):
+    if request.param == "made up":
+        return MADE_UP
+    return public(request.getfixturevalue("shared_data"), request.param).dataset()
+
+
+def default_study(dataset, **fields):
+    return expand(
+        evaluate_spec("d", dataset.facts, **fields) | {"seed": 1}, lambda _: dataset.facts
+    )
+
+
+def assert_runs(dataset, **fields):
+    study = default_study(dataset, **fields)
+    assert study.metrics[0] == "balanced_error"
+    assert np.all(run(study, dataset, 1).status[..., 0] == Status.OK)
+
+
+@pytest.mark.parametrize("name", [name for name, (_, _, label) in PUBLIC.items() if label])
+def test_every_labelled_cohort_runs(shared_data, name):
+    assert_runs(public(shared_data, name).dataset())
+
+
+@pytest.mark.parametrize("sizes", [(3, 3), (3, 40), (7, 5)])
+def test_the_smallest_and_most_uneven_datasets_run(sizes):
+    assert_runs(dataset_of(np.repeat([0, 1], sizes), genes=8))
+
+
+def test_the_study_has_both_curves_and_both_controls():
+    fields = {"group": "donor", "batch": "run", "min_reads": "1K"}
+    assert_runs(MADE_UP, **fields)
+    varied = [
+        [scenario.fields[name] for name in ("samples", "reads", "labels", "matching")]
+        for scenario in default_study(MADE_UP, **fields).scenarios
+    ]
+    assert varied == [
+        [None, None, "real", "none"],
+        *([size, None, "real", "none"] for size in (12, 24, 36)),
+        *([None, reads, "real", "none"] for reads in ("500", "2K", "5K", "20K")),
+        [None, None, "shuffled", "none"],
+        [None, None, "real", "batch"],
+    ]
+
+
+def test_no_batches_are_matched_where_class_and_batch_coincide():
+    scenarios = default_study(MADE_UP, batch="twin").scenarios
+    assert {scenario.fields["matching"] for scenario in scenarios} == {"none"}
+
+
+def log_cpm(counts):
+    return np.log2((counts + 0.5) / (counts.sum(axis=1, keepdims=True) + 1) * 1e6)
+
+
+def test_errors_agree_with_scikit_learn_on_the_same_splits(dataset):
+    study = study_of(dataset, analysis={"classifier": ["lda", "knn"]}, metrics=["balanced_error"])
+    labels, names = np.array(dataset.facts.labels), np.array(dataset.facts.samples)
+    expected = []
+    for replicate in range(20):
+        drawn = draw_counts(study, 0, replicate, Inputs({"d": dataset}), part="test")
+        test = np.isin(names, drawn.sample_names)
+        for peer in (LinearDiscriminantAnalysis(), KNeighborsClassifier(3)):
+            steps = FunctionTransformer(log_cpm), SelectKBest(f_classif, k=10), StandardScaler()
+            fitted = make_pipeline(*steps, peer).fit(dataset.counts[~test], labels[~test])
+            called = fitted.predict(dataset.counts[test])
+            expected.append(1 - balanced_accuracy_score(labels[test], called))
+    assert run(study, dataset, 20).values.ravel() == pytest.approx(expected, abs=1e-12)
+
+
+def test_shuffled_labels_give_chance_for_each_kind_of_pipeline(dataset):
+    kinds = [
+        {"classifier": list(CLASSIFIERS)},
+        {"classifier": "lda", "transform": ["none", "tmm", "vst", "rlog"]},
+        {"classifier": "knn", "selection": ["none", "variance"]},
+        {"classifier": ["knn", "svm"], "tuning": "cv", "folds": 3},
+    ]
+    study = study_of(dataset, {"labels": "shuffled"}, analysis=kinds, metrics=["balanced_error"])
+    errors = run(study, dataset, 100).values[:, 0, :, 0]
+    assert np.all(np.abs(errors.mean(axis=0) - 0.5) <= 3 * errors.std(axis=0, ddof=1) / 10)
+
+
+def test_shuffles_within_donors_and_matched_batches_give_chance():
+    data = {"labels": "shuffled", "group": "donor", "batch": "run", "matching": ["none", "batch"]}
+    study = study_of(MADE_UP, data, analysis={"classifier": "svm", "tuning": "cv", "folds": 3})
+    errors = run(study, MADE_UP, 100).values[:, :, 0, 0]
+    assert np.all(np.abs(errors.mean(axis=0) - 0.5) <= 3 * errors.std(axis=0, ddof=1) / 10)

@@ -1,0 +1,132 @@
+"""Matching samples to the sheet, and choosing classes."""
+
+import pytest
+
+from seqplan_service.datasets.options import ReadOptions
+from seqplan_workers.errors import SpecError
+from tests.service.datasets.files import (
+    LABELS,
+    SAMPLES,
+    SHEET,
+    TABLE,
+    lines,
+    read,
+    refused,
+    rows,
+    sheet_of,
+)
+
+IS_TUMOR = [False] * 3 + [True] * 3
+PAIRS = list(zip(SAMPLES, LABELS, strict=True))[::-1]
+SAVED = {
+    "semicolons, BOM and CRLF": "\ufeff" + SHEET.replace(",", ";").replace("\n", "\r\n"),
+    "spaces": SHEET.replace(",", " "),
+    "stray spaces": SHEET.replace(",", " , ").replace("\n", "\xa0\n"),
+    "letter case": SHEET.replace("condition", "Condition").replace("trt_2,tumor", "TRT_2,Tumor."),
+    "title": "Samples of 2024,\nOwner,A lab\n\n" + SHEET,
+    "extra rows": SHEET.replace("\n", "\nother_1,tumor\n", 1) + "other_2,unknown\n,\n",
+    "short header": lines([["condition"], *PAIRS], "\t"),
+    "no header": lines(PAIRS),
+    "names last": lines([["condition", "id"], *(pair[::-1] for pair in PAIRS)]),
+    "a row for each lane": lines(
+        [["sample", "condition", "fastq_1"]]
+        + [[*p, f"{p[0]}_L{n}.fq"] for p in PAIRS for n in "12"]
+    ),
+    "one label a line": "\r\n".join(LABELS),
+    "one label a line, with a heading": "\n".join(["condition", *LABELS]),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_sheet_reads_the_same_however_it_is_saved(tmp_path, way):
+    facts = read(tmp_path, TABLE, SAVED[way], label="condition").facts
+    assert (facts.classes, facts.labels) == (("normal", "tumor"), IS_TUMOR)
+
+
+@pytest.mark.parametrize(
+    ("in_table", "in_sheet"),
+    [
+        ("/data/run 2/S{}.sorted.bam", "S{}"),
+        ("star/S{}/Aligned.out.bam", "S{}"),
+        ("X.data.S{}.bam", "S{}"),
+        ("X{}.a", "{}-a"),
+        ("Sample.{}", "sample {}"),
+        ("S{}_ACTTGA_L002_R1", "S{}"),
+        ("S{}", "reads/S{}.fastq.gz"),
+        ("00{}", "{}"),
+    ],
+)
+def test_names_match_through_paths_and_mangling(tmp_path, in_table, in_sheet):
+    numbers = [1, 10, 2, 11, 21, 12]
+    table = lines(rows(samples=[in_table.format(number) for number in numbers]))
+    sheet = sheet_of([in_sheet.format(number) for number in numbers])
+    assert read(tmp_path, table, sheet, label="condition").facts.labels == IS_TUMOR
+
+
+def test_names_that_differ_by_a_sign_stay_apart(tmp_path):
+    names = ["a+", "b+", "c+", "a-", "b-", "c-"]
+    sheet = sheet_of(names, "+++---")
+    facts = read(tmp_path, lines(rows(samples=names)), sheet, label="condition", positive="-").facts
+    assert facts.labels == IS_TUMOR
+
+
+def test_samples_that_do_not_match_are_named_and_can_be_left_out(tmp_path):
+    sheet = SHEET.replace("ctl_2", "ctrl_2")
+    message = refused(tmp_path, TABLE, sheet)
+    assert "did not match exactly one row of sheet.csv: ctl_2." in message
+    assert "unused names are: ctrl_2" in message
+    assert read(tmp_path, TABLE, sheet, ignore=["ctl_2"]).description.samples == 5
+
+
+def test_a_match_must_be_unique(tmp_path):
+    table = TABLE.replace("ctl_1", "ctl.1")
+    assert "sheet.csv: ctl.1." in refused(tmp_path, table, SHEET + "ctl-1,tumor\n")
+
+
+def test_other_names_are_never_matched_by_position(tmp_path):
+    assert "6 of the 6 samples did not match" in refused(tmp_path, TABLE, sheet_of("ABCDEF"))
+
+
+def test_two_columns_that_both_match_are_asked_about(tmp_path):
+    sheet = lines([["a", "b", "state"], *zip(SAMPLES, SAMPLES[::-1], LABELS, strict=True)])
+    assert "--sample-column" in refused(tmp_path, TABLE, sheet)
+    upload = read(tmp_path, TABLE, sheet, label="state", sample_column="b")
+    assert upload.facts.labels == IS_TUMOR[::-1]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        (SHEET + "ctl_1,tumor\n", "line 8: repeated sample 'ctl_1'"),
+        (sheet_of(labels=["tumor"] * 6), "one class only, tumor (6)"),
+        (sheet_of(labels="aaaabb"), "class 'b' is too small to validate: it has 2"),
+        (sheet_of(labels="aabbcc"), "3 classes: a (2), b (2), c (2). Choose two with --classes"),
+        (SHEET.replace("condition", "conditon"), "Did you mean 'conditon'?"),
+        ("a\nb\na\nb\na\n", "bare list of 5 labels, but there are 6 samples"),
+        (SHEET.replace("ctl_1,normal", "ctl_1,not,sure"), "line 7: has 3 cells"),
+        (lines([["condition", "site", ""], *([*pair, "x"] for pair in PAIRS)]), "out of step"),
+        ("", "sheet.csv is empty"),
+    ],
+)
+def test_a_sheet_that_cannot_serve_is_refused(tmp_path, sheet, cause):
+    assert cause in refused(tmp_path, TABLE, sheet, label="condition")
+
+
+def test_classes_can_be_chosen_after_the_upload(tmp_path):
+    names = [f"s{number}" for number in range(10)]
+    table = lines([["gene", *names], ["A", *range(1, 11)], ["B", *[100] * 10]])
+    upload = read(tmp_path, table, sheet_of(names, [*"aaabbbccc", "NA"]))
+    assert upload.description.classes == {}
+    with pytest.raises(SpecError, match="no label column yet. Choose one of: condition"):
+        upload.dataset()
+    chosen = upload.relabel(ReadOptions(label="condition", classes=["a", "C"], positive="a"))
+    assert chosen.facts.classes == ("c", "a")
+    assert chosen.facts.labels == [True] * 3 + [False] * 3
+    assert chosen.dataset().counts[:, 0].tolist() == [1, 2, 3, 7, 8, 9]
+    assert (chosen.description.samples, chosen.description.total) == (6, 630)
+    assert "Left out, with no value for 'condition': s9." in chosen.description.notes
+
+
+def test_the_control_is_class_0_unless_told_otherwise(tmp_path):
+    sheet = sheet_of(labels=["WT"] * 3 + ["KO"] * 3)
+    assert read(tmp_path, TABLE, sheet, label="condition").description.positive == "KO"

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+import xarray
+import zarr
+
+from seqplan_service.datasets import storage
+from seqplan_workers.errors import SpecError
+from tests.service.datasets.files import COUNTS, SHEET, TABLE, assert_is_the_experiment, read
+
+
+def stored(upload, folder):
+    storage.save(upload, zarr.open_group(folder / "dataset", mode="w"))
+    return zarr.open_group(folder / "dataset", mode="r+")
+
+
+def test_a_dataset_comes_back_as_it_was_and_opens_in_xarray(tmp_path):
+    upload = read(tmp_path, TABLE, SHEET, label="condition")
+    group = stored(upload, tmp_path)
+    assert_is_the_experiment(storage.load(group))
+    assert storage.load(group).description == storage.load_description(group) == upload.description
+    assert storage.load_facts(group) == upload.facts
+    opened = xarray.open_zarr(tmp_path / "dataset", consolidated=False)
+    assert np.array_equal(opened.counts.sel(gene="007"), COUNTS[:, 2])
+    assert opened.sheet.sel(column="condition", sample="trt_1").values == "tumor"
+
+
+def test_a_dataset_without_a_sheet_is_stored_but_has_no_facts(tmp_path):
+    group = stored(read(tmp_path), tmp_path)
+    assert_is_the_experiment(storage.load(group))
+    with pytest.raises(SpecError, match="no label column yet"):
+        storage.load_facts(group)
+
+
+def test_a_later_format_is_not_misread(tmp_path):
+    group = stored(read(tmp_path), tmp_path)
+    group.attrs["format_version"] = storage.FORMAT_VERSION + 1
+    with pytest.raises(SpecError, match="later release"):
+        storage.load(group)

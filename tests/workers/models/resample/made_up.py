@@ -1,0 +1,40 @@
+"""Made-up datasets, and studies of them."""
+
+import numpy as np
+
+from seqplan_workers.dataset import Dataset, DatasetFacts
+from seqplan_workers.engine.bundle import Bundle, run_bundle
+from seqplan_workers.models.base import Inputs
+from seqplan_workers.spec.expand import expand
+
+
+def dataset_of(labels, *, follows=None, genes=300, fold=2.5, depths=1.0, seed=0, **columns):
+    """Twenty genes follow the labels, or else each value of `follows` has its own profile."""
+    random = np.random.default_rng(seed)
+    labels = np.asarray(labels, dtype=bool)
+    means = np.tile(random.lognormal(4, 1.5, genes), (len(labels), 1))
+    if follows is None:
+        means[labels, :20] *= fold
+    else:
+        means *= random.lognormal(0, 0.7, (np.max(follows) + 1, genes))[follows]
+    means *= random.lognormal(0, 0.2, (len(labels), 1)) * np.reshape(depths, (-1, 1))
+    counts = random.poisson(means * random.gamma(4, 1 / 4, means.shape)).astype(np.int32)
+    facts = DatasetFacts(
+        genes=genes,
+        samples=[f"s{number}" for number in range(len(labels))],
+        labels=labels.tolist(),
+        classes=("control", "case"),
+        library_sizes=counts.sum(axis=1).tolist(),
+        columns={name: list(map(str, values)) for name, values in columns.items()},
+    )
+    return Dataset(facts, [f"g{number}" for number in range(genes)], counts)
+
+
+def study_of(dataset, data=(), **spec):
+    document = {"seed": 1, "data": {"model": "resample", "dataset": "d", **dict(data)}, **spec}
+    return expand(document, lambda _: dataset.facts)
+
+
+def run(study, dataset, replicates):
+    bundle = Bundle.of(study, range(len(study.scenarios)), range(replicates))
+    return run_bundle(bundle, Inputs({"d": dataset}))

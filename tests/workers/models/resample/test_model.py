@@ -1,0 +1,125 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from seqplan_workers.engine.bundle import Bundle, run_bundle
+from seqplan_workers.engine.counts import draw_counts
+from seqplan_workers.errors import SpecError
+from seqplan_workers.models import build_model
+from seqplan_workers.models.base import Inputs
+from tests.workers.models.resample.made_up import dataset_of, run, study_of
+
+LABELS = [0] * 20 + [1] * 20
+UNEVEN = dataset_of(LABELS, depths=[0.01, *[1] * 39])
+LDA = {"analysis": {"classifier": "lda"}, "metrics": ["balanced_error"]}
+
+
+def test_a_library_is_thinned_to_the_lesser_of_its_depth_and_the_target():
+    study = study_of(UNEVEN, {"reads": "10K"}, **LDA)
+    drawn = draw_counts(study, 0, 0, Inputs({"d": UNEVEN}))
+    order = np.argsort([int(name[1:]) for name in drawn.sample_names])
+    counts = drawn.matrix[order]
+    assert np.array_equal(counts[0], UNEVEN.counts[0])
+    assert np.all(counts <= UNEVEN.counts)
+    assert counts[1:].sum(axis=1) == pytest.approx(10_000, abs=400)
+    assert study.scenarios[0].shape.reads == pytest.approx(counts.sum() / 40, rel=0.01)
+
+
+def test_shallow_libraries_are_dropped_by_name():
+    study = study_of(UNEVEN, {"min_reads": "5K"}, **LDA)
+    assert "s0" not in draw_counts(study, 0, 0, Inputs({"d": UNEVEN})).sample_names
+    assert json.loads(run(study, UNEVEN, 1).notes[0, 0, 0])["dropped"].endswith(": s0")
+
+
+def test_a_scenario_does_not_depend_on_the_others():
+    study = study_of(UNEVEN, {"reads": ["2K", "9K"], "labels": ["real", "shuffled"]}, **LDA)
+    alone = run_bundle(Bundle.of(study, [3], range(2, 5)), Inputs({"d": UNEVEN}))
+    assert np.array_equal(alone.values[:, 0], run(study, UNEVEN, 5).values[2:, 3])
+
+
+def test_chosen_genes_are_numbered_as_in_the_dataset():
+    dataset = dataset_of(LABELS, fold=30)
+    dataset.counts[:, :7] = 0
+    chosen = run(study_of(dataset, **LDA), dataset, 3).chosen
+    assert set(chosen.ravel()) <= set(range(7, 20))
+
+
+def test_more_features_than_expressed_genes_takes_them_all():
+    dataset = dataset_of(LABELS, genes=30)
+    dataset = replace(dataset, counts=dataset.counts * (np.arange(30) > 24))
+    assert np.isfinite(run(study_of(dataset), dataset, 1).values[..., 0]).all()
+
+
+def test_donors_left_apart_leak_and_kept_together_do_not():
+    donors = np.repeat(range(40), 3)
+    dataset = dataset_of(donors % 2, follows=donors, donor=donors)
+    spec = {"analysis": {"classifier": "knn", "features": 100}, "metrics": ["balanced_error"]}
+    apart = run(study_of(dataset, **spec), dataset, 30)
+    together = run(study_of(dataset, {"group": "donor", "labels": "shuffled"}, **spec), dataset, 60)
+    assert apart.values.mean() < 0.1
+    assert together.values.mean() == pytest.approx(0.5, abs=0.06)
+
+
+def test_matching_removes_what_batch_gives_and_keeps_a_real_signal():
+    batches = np.repeat([0, 1], 60)
+    labels = np.r_[[0] * 48, [1] * 12, [0] * 12, [1] * 48]
+    data = {"batch": "run", "matching": ["none", "batch"]}
+    errors = []
+    for seed in range(8):
+        dataset = dataset_of(labels, follows=batches, run=batches, seed=seed)
+        errors.append(run(study_of(dataset, data, **LDA), dataset, 15).values.mean(axis=(0, 2, 3)))
+    assert np.mean(errors, axis=0) == pytest.approx([0.22, 0.5], abs=0.07)
+    real = dataset_of(labels, run=batches)
+    assert run(study_of(real, data, **LDA), real, 15).values[:, 1].mean() < 0.1
+
+
+@pytest.mark.parametrize("errors", [[0.0, 0.0], [0.0, 0.25], [1.0, 1.0]])
+def test_the_interval_does_not_vanish_as_splits_are_added(errors):
+    scenario = study_of(UNEVEN, **LDA).scenarios[0]
+    model = build_model(scenario.settings)
+    few, many = (
+        model.uncertainty(np.tile(errors, times), "balanced_error", scenario.shape)
+        for times in (50, 50_000)
+    )
+    assert many == pytest.approx(few, abs=0.01)
+    assert 0 <= many[0] <= np.mean(errors) <= many[1] <= 1
+    assert many[1] - many[0] > 0.08
+
+
+def test_the_interval_covers_the_error_on_new_samples():
+    """Forty datasets from one population, whose mean error is thus known."""
+    population = dataset_of([0, 1] * 800, fold=1.5)
+    means, intervals = [], []
+    for start in range(0, 1_600, 40):
+        dataset = replace(dataset_of([0, 1] * 20), counts=population.counts[start : start + 40])
+        study = study_of(dataset, **LDA)
+        values = run(study, dataset, 30).values.ravel()
+        model = build_model(study.scenarios[0].settings)
+        means.append(values.mean())
+        intervals.append(model.uncertainty(values, "balanced_error", study.scenarios[0].shape))
+    low, high = np.transpose(intervals)
+    print(
+        np.mean(means),
+        np.std(means),
+        np.mean(high - low),
+        np.mean((low <= np.mean(means)) & (np.mean(means) <= high)),
+    )
+    assert np.mean((low <= np.mean(means)) & (np.mean(means) <= high)) >= 0.85
+    assert np.mean(high - low) < 6 * np.std(means)
+
+
+@pytest.mark.parametrize(
+    ("data", "spec", "cause"),
+    [
+        ({"samples": 41}, {}, "data.samples: must be at most 40"),
+        ({"matching": "batch"}, {}, "data.matching: needs data.batch"),
+        ({"reads": "1K-2K"}, {}, "not a range"),
+        ({}, {"evaluation": {"test_samples": 100}}, "no fresh samples"),
+        ({}, {"evaluation": {"holdout": 0.97}}, "evaluation.holdout: leaves fewer than 2"),
+    ],
+)
+def test_impossible_settings_are_refused(data, spec, cause):
+    with pytest.raises(SpecError, match=cause):
+        study_of(UNEVEN, data, **spec)
