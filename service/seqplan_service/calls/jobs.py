@@ -40,7 +40,7 @@ class JobCalls(DatasetCalls):
             earlier = _earlier(connection, user, idempotency_key, request_hash)
         if earlier:
             return self._dispatcher.with_outlook(earlier)
-        study = self._expand(user, document)
+        study = self.resolve(user, document)
         usage, kept, job_id = usage_of(study), self._documents_of(user, study), new_id()
         with self.database.write() as connection:
             if earlier := _earlier(connection, user, idempotency_key, request_hash):
@@ -66,7 +66,7 @@ class JobCalls(DatasetCalls):
 
     def estimate(self, user: User, document: Mapping[str, Any], measure: bool = True) -> Estimate:
         """Say what a spec would take. Its run time is measured on the workers, if asked for."""
-        study = self._expand(user, document)
+        study = self.resolve(user, document)
         usage, link, cpu_seconds = usage_of(study), self._dispatcher.link, None
         if measure and (link.workers or (link.local and link.local.workers)):
             inputs = StudyInputs(self.database, self._storage, study)
@@ -156,7 +156,9 @@ class JobCalls(DatasetCalls):
         self._dispatcher.refresh(job_id)
         self._discard(job_path(job_id), job_id)
 
-    def _expand(self, user: User, document: Mapping[str, Any]) -> Study:
+    def resolve(self, user: User, document: Mapping[str, Any]) -> Study:
+        """Check a spec against the user's datasets and the workers' memory, and expand it."""
+
         def facts_of(dataset_id: str) -> DatasetFacts:
             try:
                 return self.dataset_facts(user, dataset_id)

@@ -65,8 +65,10 @@ class ResultCalls(Core):
     def keep_advice(self, user: User, job_id: str, advice: Mapping[str, Any]) -> None:
         """Keep advice for the job's report. A colleague's question leaves the report as it is."""
         with self.database.write() as connection:
-            if owns(user, visible_job(connection, user, job_id).owner):
-                documents.put(connection, job_id, "advice", json.dumps(advice))
+            owner = visible_job(connection, user, job_id).owner
+            if owns(user, owner) and documents.put(
+                connection, job_id, "advice", json.dumps(advice)
+            ):
                 jobs.update(connection, job_id)
         self._announce(job_id)
 

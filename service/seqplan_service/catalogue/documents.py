@@ -6,8 +6,13 @@ from seqplan_service.catalogue.jobs import no_such_job
 from seqplan_workers.spec.study import Study
 
 
-def put(connection: Connection, job_id: str, name: str, body: str) -> None:
-    connection.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", (job_id, name, body))
+def put(connection: Connection, job_id: str, name: str, body: str) -> bool:
+    """Keep a document, and tell whether that changed anything."""
+    query = """
+        INSERT INTO documents VALUES (?, ?, ?)
+        ON CONFLICT (job, name) DO UPDATE SET body = excluded.body WHERE body != excluded.body
+    """
+    return connection.execute(query, (job_id, name, body)).rowcount > 0
 
 
 def get(connection: Connection, job_id: str, name: str) -> str:

@@ -65,6 +65,10 @@ class Link:
         """Look at the cluster now: something has happened to it."""
         self._stirred.set()
 
+    def forget(self, address: str) -> None:
+        """Stop counting a worker that is known to have died."""
+        self.workers = {other: member for other, member in self.workers.items() if other != address}
+
     async def keep(self, changed: Callable[[], None]) -> None:
         """Stay connected, calling `changed` whenever the client or the workers do."""
         while True:
@@ -98,7 +102,7 @@ class Link:
         client.subscribe_topic(REFUSALS, self._note_refusal)
         self._trouble = None
         await asyncio.wait_for(client.register_plugin(Doorman(fingerprint())), _PATIENCE_SECONDS)
-        self.client = client
+        self.client, announced = client, None
         # A client that reconnects by itself has lost its tasks and subscriptions all the same.
         while client.scheduler_comm is stream and client.status == "running":
             self._stirred.clear()
@@ -110,8 +114,9 @@ class Link:
                 address: Member(worker["nthreads"], worker["memory_limit"])
                 for address, worker in info["workers"].items()
             }
-            if workers != self.workers:
-                self.workers = workers
+            self.workers = workers
+            if workers != announced:
+                announced = workers
                 changed()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._stirred.wait(), _CHECK_SECONDS)

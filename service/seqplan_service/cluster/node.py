@@ -20,6 +20,8 @@ _CONFIG = {
     # Dask always opens an HTTP port, which asks for no key. Serve nothing on it.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    # The dispatcher retries and keeps the count, so a killer does not go from worker to worker.
+    "distributed.scheduler.allowed-failures": 0,
     # It would drop the copies of inputs that workers are about to use again.
     "distributed.scheduler.active-memory-manager.start": False,
     # Its self-monitoring takes a few percent of a core.

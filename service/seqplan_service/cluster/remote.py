@@ -3,6 +3,7 @@
 import logging
 import pickle
 import time
+import traceback
 from typing import Any, NamedTuple
 
 from distributed import Worker, WorkerPlugin
@@ -14,6 +15,7 @@ REFUSALS = "seqplan-refusals"  # the topic of the events that refused workers se
 
 class Timed(NamedTuple):
     result: Any
+    error: Exception | None  # returned, since Dask would log a raising task's inputs
     seconds: float
 
 
@@ -34,10 +36,14 @@ def refusal(wanted: str) -> str | None:
 def execute(wanted: str, call: bytes, *inputs: Any) -> Timed:
     """Run a pickled function and its arguments, with the scattered inputs as the last."""
     if reason := refusal(wanted):
-        raise WrongWorkerError(reason)
+        return Timed(None, WrongWorkerError(reason), 0.0)
     start = time.perf_counter()
-    function, arguments = pickle.loads(call)
-    return Timed(function(*arguments, inputs), time.perf_counter() - start)
+    try:
+        function, arguments = pickle.loads(call)
+        return Timed(function(*arguments, inputs), None, time.perf_counter() - start)
+    except Exception as error:
+        error.add_note(traceback.format_exc())  # pickling drops the traceback
+        return Timed(None, error, time.perf_counter() - start)
 
 
 class Doorman(WorkerPlugin):

@@ -21,7 +21,7 @@ from seqplan_workers.spec.study import Study
 _MOST_PAIRS = 2000  # scenarios × pipelines in a lane
 _MOST_RESULT_BYTES = 8 * 2**20  # of a bundle
 _SMALLEST_SHARE = 0.1  # of the usual length: below it, overhead would show
-_SPLIT_ABOVE = 5  # usual lengths for one replicate: promptness then outweighs shared draws
+_SPLIT_ABOVE_SECONDS = 10  # for one replicate: promptness then outweighs shared draws
 
 
 class Lane(NamedTuple):
@@ -64,6 +64,7 @@ class Lanes:
         self._heap: list[Lane] = []
         self._unsent = np.zeros(len(study.scenarios), dtype=np.int64)
         self._cost = np.full(len(study.scenarios), np.nan)  # seconds a replicate, last measured
+        self._cost_before = self._cost.copy()
 
     def add(self, wanted: Iterable[tuple[int, int, int]]) -> None:
         for lane in lanes_of(self._study, wanted):
@@ -91,6 +92,7 @@ class Lanes:
 
         def finished(results: list[tuple[Outcomes, float]]) -> None:
             for (start, stop, scenarios), (outcomes, took) in zip(taken, results, strict=True):
+                self._cost_before[list(scenarios)] = self._cost[list(scenarios)]
                 self._cost[list(scenarios)] = took / ((stop - start) * len(scenarios))
                 self._arrived(Piece(np.array(scenarios), start, outcomes))
 
@@ -105,7 +107,7 @@ class Lanes:
         while self._heap:
             lane = self._heap[0]
             cost = self._replicate_seconds(lane)
-            if cost > _SPLIT_ABOVE * self._usual and len(lane.scenarios) > 1:
+            if len(lane.scenarios) > 1 and self._is_surely_slow(lane):
                 self._halve_first()
                 continue
             if math.isnan(cost):
@@ -127,6 +129,12 @@ class Lanes:
 
     def _replicate_seconds(self, lane: Lane) -> float:
         return float(self._cost[list(lane.scenarios)].sum())
+
+    def _is_surely_slow(self, lane: Lane) -> bool:
+        """Splitting costs the shared draws for good, so one slow timing is not enough."""
+        scenarios = list(lane.scenarios)
+        least = np.minimum(self._cost[scenarios], self._cost_before[scenarios]).sum()
+        return bool(least > _SPLIT_ABOVE_SECONDS)
 
     def _most_replicates(self, lane: Lane) -> int:
         size = len(lane.scenarios) * len(self._study.pipelines) * bytes_per_result(self._study)

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 # One runs while the next waits beside it. With more, a newcomer would wait behind them.
 _TASKS_PER_THREAD = 2
 _PAUSE_BEFORE_RETRY = 0.1
+_DEATHS_TO_SUSPECT = 2
+_DEATHS_ALONE_TO_CONVICT = 5
 
 
 @dataclass(eq=False)
@@ -30,8 +32,14 @@ class _Flight:
     demand: Demand
     task: Task
     charged: float
-    suspect: bool = False  # of killing workers, so it runs with nothing else on the cluster
     worker: str = ""
+    attempts: int = 0
+    deaths: int = 0  # of workers that held it
+
+    @property
+    def suspect(self) -> bool:
+        """A suspect runs with nothing else on the cluster."""
+        return self.deaths >= _DEATHS_TO_SUSPECT
 
 
 class Pool:
@@ -71,6 +79,10 @@ class Pool:
             for flight in list(self.flying):
                 self.flying.pop(flight).cancel()
                 self._retry(flight, "The scheduler was lost; what was in flight runs again.")
+        # Dask would leave these waiting for good, had their worker been the only one.
+        for flight in [flight for flight in self.flying if flight.worker not in self.link.workers]:
+            self.flying.pop(flight).cancel()
+            self._blame(flight)
         self.fill()
 
     def fill(self) -> None:
@@ -109,24 +121,24 @@ class Pool:
             self.tasks_done += 1
             self.worker_seconds += timed.seconds
             self._shares.correct(flight.demand.owner, timed.seconds - flight.charged)
-            flight.task.finished(timed.result)
-        except KilledWorker:
+            _deliver(flight.task, timed)
+        except KilledWorker as error:
+            self.link.forget(error.last_worker.address)
             self._blame(flight)
         except _LostError as error:
-            log.info("A task was lost: %r", error.__cause__)
+            log.warning("A task was lost: %r", error.__cause__)
             self.link.stir()
-            await asyncio.sleep(_PAUSE_BEFORE_RETRY)
+            await asyncio.sleep(min(_PAUSE_BEFORE_RETRY * (1 + flight.attempts), 5))
             self._retry(flight, "Part of the cluster was lost; what was in flight runs again.")
         except Exception as error:
             flight.demand.fail(error)
         del self.flying[flight]
-        self.fill()
+        self.cluster_changed()
 
     async def _compute(self, client: Client, flight: _Flight) -> Timed:
         task = flight.task
         call = pickle.dumps((task.function, task.arguments))
         inputs: list[Future] = []
-        future = None
         try:
             for item in task.inputs:
                 inputs.append(await self._scatter.place(client, flight.demand, item))
@@ -137,37 +149,62 @@ class Pool:
                 *inputs,
                 key=(task.function.__name__, uuid.uuid4().hex),
                 workers=[flight.worker],
-                allow_other_workers=True,
+                allow_other_workers=not flight.suspect,
             )
-            return await future
+            return await _result_of(future)
         except (KilledWorker, SpecError, ServiceError):
             raise
-        except Exception as error:
-            raised = future is not None and future.status == "error"
-            if raised and not isinstance(error, WrongWorkerError):
-                raise TaskError(f"Computing {task.title} raised {error!r}.") from error
+        except Exception as error:  # Dask reports a broken cluster in many ways
             self._scatter.distrust(inputs)
             raise _LostError from error
-        finally:
-            if future is not None:
-                future.release()
 
     def _blame(self, flight: _Flight) -> None:
-        """Dask blames every task that a dying worker held. Only one that ran alone is guilty."""
-        if flight.suspect:
+        """A dying worker takes the innocent with it. Only a task that ran alone is guilty."""
+        flight.deaths += 1
+        if flight.deaths >= _DEATHS_TO_SUSPECT + _DEATHS_ALONE_TO_CONVICT:
             message = (
                 f"Computing {flight.task.title} kept killing its worker, even when run alone. "
                 "The usual cause is too little memory: give workers more, or shrink the scenario."
             )
             flight.demand.fail(TaskError(message))
+        elif flight.suspect:
+            self._retry(flight, "Workers keep dying; each task that they held now runs alone.")
         else:
-            flight.suspect = True
-            self._retry(flight, "Workers kept dying; each task that they held now runs alone.")
+            self._retry(flight, "A worker was lost; what it held runs again.")
 
     def _retry(self, flight: _Flight, message: str) -> None:
         self.tasks_retried += 1
+        flight.attempts += 1
         self._again.append(flight)
         flight.demand.note("retried", message)
+
+
+async def _result_of(future: Future) -> Timed:
+    """Dask fetches results together, so cancelling one fetch would cancel them all."""
+    fetching = asyncio.ensure_future(future.result())
+
+    def release(_: object) -> None:
+        future.release()
+        if not fetching.cancelled():
+            fetching.exception()  # so that asyncio does not log one that nobody waits for
+
+    fetching.add_done_callback(release)
+    try:
+        return await asyncio.shield(fetching)
+    finally:
+        if not future.done():
+            future.release()
+
+
+def _deliver(task: Task, timed: Timed) -> None:
+    if timed.error is None:
+        task.finished(timed.result)
+    elif isinstance(timed.error, WrongWorkerError):
+        raise _LostError from timed.error
+    elif isinstance(timed.error, SpecError):
+        raise timed.error
+    else:
+        raise TaskError(f"Computing {task.title} raised {timed.error!r}.") from timed.error
 
 
 class _LostError(Exception):

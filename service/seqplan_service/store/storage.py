@@ -5,6 +5,7 @@ A file is replaced whole or not at all, and is on the disk when `write` returns.
 """
 
 import os
+import re
 import shutil
 import uuid
 from abc import ABC, abstractmethod
@@ -27,6 +28,8 @@ from seqplan_service.errors import DamagedError, StartError, UnavailableError
 from seqplan_service.settings import ServiceSettings
 
 Files = Mapping[str, bytes]  # by their path under a group
+
+_CHUNK = re.compile(r"/c([./]\d+)*$")
 
 
 class Storage(ABC):
@@ -175,7 +178,7 @@ class _NoGaps(WrapperStore[Store]):
 
     async def get(self, key: str, *args: Any, **kwargs: Any) -> Buffer | None:
         content = await super().get(key, *args, **kwargs)
-        if content is None and not key.endswith("zarr.json"):
+        if content is None and _CHUNK.search(key):
             raise _damaged(key)
         return content
 

@@ -1,0 +1,20 @@
+"""Preloaded by workers: certain seeds kill the worker or raise."""
+
+import os
+
+from seqplan_service.dispatch import work
+
+KILLS, RAISES = 666, 667
+
+
+def dask_setup(worker):
+    run_bundle = work.run_bundle
+
+    def faulty(bundle, inputs):
+        if bundle.seed == KILLS and 2 in bundle.replicates:
+            os._exit(0)
+        if bundle.seed == RAISES and 2 in bundle.replicates:
+            raise ZeroDivisionError("a bug")
+        return run_bundle(bundle, inputs)
+
+    work.run_bundle = faulty

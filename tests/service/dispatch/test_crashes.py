@@ -1,0 +1,120 @@
+import errno
+import os
+
+import psutil
+import pytest
+
+from seqplan_service.catalogue import jobs
+from seqplan_service.datasets.options import ReadOptions
+from seqplan_service.dispatch import pool
+from seqplan_service.errors import StartError
+from seqplan_service.views import State
+from seqplan_workers.models.base import Inputs
+from tests.end_to_end.servers import eventually
+from tests.service.cohort import cohort_files, dataset_in, dataset_spec
+from tests.service.dispatch import faults
+from tests.service.running import (
+    ADMIN,
+    ANA,
+    BEN,
+    advanced,
+    assert_as_if_undisturbed,
+    ended,
+    endless,
+    reached,
+    service_in,
+    spec,
+    succeeded,
+)
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DASK_DISTRIBUTED__WORKER__PRELOAD", repr([faults.__file__]))
+        patch.setattr(pool, "_DEATHS_ALONE_TO_CONVICT", 1)  # each death costs a worker's start
+        with service_in(tmp_path_factory.mktemp("service"), bundle_seconds=0.05) as service:
+            yield service
+
+
+def node(service, role):
+    folder = str(service.settings.data_dir / "cluster")
+    (found,) = (c for c in psutil.Process().children() if c.cmdline()[-3:-1] == [role, folder])
+    return found
+
+
+def test_a_bundle_that_kills_workers_fails_its_own_job_and_no_other(service):
+    innocent = advanced(service, service.submit(ANA, endless()))
+    guilty = ended(service, service.submit(BEN, spec({"samples": 20}, seed=faults.KILLS)))
+    assert guilty.state is State.FAILED
+    assert "of scenario 0 kept killing its worker" in guilty.error
+    assert advanced(service, service.job(ANA, innocent.id)).state is State.RUNNING
+    service.delete(ANA, innocent.id)
+
+
+def test_a_bundle_that_raises_fails_its_job_with_the_error(service):
+    job = ended(service, service.submit(ANA, spec(seed=faults.RAISES)))
+    assert job.state is State.FAILED
+    assert "ZeroDivisionError('a bug')" in job.error
+    assert service.events(ANA, job.id)[-1].message == job.error
+
+
+@pytest.mark.parametrize("role", ["worker", "scheduler"])
+def test_inputs_are_sent_again_when_a_death_loses_them(service, tmp_path, role):
+    files = cohort_files(tmp_path)
+    record = service.add_dataset(ANA, *files, ReadOptions(label="status"))
+    job = advanced(service, service.submit(ANA, dataset_spec(record.id, replicates=1000)))
+    node(service, role).kill()
+    assert_as_if_undisturbed(
+        service, succeeded(service, job), Inputs({record.id: dataset_in(files)})
+    )
+    assert "retried" in [event.kind for event in service.events(ANA, job.id)]
+
+
+def test_a_full_disk_holds_a_job_until_it_is_mended(service, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", full)
+    job = service.submit(ANA, spec(keep_counts=1))
+    held = reached(service, job, lambda job: "No space left" in (job.waiting or ""))
+    assert held.state is State.RUNNING
+    assert service.health().problems == [held.waiting]
+    monkeypatch.undo()
+    assert_as_if_undisturbed(service, succeeded(service, job))
+    assert "held" in [event.kind for event in service.events(ANA, job.id)]
+    assert not any((service.settings.data_dir / "store/partial").iterdir())
+    eventually(lambda: not service.health().problems)
+
+
+def test_a_store_that_goes_away_holds_jobs_and_deletions(service):
+    old = succeeded(service, service.submit(ANA, spec()))
+    store = service.settings.data_dir / "store"
+    away = store.rename(store.with_name("away"))
+    job = service.submit(ANA, spec())
+    reached(service, job, lambda job: "store cannot be used" in (job.waiting or ""))
+    service.delete(ANA, old.id)
+    away.rename(store)
+    assert_as_if_undisturbed(service, succeeded(service, job))
+    eventually(lambda: not (store / "jobs" / old.id).exists())
+
+
+def test_every_port_is_on_loopback_and_a_second_server_is_refused(service):
+    succeeded(service, service.submit(ANA, spec()))
+    sockets = [s for role in ("scheduler", "worker") for s in node(service, role).net_connections()]
+    assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
+    with pytest.raises(StartError, match="Another seqplan server"):
+        service_in(service.settings.data_dir).start()
+    succeeded(service, service.submit(ANA, spec()))
+
+
+def test_jobs_wait_for_a_worker_and_only_those_of_this_science_resume(tmp_path):
+    with service_in(tmp_path, workers=0) as service:
+        current, outdated = (service.submit(ANA, spec()) for _ in range(2))
+        assert service.job(ANA, current.id).waiting.startswith("Waiting for a worker")
+        assert service.estimate(ANA, spec()).seconds is None
+        with service.database.write() as connection:
+            jobs.update(connection, outdated.id, science_version=0)
+    with service_in(tmp_path) as service:
+        assert_as_if_undisturbed(service, succeeded(service, current))
+        assert "rerun" in service.job(ADMIN, outdated.id).error

@@ -1,0 +1,95 @@
+import os
+import socket
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from seqplan_service.errors import DamagedError, StartError, UnavailableError
+from seqplan_service.service import Service
+from seqplan_service.settings import ServiceSettings
+from seqplan_service.store.groups import decode_prepared, encode_prepared
+from seqplan_service.store.storage import DiskStorage, open_storage
+from tests.service.running import ANA, assert_as_if_undisturbed, spec, succeeded
+
+
+def test_files_are_written_replaced_listed_and_removed(storage):
+    storage.write("jobs/a", {"one": b"1", "deep/two": b"22"})
+    storage.write("jobs/ab", {"one": b"other"})
+    storage.write("jobs/a", {"one": b"111"})
+    assert storage.read("jobs/a/one") == b"111"
+    assert storage.sizes("jobs/a") == {"one": 3, "deep/two": 2}
+    storage.remove("jobs/a")
+    storage.remove("jobs/a")
+    assert storage.sizes("jobs/a") == {}
+    assert storage.sizes("jobs/ab") == {"one": 5}
+
+
+def test_a_prepared_model_comes_back_as_it_was(storage):
+    prepared = {
+        "matrix": np.arange(6, dtype=np.float32).reshape(2, 3),
+        "zeros": np.zeros(4, dtype=np.int64),
+        "flags": np.array([False, False]),
+        "scalar": np.array(0.25),
+        "gaps": np.array([np.nan]),
+        "empty": np.zeros((0, 3)),
+    }
+    texts = {"text": np.array("a batch"), "names": np.array(["α", ""])}
+    storage.write("job", encode_prepared("prepared/p", "p", prepared | texts))
+    with storage.group("job/prepared/p") as group:
+        found = decode_prepared(group)
+    for name, array in prepared.items():
+        np.testing.assert_array_equal(found[name], array, strict=True)
+        assert found[name].flags.writeable
+    assert {name: found[name].tolist() for name in texts} == {"text": "a batch", "names": ["α", ""]}
+
+
+@pytest.mark.parametrize("lost", ["zeros/c.0", "zeros/zarr.json", "p/zarr.json"])
+def test_a_lost_file_is_an_error_and_never_zeros(storage, lost):
+    files = encode_prepared("prepared/p", "p", {"zeros": np.zeros(4)})
+    storage.write("job", {name: body for name, body in files.items() if not name.endswith(lost)})
+    with pytest.raises(DamagedError, match="lost"), storage.group("job/prepared/p") as group:
+        decode_prepared(group)
+
+
+def test_a_job_runs_is_read_and_is_deleted(settings, storage):
+    with Service(settings) as service:
+        job = succeeded(service, service.submit(ANA, spec(keep_counts=1)))
+        assert_as_if_undisturbed(service, job)
+        assert job.disk_bytes == sum(storage.sizes(f"jobs/{job.id}").values())
+        before = service.health().tasks_done
+        assert service.counts(ANA, job.id, 1, 0).matrix.shape == (30, 300)
+        assert service.health().tasks_done == before
+        service.delete(ANA, job.id)
+        assert storage.sizes(f"jobs/{job.id}") == {}
+
+
+def test_a_file_is_synced_before_it_is_named_and_its_folders_after(tmp_path, monkeypatch):
+    storage, target, synced = DiskStorage(tmp_path), tmp_path / "jobs/a/file", {}
+    storage.prepare()
+    monkeypatch.setattr(
+        os, "fsync", lambda fd: synced.update({os.fstat(fd).st_ino: target.exists()})
+    )
+    storage.write("jobs/a", {"file": b"1"})
+    folders = {Path(folder).stat().st_ino: True for folder in target.parents[:3]}
+    assert synced == {target.stat().st_ino: False, **folders}
+
+
+def test_a_store_that_is_away_is_unavailable_and_not_damaged(tmp_path):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))  # ours, and not listening
+        endpoint = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        keys = {"s3_access_key": "a", "s3_secret_key": "b"}
+        bucket = open_storage(ServiceSettings(store="s3://lab", s3_endpoint=endpoint, **keys))
+        for storage in (bucket, DiskStorage(tmp_path / "not-mounted")):
+            with pytest.raises(UnavailableError):
+                storage.write("job", {"file": b"1"})
+            with pytest.raises(UnavailableError), storage.group("job"):
+                pass
+    assert not (tmp_path / "not-mounted").exists()
+
+
+def test_s3_without_keys_is_refused_before_any_request(monkeypatch):
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID", raising=False)
+    with pytest.raises(StartError, match="SEQPLAN_S3_ACCESS_KEY"):
+        open_storage(ServiceSettings(store="s3://lab", s3_endpoint="http://127.0.0.1"))
