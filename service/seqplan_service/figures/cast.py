@@ -28,6 +28,12 @@ def title(standing: Standing, pipeline: int) -> str:
     return label(standing.grid.study.pipelines[pipeline].title, 56)
 
 
+def range_meaning(standing: Standing) -> str:
+    if standing.grid.model == "pilot":
+        return "holds 80% of the studies that are consistent with the pilot"
+    return "is the range that a dataset of this size leaves open"
+
+
 def note(standing: Standing, context: str, shown: int = _MOST) -> str:
     """Add to what is held fixed that some pipelines are left out, if they are."""
     total = len(standing.order)

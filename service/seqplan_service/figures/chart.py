@@ -69,7 +69,7 @@ class Chart:
     columns: int = 1
     note: str = ""  # what is held fixed or averaged; it travels with the file
     shared: Literal["all", "x", "none"] = "all"  # the scales that panels have in common
-    panel_height: float = 2.1  # inches
+    panel_height: float = 1.95  # inches
 
 
 class Plan(NamedTuple):

@@ -22,7 +22,7 @@ ROW_HEIGHT = 0.21
 def plans(results: JobResults, standing: Standing) -> Iterator[Plan]:
     title, whiskers = metric_title(standing.metric), "with two standard errors either side"
     if results.study.datasets:
-        band = " The bar is the range that a dataset of this size leaves open."
+        band = f" The bar {cast.range_meaning(standing)}."
     else:
         band = "" if standing.grid.averages else " The bar holds nine in ten replicates."
     caption = f"Mean {title} of each pipeline, {whiskers}.{band}"

@@ -26,7 +26,6 @@ _NAMES = {
     ("pilot", "samples"): "forecast",
 }
 LATENT = "“Latent” is the true expression, before any sequencing."
-_WHISKERS = "Whiskers are two standard errors of the simulation."
 
 
 def plans(results: JobResults, standing: Standing) -> Iterator[Plan]:
@@ -39,16 +38,7 @@ def plans(results: JobResults, standing: Standing) -> Iterator[Plan]:
         if not (panels := panel_levels(grid, x, by, free)):
             return
         by = by if len(panels) > 1 else None
-        caption = (
-            f"{capital(what)} against {x.title}{f', by {by.title}' if by else ''}. {_WHISKERS}"
-        )
-        if x.name == "reads" and x.levels[-1].is_named:
-            caption += f" {LATENT}"
-        if grid.study.datasets and measure is metric:
-            caption += (
-                f" The band is the range that a dataset of this size leaves open for "
-                f"“{cast.title(standing, standing.leader)}”."
-            )
+        caption = _caption(standing, what, x, by)
         yield Plan(name, caption, lambda: _chart(results, standing, measure(), x, by, panels, free))
 
     samples, reads = grid.axes.get("samples"), grid.axes.get("reads")
@@ -73,6 +63,18 @@ def plans(results: JobResults, standing: Standing) -> Iterator[Plan]:
         for by in conditions[:2]:
             name, ranks = f"ranks-by-{by.name}".replace("_", "-"), partial(rank_measure, results)
             yield from plan(name, "mean rank", ranks, samples, by, everything)
+
+
+def _caption(standing: Standing, what: str, x: Axis, by: Axis | None) -> str:
+    sentences = [f"{capital(what)} against {x.title}{f', by {by.title}' if by else ''}."]
+    if standing.grid.model != "pilot":
+        sentences.append("Whiskers are two standard errors of the simulation.")
+    if x.name == "reads" and x.levels[-1].is_named:
+        sentences.append(LATENT)
+    if standing.grid.study.datasets:
+        leader = cast.title(standing, standing.leader)
+        sentences.append(f"The band, for “{leader}”, {cast.range_meaning(standing)}.")
+    return " ".join(sentences)
 
 
 def panel_levels(grid: Grid, x: Axis, by: Axis | None, free: Collection[str]) -> list[dict]:
@@ -163,9 +165,11 @@ def _series(
     mean, se, low, high = estimates
     name, look = cast.title(standing, pipeline), cast.looks(standing)[pipeline]
     for part in joined_parts(x, mean):
-        whiskers = np.clip([mean - 2 * se, mean + 2 * se], *bounds)[:, part]
+        whiskers = tuple(np.clip([mean - 2 * se, mean + 2 * se], *bounds)[:, part])
         band = (low[part], high[part]) if pipeline == standing.leader else None
-        yield Series(name, places[part], mean[part], look, "line", tuple(whiskers), band)
+        # A forecast's range dwarfs the simulation's error, whose whiskers would only be clutter.
+        shown = None if standing.grid.model == "pilot" else whiskers
+        yield Series(name, places[part], mean[part], look, "line", shown, band)
 
 
 def joined_parts(x: Axis, values: Floats) -> list[Array]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +20,7 @@ from seqplan_workers.arrays import Floats
 
 _CUSTOMARY_DEPTHS = (25e6, 50e6)
 _MOST_CLASSIFIERS = 4
+_SPIKE_WIDTH = 0.015
 _FAINT = 0.004  # of a curve's peak: the tail beyond is not worth the room
 _Y = Scale("probability density", "hidden", bounds=(0, np.inf), include=0)
 
@@ -45,6 +47,12 @@ def plans(results: JobResults, standing: Standing) -> Iterator[Plan]:
 def _x(metric: str) -> Scale:
     unit = "percent" if is_share(metric) else "plain"
     return Scale(metric_title(metric), unit, bounds=metric_of(metric).bounds)  # type: ignore[arg-type]
+
+
+def _y(series: list[Series]) -> Scale:
+    """Let the spike of a constant result run off the top, or it would flatten all other curves."""
+    peaks = [curve.y.max() for curve in series if np.ptp(curve.x) > _SPIKE_WIDTH]
+    return replace(_Y, bounds=(0, 1.3 * max(peaks, default=np.inf)))
 
 
 def _curve(
@@ -81,7 +89,7 @@ def _by_pipeline(results: JobResults, standing: Standing) -> Chart:
             for curve in _curve(standing, values[..., p], cell, cast.title(standing, p), look)
         ]
         title = ", ".join(grid.axes[name].levels[level].phrase for name, level in cell.items())
-        panels.append(Panel(title, series, _x(metric), _Y))
+        panels.append(Panel(title, series, _x(metric), _y(series)))
     note = cast.note(standing, grid.context(cells[0]))
     return Chart(panels, 2 if len(panels) == 4 else 3, note, "x", 1.2 if len(panels) > 3 else 1.5)
 

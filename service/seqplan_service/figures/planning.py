@@ -66,6 +66,7 @@ def _frontier(advice: Mapping[str, Any]) -> Chart:
         f"At {request['cost_per_sample']:,.10g} per sample and "
         f"{request['cost_per_million_reads']:,.10g} per million reads."
     )
+    note += " In the least favourable case." * bool(advice["cases"])
     return Chart([Panel("", series, x, y, rules)], note=note)
 
 
@@ -110,7 +111,7 @@ def _trend(means: Floats, both: Floats) -> list[Series]:
     """Average genes of like expression: tens of thousands of points would hide each other."""
     series = []
     for (name, look), x, y in zip(_SOURCES.items(), means, both, strict=True):
-        groups = np.array_split(np.argsort(x), max(1, min(30, len(x) // 10)))
+        groups = np.array_split(np.argsort(x), max(1, min(15, len(x) // 10)))
         points = np.array([(x[group].mean(), y[group].mean()) for group in groups])
         series.append(Series(name, *points.T, look, "curve"))
     return series

@@ -4,7 +4,16 @@ import json
 from importlib.resources import files
 
 from seqplan_service import figures
-from seqplan_service.report import advice, blocks, dataset, evidence, grid_tables, limits, methods
+from seqplan_service.report import (
+    advice,
+    blocks,
+    dataset,
+    evidence,
+    grid_tables,
+    limits,
+    methods,
+    notes,
+)
 from seqplan_service.results.answer import full_answer, partial_notice
 from seqplan_service.results.checks import focus_settings, pilot_objection
 from seqplan_service.results.parts import metric_of
@@ -37,7 +46,7 @@ def content(results: JobResults) -> dict:
     if standing:
         body += evidence.section(results, standing, [name for name in names if name not in first])
         body += grid_tables.recovery(results, standing)
-    body += evidence.notes(results) + dataset.section(results)
+    body += notes.section(results) + dataset.section(results)
     body += limits.section(results) + methods.section(results) + methods.reproduction(results)
     body += grid_tables.appendix(results, standing) if standing else []
     return {

@@ -22,12 +22,12 @@ def section(results: JobResults) -> list[Block]:
     if design:
         others = [other for other in shown if other["scenario"] != design["scenario"]]
         shown = sorted([design, *others], key=lambda one: one["cost"])
-    caption = (
-        f"The best design at each cost, and its {metric_title(request['metric'])}. Reads are per "
-        f"sample, as ordered from the sequencer, of which {request['assigned_fraction']:.0%} are "
-        "taken to be counted in genes."
-        if advice["covers_depth"]
-        else f"The best design at each cost, and its {metric_title(request['metric'])}."
+    caption = f"The best design at each cost, and its {metric_title(request['metric'])}."
+    if advice["covers_depth"]:
+        assigned = request["assigned_fraction"]
+        caption += f" Of the reads ordered for a sample, {assigned:.0%} count in genes."
+    caption += (
+        f" The “sure” value is reached or bettered with {request['probability']:.0%} probability."
     )
     if design:
         caption += " The recommended design is in bold"
@@ -53,11 +53,12 @@ def _designs(designs: list[Any], advice: Mapping[str, Any]) -> tuple[list[str], 
         "Pipeline": lambda d: d["pipeline_title"],
         "Samples": lambda d: f"{d['samples']:,}",
         "Donors": any(d["donors"] for d in known) and (lambda d: f"{d['donors']:,}"),
-        "Reads": advice["covers_depth"] and (lambda d: short_number(d["sequenced_reads"] or 0)),
+        "Reads to order": advice["covers_depth"]
+        and (lambda d: short_number(d["sequenced_reads"] or 0)),
         "Cost": lambda d: f"{d['cost']:,.0f}",
         "Expected": lambda d: score(d["expected"], metric),
-        f"With {request['probability']:.0%} probability": lambda d: score(d["assured"], metric),
-        "Chance of the target": request["target_error"] and (lambda d: f"{d['probability']:.0%}"),
+        f"{request['probability']:.0%} sure": lambda d: score(d["assured"], metric),
+        "Meets target": request["target_error"] and (lambda d: f"{d['probability']:.0%}"),
     }
     cells = {name: cell for name, cell in columns.items() if cell}
     none = ["No design will do", *[MISSING] * (len(cells) - 1)]

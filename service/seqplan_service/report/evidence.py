@@ -8,26 +8,22 @@ from seqplan_service.results.baseline import has_unequal_classes, majority_basel
 from seqplan_service.results.checks import pilot_objection
 from seqplan_service.results.differences import best_first
 from seqplan_service.results.measures import metric_measure
-from seqplan_service.results.notes import note_table
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.standing import Standing, knows_markers, overall_ranks
 from seqplan_service.results.summary import summarise
 from seqplan_service.results.wording import (
     MISSING,
     capital,
-    counted,
     is_share,
-    label,
     listed,
     metric_title,
     score,
+    share_text,
     with_errors,
 )
 
 _MOST_PIPELINES = 24
 _MOST_COLUMNS = 6
-_MOST_NOTES = 12
-_NOTE_KINDS = {"failure": "Failed", "fallback": "Fallback", "tuned": "Tuned"}
 
 
 def section(results: JobResults, standing: Standing, figure_names: list[str]) -> list[Block]:
@@ -63,7 +59,8 @@ def _comparison(results: JobResults, standing: Standing) -> Block:
         "Mean": list(with_errors(estimate.mean, estimate.se, metric)[order]),
     }
     if results.study.datasets:
-        columns["Range for the dataset"] = ranges(estimate.low, estimate.high)
+        name = "Forecast range" if grid.model == "pilot" else "Range for the dataset"
+        columns[name] = ranges(estimate.low, estimate.high)
     elif not grid.averages:
         columns["Nine in ten replicates"] = ranges(summary.q05[grid.focus], summary.q95[grid.focus])
     caption = (
@@ -75,8 +72,8 @@ def _comparison(results: JobResults, standing: Standing) -> Block:
         differences = with_errors(standing.difference, standing.difference_se, metric, signed=True)
         columns["Paired difference"] = [MISSING, *differences[order[1:]]]
         columns["Mean rank"] = [f"{ranks.mean[p]:.2f}".replace("nan", MISSING) for p in order]
-        over = f" over {scenarios:,} scenarios" * (scenarios > 1)
-        caption += f" Differences are from the first. The highest rank{over} is best."
+        caption += " Differences are from the first row, and the highest rank is best."
+        caption += f" Ranks are means over {scenarios:,} scenarios." * (scenarios > 1)
     if any(knows_markers(results.study.pipelines[p]) for p in order):
         caption += " Pipelines given the true markers are a yardstick: no real study knows them."
     rows = list(zip(*columns.values(), strict=True))
@@ -101,7 +98,7 @@ def _all_metrics(results: JobResults, standing: Standing) -> Block:
         rows.append([capital(metric_title(metric)), *cells])
         summary, shown = summarise(results, metric), np.ix_(standing.scenarios, order)
         if missing := summary.undefined[shown].sum():
-            share = _share(missing / summary.finished[shown].sum())
+            share = share_text(missing / summary.finished[shown].sum())
             undefined.append(f"{metric_title(metric)} in {share}")
     context = standing.grid.context(free=standing.grid.averaged())
     caption = f"Means of every metric{', the best in bold' if strong else ''}. {context}"
@@ -110,46 +107,3 @@ def _all_metrics(results: JobResults, standing: Standing) -> Block:
     if undefined:
         caption += f" Left out where undefined: {listed(undefined)} of the fits."
     return blocks.table(caption, header, rows, strong=strong)
-
-
-def notes(results: JobResults) -> list[Block]:
-    """Failures, fallbacks, a model's remarks and the usual tuned settings, over all scenarios."""
-    study, table = results.study, note_table(results)
-    finished = summarise(results, study.metrics[0]).finished.sum(axis=0)
-    table = table[table["kind"] != "dropped"]  # the dataset's section names those
-    totals = table.groupby(["kind", "note", "pipeline"])["replicates"].sum().reset_index()
-    totals = totals.sort_values("replicates", ascending=False, kind="stable")
-    tuned = totals["kind"] == "tuned"
-    rows = []
-    for (kind, note), found in totals[~tuned].groupby(["kind", "note"], sort=False):
-        pipelines = sorted(found["pipeline"])
-        who = listed((study.pipelines[p].title for p in pipelines), 3)
-        share = found["replicates"].sum() / finished[pipelines].sum()
-        rows.append((kind, note, "All" if len(pipelines) == len(finished) else who, share))
-    rows.sort(key=lambda row: row[0] != "failure")
-    for kind, note, pipeline, times in totals[tuned].drop_duplicates("pipeline").to_numpy():
-        note = f"most often {note}"
-        rows.append((kind, note, study.pipelines[pipeline].title, times / finished[pipeline]))
-    found_blocks = [
-        blocks.table(
-            "Notes on the fits, over all scenarios. The notes table has them for each scenario.",
-            ["Kind", "Note", "Pipeline", "Share of fits"],
-            [
-                [_NOTE_KINDS.get(kind, "Data"), capital(label(note, 200)), who, _share(share)]
-                for kind, note, who, share in rows[:_MOST_NOTES]
-            ],
-            text_columns=3,
-        )
-    ] * bool(rows)
-    if study.skipped:
-        skipped = [
-            f"“{study.pipelines[entry.pipeline].title}” was skipped in "
-            f"{counted(len(entry.scenarios), 'scenario')}: {entry.reason.rstrip('.')}."
-            for entry in study.skipped[:_MOST_NOTES]
-        ]
-        found_blocks.append(blocks.bullets(skipped))
-    return [blocks.heading("Notes"), *found_blocks] if found_blocks else []
-
-
-def _share(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"

@@ -46,15 +46,25 @@ def section(results: JobResults) -> list[Block]:
         else "",
         "Pipelines were compared on the same replicates, by paired differences and by their mean "
         "rank over the metrics." * (len(study.pipelines) > 1),
+        _advice(results),
         "Densities are Gaussian kernel estimates, reflected at the bounds (Silverman 1986).",
     ]
     parts = [part for step in PARTS for part in _parts(study, step)]
-    citations = sorted({*(part.citation for part in [*models, *parts]), _SILVERMAN} - {""})
+    citations = sorted(
+        {*(part.citation for part in [*models, *parts]), _SILVERMAN} - {""}, key=str.casefold
+    )
     return [
         blocks.heading("Methods"),
         blocks.paragraph(" ".join(filter(None, sentences))),
         blocks.references(citations),
     ]
+
+
+def _advice(results: JobResults) -> str:
+    if not (design := (results.advice or {}).get("design")):
+        return ""
+    check = f", and checked on {design['replicates']:,} fresh replicates" * design["confirmed"]
+    return f"The design was chosen from these scenarios and pipelines by its cost{check}."
 
 
 def _settings(study: Study) -> str:
@@ -83,7 +93,10 @@ def _cited(parts: Iterable[type[Part]]) -> str:
         names = [author.rsplit(" ", 1)[0] for author in authors.split(", ")]
         return f"{' and '.join(names) if len(names) < 3 else f'{names[0]} et al.'} {rest[:4]}"
 
-    return listed(p.title + (f" ({source(p.citation)})" if p.citation else "") for p in parts)
+    def name(title: str) -> str:
+        return title.lower() if title[1:].islower() else title
+
+    return listed(name(p.title) + (f" ({source(p.citation)})" if p.citation else "") for p in parts)
 
 
 def _pipelines(study: Study) -> list[str]:
@@ -102,7 +115,7 @@ def _pipelines(study: Study) -> list[str]:
     subject = "The classifier was" if len(classifiers) == 1 else "The classifiers were"
     given = [name for name in values("classifier") if "(" in name]
     sentences.append(
-        f"{subject} {_cited(classifiers)}{f', set as {listed(given)}' if given else ''}."
+        f"{subject} {_cited(classifiers)}{f', with the settings {listed(given)}' if given else ''}."
     )
     if folds := values("folds"):
         who = "Settings" if values("tuning") == ["cv"] else "In tuned pipelines, settings"

@@ -66,6 +66,7 @@ def full_answer(results: JobResults) -> Answer:
     if shuffles := checks.shuffle_test(results, standing):
         is_signal, sentence = shuffles
         (findings if is_signal else cautions).insert(0, sentence)
+    findings.append(checks.pilot_signal(results))
     if batch := checks.batch_check(results):
         sentence = checks.batch_sentence(results, standing, batch)
         if batch.separable and batch.balanced_error > _HARMLESS_BATCH_ERROR:

@@ -50,6 +50,20 @@ def pilot_objection(results: JobResults) -> str | None:
     return found[1] if found else None
 
 
+def pilot_signal(results: JobResults) -> str:
+    """For a pilot to which there is no objection."""
+    if not (fit := pilot_fit(results)):
+        return ""
+    return (
+        f"The pilot’s {int(fit['pilot_samples']):,} samples show a signal: their classes differ "
+        f"more than shuffled labels do ({_p_text('=', float(fit['signal_p']))})."
+    )
+
+
+def _p_text(relation: str, p_value: float) -> str:
+    return "\N{NO-BREAK SPACE}".join(["p", relation, f"{p_value:.2g}"])
+
+
 @remembered
 def batch_check(results: JobResults) -> confounding.BatchCheck | None:
     facts, settings = focus_facts(results), focus_settings(results)
@@ -121,7 +135,7 @@ def shuffle_test(results: JobResults, standing: Standing) -> tuple[bool, str] | 
     evidence = (
         f"With shuffled labels the {metric_title(metric)} is {score(own.mean(), metric)}, and "
         f"{as_good or 'none'} of {counted(len(own), 'shuffle')} did as well as the real labels "
-        f"(p\N{NO-BREAK SPACE}{'=' if as_good else '≤'}\N{NO-BREAK SPACE}{p_value:.2g})"
+        f"({_p_text('=' if as_good else '≤', p_value)})"
     )
     if p_value <= _SIGNIFICANT:
         return True, f"{evidence}, so the result is unlikely to be chance."

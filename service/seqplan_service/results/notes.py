@@ -17,7 +17,8 @@ def note_table(results: JobResults) -> pd.DataFrame:
         tally: Counter[tuple[str, str]] = Counter()
         for note, replicates in notes.items():
             for kind, text in json.loads(note).items():
-                tally[kind, str(text)] += replicates
+                for one in text.split("; ") if kind == "fallback" else [text]:
+                    tally[kind, one] += replicates
         commonest = sorted(tally.items(), key=lambda item: (item[0][0], -item[1], item[0][1]))
         records += [(*cell, *note, count, count / finished[cell]) for note, count in commonest]
     return table_of_records(results.study, records, ["kind", "note", "replicates", "share"])

@@ -23,7 +23,8 @@ class Standing:
     metric: str
     scenarios: Indices
     estimate: Estimate
-    order: list[int]  # the pipelines with a value, best first; those that a lab cannot use, last
+    # The pipelines with a value: the advised one, the rest by merit, then those of no use to a lab.
+    order: list[int]
     difference: Floats  # from the first of them, paired
     difference_se: Floats
 
@@ -47,7 +48,8 @@ def standing_of(results: JobResults) -> Standing | None:
     estimate = measure.over(scenarios)
     mostly_fails = (summary.failed - summary.count)[scenarios].sum(axis=0) > 0
     order = [p for p in best_first(estimate.mean, metric).tolist() if ~np.isnan(estimate.mean[p])]
-    order.sort(key=lambda p: (mostly_fails[p], knows_markers(study.pipelines[p])))
+    advised = ((results.advice or {}).get("design") or {}).get("pipeline")
+    order.sort(key=lambda p: (p != advised, mostly_fails[p], knows_markers(study.pipelines[p])))
     values = measure.replicates[:, scenarios]
     values -= values[..., order[:1]]
     difference, se = averaged(values, np.arange(len(scenarios)))

@@ -9,9 +9,12 @@ from seqplan_service.results.measures import metric_measure
 from seqplan_service.results.parts import metric_of, model_of
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.standing import Standing
+from seqplan_service.results.statistics import moments
 from seqplan_service.results.summary import summarise
-from seqplan_service.results.wording import is_share, metric_title, score, short_number
+from seqplan_service.results.wording import is_share, listed, metric_title, score, short_number
+from seqplan_workers.arrays import Floats
 
+_FEWEST_PAIRS = 10
 _NEGLIGIBLE = 0.01  # in any metric: one percentage point
 
 
@@ -19,16 +22,25 @@ class _Point(NamedTuple):
     level: Level
     mean: float
     se: float
+    replicates: Floats  # each one's mean over the point's scenarios
 
 
 def _curve(results: JobResults, standing: Standing, name: str) -> list[_Point]:
-    grid, measure = standing.grid, metric_measure(results, standing.metric)
+    grid, leader, measure = standing.grid, standing.leader, metric_measure(results, standing.metric)
     points = []
     for level in grid.axes[name].numeric if name in grid.axes else []:
-        estimate = measure.over(grid.where({name: level}, grid.averaged()))
-        if not np.isnan(mean := estimate.mean[standing.leader]):
-            points.append(_Point(grid.axes[name].levels[level], mean, estimate.se[standing.leader]))
+        scenarios = grid.where({name: level}, grid.averaged())
+        mean, se, _, _ = (array[leader] for array in measure.over(scenarios))
+        if not np.isnan(mean):
+            replicates = measure.replicates[:, scenarios, leader].mean(axis=1)
+            points.append(_Point(grid.axes[name].levels[level], mean, se, replicates))
     return points
+
+
+def _error_of_change(first: _Point, last: _Point) -> float:
+    """Scenarios that share draws differ more surely than their own errors suggest."""
+    paired = moments(last.replicates - first.replicates)
+    return float(paired.se if paired.size >= _FEWEST_PAIRS else np.hypot(first.se, last.se))
 
 
 def _change(standing: Standing, first: _Point, last: _Point) -> str:
@@ -36,9 +48,15 @@ def _change(standing: Standing, first: _Point, last: _Point) -> str:
     ends = f"from {score(first.mean, metric)} to {score(last.mean, metric)}"
     if score(first.mean, metric) == score(last.mean, metric):
         return f"the {metric_title(metric)} stays at {score(last.mean, metric)}"
-    if not abs(last.mean - first.mean) > 2 * np.hypot(first.se, last.se):
+    if not abs(last.mean - first.mean) > 2 * _error_of_change(first, last):
         return f"the {metric_title(metric)} goes {ends}, which is within simulation noise"
     return f"the {metric_title(metric)} {'rises' if last.mean > first.mean else 'falls'} {ends}"
+
+
+def _opening(results: JobResults, standing: Standing, varied: str) -> str:
+    """Advice replaces the sentence that says where the answer stands, so say it here."""
+    held = standing.grid.held([varied, *standing.grid.averaged()])
+    return f"With {listed(held)}, going from" if results.advice and held else "From"
 
 
 def size_trend(results: JobResults, standing: Standing) -> str:
@@ -46,7 +64,8 @@ def size_trend(results: JobResults, standing: Standing) -> str:
         return ""
     first, last = curve[0], curve[-1]
     start = first.level.phrase if standing.grid.axes["samples"].followers else first.level.tick
-    return f"From {start} to {last.level.phrase}, {_change(standing, first, last)}."
+    opening = _opening(results, standing, "samples")
+    return f"{opening} {start} to {last.level.phrase}, {_change(standing, first, last)}."
 
 
 def condition_range(results: JobResults, standing: Standing) -> str:
@@ -72,17 +91,20 @@ def depth_trend(results: JobResults, standing: Standing) -> str:
         return ""
 
     def depth(point: _Point) -> str:
-        if standing.grid.model == "resample":
-            return f"{short_number(point.level.number or 0)} reads"
-        return point.level.phrase.split(", ")[0]
+        is_achieved = standing.grid.model == "resample" or point.level.is_named
+        return short_number(point.level.number or 0) if is_achieved else point.level.tick
 
     first, last = curve[0], curve[-1]
-    words = f"From {depth(first)} to {depth(last)} per sample, {_change(standing, first, last)}."
+    words = (
+        f"{_opening(results, standing, 'reads')} {depth(first)} to {depth(last)} reads per sample, "
+        f"{_change(standing, first, last)}."
+    )
     sign = 1 if metric_of(standing.metric).higher_is_better else -1
     short = [place for place, p in enumerate(curve) if sign * (last.mean - p.mean) > _NEGLIGIBLE]
-    if short and short[-1] + 2 < len(curve) and np.hypot(last.se, first.se) < _NEGLIGIBLE:
+    enough = curve[short[-1] + 1] if short else last
+    if enough is not last and _error_of_change(enough, last) < _NEGLIGIBLE / 2:
         little = "a percentage point" if is_share(standing.metric) else f"{_NEGLIGIBLE}"
-        words += f" Going beyond {depth(curve[short[-1] + 1])} gains less than {little}."
+        words += f" Going beyond {depth(enough)} reads gains less than {little}."
     model = model_of(results.study.scenarios[standing.grid.focus])
     if model and not model.realistic_depth and not results.study.datasets:
         words += " Real genes vary far more in abundance, so do not choose a depth from this model."

@@ -55,6 +55,10 @@ def gap_with_unit(value: float, metric: str) -> str:
     return gap(value, metric) + (" points" if is_share(metric) else "")
 
 
+def share_text(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+
+
 def metric_title(metric: str) -> str:
     return metric_of(metric).title
 
@@ -85,7 +89,7 @@ def listed(items: Iterable[str], most: int = 8) -> str:
 
 def capital(text: str) -> str:
     """Start a sentence, leaving names such as k-NN, t-test and rlog as they are."""
-    first = text.split(" ")[0].rstrip(",")
+    first = text.split(" ")[0].rstrip(",:")
     return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
 
 
