@@ -18,7 +18,7 @@ _FURTHEST_REACH = 16  # times the pilot's size: beyond it the forecast is mostly
 _DEPTHS = [digit * 10**power for power in range(2, 9) for digit in (1, 3)][:-1]  # up to 100M
 _FEATURES = (10, 50)
 _DETECTED_GENES = 15_000  # however many a table lists, about this many have reads
-_COUNTS_TO_SIMULATE = 8e9
+_COUNTS_TO_SIMULATE = 6e9
 _FEWEST_REPLICATES, _MOST_REPLICATES = 100, 400
 
 

@@ -12,7 +12,7 @@ from seqplan_service.results.source import JobResults
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.metrics import METRICS
-from seqplan_workers.metrics.sampling_noise import without_test_noise
+from seqplan_workers.metrics.sampling_noise import likely_range, without_test_noise
 from seqplan_workers.models import MODELS
 from seqplan_workers.outcomes import Outcomes, Status
 from seqplan_workers.spec.study import Scenario, Study
@@ -22,7 +22,6 @@ Confirm = Callable[[int, list[int], range], Outcomes]
 _CHOSEN_BY_THE_LAB = ("samples", "reads")
 _FIRST_FRESH_REPLICATE = 1_000_000_000  # past any that a job can hold
 _FEWEST_FRESH, _MOST_FRESH = 50, 400
-_RANGE = (0.1, 0.9)
 
 
 @dataclass(frozen=True)
@@ -139,14 +138,13 @@ class Grid:
             return None
         request, measure = self.request, self.measure
         shape = self.study.scenarios[scenario].shape
-        true = without_test_noise(
-            measure.convert(values[status == Status.OK]), measure.name, shape.test
-        )
+        seen = measure.convert(values[status == Status.OK])
+        true = without_test_noise(seen, measure.name, shape.test)
         # A study whose fit fails, or that has no value, has missed its target.
         worst = max(measure.sign * bound for bound in METRICS[measure.name].bounds)
         lost = np.isin(status, (Status.FAILED, Status.UNDEFINED)).sum()
         losses = np.append(measure.sign * true, np.full(lost, worst))
-        low, high = np.quantile(measure.sign * losses, _RANGE)
+        low, high = likely_range(seen, measure.name, shape.test)
         assured = np.sort(losses)[math.ceil(round(request.probability * len(losses), 9)) - 1]
         target = request.target_error
 

@@ -7,6 +7,8 @@ import numpy as np
 from seqplan_workers.arrays import Floats
 from seqplan_workers.evaluation import ClassSizes
 
+RANGE = (0.1, 0.9)
+
 
 def without_test_noise(values: Floats, metric: str, test: ClassSizes) -> Floats:
     """Draw replicates' values towards their mean until they vary as the true values do.
@@ -19,6 +21,14 @@ def without_test_noise(values: Floats, metric: str, test: ClassSizes) -> Floats:
     noise = np.mean(_VARIANCES[metric](values, *test))
     kept = np.sqrt(np.clip(1 - noise / values.var(ddof=1), 0, 1))
     return values.mean() + kept * (values - values.mean())
+
+
+def likely_range(values: Floats, metric: str, test: ClassSizes) -> tuple[float, float]:
+    """Return the range that holds 80% of the true values. A perfect score is never ruled out."""
+    seen = np.quantile(values, RANGE)
+    true = np.quantile(without_test_noise(values, metric, test), RANGE)
+    low, high = np.where(np.isin(seen, (0, 1)), seen, true)
+    return float(min(low, true[0])), float(max(high, true[1]))
 
 
 def _share(values: Floats, samples: float) -> Floats:

@@ -22,7 +22,7 @@ _HOLDOUT = 0.15
 # Cross-validation after gene selection varies about this much more than a binomial count.
 _OVERDISPERSION = 1.5
 _KAPPAS = np.array([0, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.475, 0.55, 0.7, 0.9, 1.2])
-_MEAN_KAPPA = 0.25  # of its exponential prior
+_MEAN_KAPPA = 0.2  # of its exponential prior
 _TRIALS = 6  # for each candidate
 _TRIAL_POOL = 48
 _WORLDS = 1000

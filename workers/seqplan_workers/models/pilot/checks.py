@@ -6,7 +6,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Labels
 from seqplan_workers.evaluation import ClassSizes
-from seqplan_workers.metrics.sampling_noise import without_test_noise
+from seqplan_workers.metrics.sampling_noise import RANGE, likely_range
 from seqplan_workers.models.pilot.anchor import Validation, reference_error
 from seqplan_workers.models.pilot.fitting import Fit
 from seqplan_workers.models.pilot.simulation import (
@@ -24,7 +24,6 @@ from seqplan_workers.transforms.log_cpm import LogCpm
 _STUDIES = 16
 _TEST = (40, 40)
 _CORRELATED_GENES = 64
-RANGE = (0.1, 0.9)
 
 
 def fit_checks(fit: Fit, counts: Array, cohort: Cohort, key: int) -> dict[str, Array]:
@@ -73,7 +72,7 @@ def _errors(fit: Fit, pilot: Floats, cohort: Cohort, key: int) -> Floats:
         errors[study] = reference_error(
             _log_cpm(training.values()), training.labels, _log_cpm(test.values()), test.labels
         )
-    spread = np.quantile(without_test_noise(errors, "balanced_error", _TEST), RANGE)
+    spread = likely_range(errors, "balanced_error", _TEST)
     return np.array(
         [[seen.error, min(low, seen.error), max(high, seen.error)], [errors.mean(), *spread]]
     )

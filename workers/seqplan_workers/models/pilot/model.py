@@ -10,9 +10,9 @@ from seqplan_workers.arrays import Floats
 from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes, Evaluation, class_sizes
-from seqplan_workers.metrics.sampling_noise import without_test_noise
+from seqplan_workers.metrics.sampling_noise import likely_range
 from seqplan_workers.models.base import Draw, Inputs, Prepared, Shape
-from seqplan_workers.models.pilot.checks import RANGE, fit_checks
+from seqplan_workers.models.pilot.checks import fit_checks
 from seqplan_workers.models.pilot.fitted import Genes, Worlds
 from seqplan_workers.models.pilot.fitting import fit_pilot
 from seqplan_workers.models.pilot.simulation import (
@@ -112,8 +112,7 @@ class Pilot(CohortModel):
         values = values[~np.isnan(values)]
         if len(values) < 2:
             return None
-        low, high = np.quantile(without_test_noise(values, metric, shape.test), RANGE)
-        return float(low), float(high)
+        return likely_range(values, metric, shape.test)
 
     def describe(self) -> str:
         return (

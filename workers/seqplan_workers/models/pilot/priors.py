@@ -3,6 +3,9 @@
 A gene's effect, in its biological SDs, is zero or comes from one of two centred normals. A pilot
 seldom tells a few strong genes from many weak ones, and they promise very different studies, so
 the shares and widths are drawn from their posterior rather than estimated.
+
+A grid that is even in their logs is mostly signals too faint for any study to find. Its points are
+therefore weighted by the squared separation of the classes, up to an ample one.
 """
 
 from dataclasses import dataclass
@@ -12,12 +15,13 @@ import numpy as np
 from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.models.pilot.shuffles import Evidence
 
-_NO_SIGNAL = 0.25  # the prior chance that the classes do not differ at all
 _EFFECT_SDS = np.geomspace(0.1, 4, 10)
 _SHIFT_SDS = np.array([0, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4, 12.8])
 _SHIFT_PRIOR = np.array([4, 1, 1, 1, 1, 1, 1, 1, 1]) / 12
 _WIDTH_STEPS = np.arange(-2.0, 3.0)
 _PRECISION_BANDS = 6
+_BEST_GENES = 10
+_AMPLE_SEPARATION = 9.0  # squared, in SDs: an error of 7%
 
 
 @dataclass(frozen=True)
@@ -37,20 +41,29 @@ def draw_priors(
     widths = np.exp(_WIDTH_STEPS * evidence.width_sd)
     shares, effect_sds, log_likelihoods = _mixtures(evidence.z, spreads / evidence.errors, widths)
     log_likelihoods -= _WIDTH_STEPS[:, None] ** 2 / 2
-
     variances = _SHIFT_SDS[:, None] ** 2 + evidence.shift_errors**2
-    by_shift_sd = -(np.log(variances) + shifts**2 / variances).sum(axis=1) / 2
-    shift_weights = by_shift_sd + np.log(_SHIFT_PRIOR)
-    log_likelihoods[:, 0] += np.log(_NO_SIGNAL) + by_shift_sd[0]
-    log_likelihoods[:, 1:] += np.log((1 - _NO_SIGNAL) / (len(shares) - 1))
-    log_likelihoods[:, 1:] += np.logaddexp.reduce(shift_weights)
+    by_shift_sd = np.log(_SHIFT_PRIOR) - (np.log(variances) + shifts**2 / variances).sum(axis=1) / 2
+    separations = _separations(shares * len(spreads), effect_sds)[:, None]
+    separations = np.minimum(separations + len(shifts) * _SHIFT_SDS**2, _AMPLE_SEPARATION)
+    log_weights = log_likelihoods[..., None] + by_shift_sd + np.log(separations)
+    places = random.permutation(resample(log_weights.ravel(), count, random))
+    width, mixture, shift_sd = np.unravel_index(places, log_weights.shape)
 
-    width, mixture = np.divmod(resample(log_likelihoods.ravel(), count, random), len(shares))
-    shift_sds = _SHIFT_SDS[random.permutation(resample(shift_weights, count, random))]
-    shift_variances = np.where(mixture > 0, shift_sds, 0)[:, None] ** 2
+    has_signal = (np.arange(count)[:, None] + 0.5) / count > _chance_of_none(evidence.signal_p)
+    shift_variances = has_signal * _SHIFT_SDS[shift_sd, None] ** 2
     kept = shift_variances / (shift_variances + evidence.shift_errors**2)
     noise = np.sqrt(kept) * evidence.shift_errors * random.standard_normal(kept.shape)
-    return Priors(shares[mixture], effect_sds[mixture], widths[width], kept * shifts + noise)
+    return Priors(
+        has_signal * shares[mixture], effect_sds[mixture], widths[width], kept * shifts + noise
+    )
+
+
+def _chance_of_none(p: float) -> float:
+    """The chance that the classes do not differ: 1% at p = 0.05, even at 1/3, and 80% at 0.5.
+
+    It rests on the permutation test, which assumes nothing, rather than on the mixtures.
+    """
+    return 4 * p**2 / (4 * p**2 + (1 - p) ** 2)
 
 
 def resample(log_weights: Floats, count: int, random: np.random.Generator) -> Indices:
@@ -60,13 +73,13 @@ def resample(log_weights: Floats, count: int, random: np.random.Generator) -> In
 
 
 def _mixtures(z: Floats, precisions: Floats, widths: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return a grid's shares and SDs, the empty mixture first, and width × mixture likelihoods."""
+    """Return a grid's shares and SDs, and width × mixture likelihoods."""
     sizes, z_squares, precision_squares = _bins(z, precisions)
     steps = np.geomspace(1 / len(z), 0.9, max(int(np.log2(len(z))), 2))
     grid = np.array([(share, sd) for share in steps for sd in range(len(_EFFECT_SDS))])
     shares, sds = grid[:, 0], grid[:, 1].astype(int)
     first, second = np.nonzero((sds[:, None] < sds) & (shares[:, None] + shares <= 1))
-    log_likelihoods = np.empty((len(widths), 1 + len(first)))
+    log_likelihoods = np.empty((len(widths), len(first)))
     for row, width in zip(log_likelihoods, widths, strict=True):
         variances = width**2 + np.append(0, _EFFECT_SDS)[:, None] ** 2 * precision_squares
         log_densities = -(np.log(variances) + z_squares / variances) / 2
@@ -74,14 +87,17 @@ def _mixtures(z: Floats, precisions: Floats, widths: Floats) -> tuple[Floats, Fl
         densities = np.exp(log_densities - peaks)
         added = shares[:, None] * (densities[1 + sds] - densities[0])
         mixed = np.maximum(densities[0] + added[first] + added[second], 1e-300)
-        row[0], row[1:] = log_densities[0] @ sizes, (np.log(mixed) + peaks) @ sizes
+        row[:] = (np.log(mixed) + peaks) @ sizes
     pairs = np.stack([first, second], axis=1)
-    empty = np.zeros((1, 2))
-    return (
-        np.vstack([empty, shares[pairs]]),
-        np.vstack([empty, _EFFECT_SDS[sds[pairs]]]),
-        log_likelihoods,
-    )
+    return shares[pairs], _EFFECT_SDS[sds[pairs]], log_likelihoods
+
+
+def _separations(genes: Floats, effect_sds: Floats) -> Floats:
+    """Roughly, the summed squared effects of each mixture's best genes."""
+    from scipy.special import ndtri
+
+    best = np.minimum(genes, _BEST_GENES)
+    return np.max(best * (effect_sds * ndtri(best / genes / 4)) ** 2, axis=1)
 
 
 def _bins(z: Floats, precisions: Floats) -> tuple[Floats, Floats, Floats]:

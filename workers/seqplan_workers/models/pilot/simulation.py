@@ -23,7 +23,7 @@ from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import ALL_ROWS, Samples
 
 MOST_LIBRARY_SPREAD = 2.0
-_MOST_HELD_CELLS = 2**24  # larger matrices are drawn again whenever they are asked for
+_MOST_HELD_CELLS = 2**25  # larger matrices are drawn again whenever they are asked for
 _CELLS_AT_ONCE = 2**16
 
 

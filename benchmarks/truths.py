@@ -1,0 +1,110 @@
+"""Cohorts for the back-test: public ones, and simulated ones that the pilot model does not fit."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from seqplan_workers.dataset import Dataset, DatasetFacts
+
+
+@dataclass(frozen=True)
+class Family:
+    """Gamma-Poisson counts. A marker's effect is in SDs of its log expression."""
+
+    markers: int
+    effect: float
+    heavy_tails: bool = False  # Student's t with 3 degrees of freedom instead of log-gamma
+    subtypes: int = 1  # each shows only its own share of the markers
+    case_spread: float = 1.0  # the SD of cases over that of controls
+    block_correlation: float = 0.0  # within blocks of five genes, markers included
+    hidden_share: float = 0.0  # of variance, from five skewed factors
+    mislabelled: float = 0.0
+
+
+FAMILIES = {
+    "few strong genes": Family(6, 1.1),
+    "many weak genes": Family(200, 0.5, hidden_share=0.2),
+    "heavy tails": Family(30, 0.75, heavy_tails=True),
+    "subtypes": Family(45, 1.9, subtypes=3),
+    "unequal variances": Family(25, 1.2, case_spread=2, hidden_share=0.1),
+    "correlated blocks": Family(40, 0.9, block_correlation=0.5),
+    "wrong labels": Family(40, 1.3, hidden_share=0.3, mislabelled=0.08),
+}
+
+
+def as_dataset(counts, labels, **columns) -> Dataset:
+    facts = DatasetFacts(
+        genes=counts.shape[1],
+        samples=[f"s{row}" for row in range(len(counts))],
+        labels=[bool(label) for label in labels],
+        classes=("control", "case"),
+        library_sizes=counts.sum(axis=1).tolist(),
+        columns={name: [str(value) for value in values] for name, values in columns.items()},
+    )
+    return Dataset(facts, [f"g{gene}" for gene in range(counts.shape[1])], counts)
+
+
+def simulated(family: Family, seed: int, samples=1000, genes=2000, reads=1e6) -> Dataset:
+    random = np.random.default_rng(seed)
+    cases = np.arange(samples) % 2 == 1
+    abundance = random.normal(0, 2, genes)
+    abundance[: family.markers] = random.normal(0.5, 1.2, family.markers)
+    sds = 0.4 * random.lognormal(0, 0.35, genes)
+
+    if family.heavy_tails:
+        noise = np.clip(random.standard_t(3, (samples, genes)), -12, 12) / np.sqrt(3)
+    else:
+        noise = np.log(random.gamma(4, size=(samples, genes)))
+        noise = (noise - noise.mean()) / noise.std()
+    blocks = random.standard_normal((samples, genes // 5 + 1)).repeat(5, axis=1)[:, :genes]
+    hidden = (random.exponential(size=(samples, 5)) - 1) @ random.normal(0, 0.2**0.5, (5, genes))
+    own = 1 - family.block_correlation - family.hidden_share
+    noise = own**0.5 * noise + family.block_correlation**0.5 * blocks
+    noise += family.hidden_share**0.5 * hidden
+    noise[cases] *= family.case_spread
+
+    subtype = random.integers(family.subtypes, size=samples)
+    shown = cases[:, None] & (subtype[:, None] == np.arange(family.markers) % family.subtypes)
+    signs = random.choice([-1, 1], family.markers // 5 + 1).repeat(5)[: family.markers]
+    noise[:, : family.markers] += shown * signs * family.effect
+
+    expression = np.exp(abundance + sds * noise)
+    depths = reads * random.uniform(0.5, 1.5, (samples, 1))
+    counts = random.poisson(expression / expression.sum(axis=1, keepdims=True) * depths)
+    return as_dataset(counts, cases ^ (random.random(samples) < family.mislabelled))
+
+
+def simulated_cohorts(seed: int) -> dict[str, Dataset]:
+    return {name: simulated(f, seed + place) for place, (name, f) in enumerate(FAMILIES.items())}
+
+
+def public_cohorts(folder: Path) -> dict[str, Dataset]:
+    """The labelled cohorts that are large enough to draw pilots from."""
+    breast = pd.read_csv(folder / "tcga_brca_mirna/BRCASubtypeSel.csv.gz")
+    lymphoblasts = folder / "montgomery_pickrell/counts.tsv.gz"
+    return {
+        "cervical": _labelled(folder / "cervical/cervical.txt"),
+        "population": _labelled(lymphoblasts, "population"),
+        "sex": _labelled(lymphoblasts, "sex"),
+        "yeast": _labelled(folder / "yeast_snf2/counts.tsv.gz"),
+        "lung": _labelled(folder / "tcga_lung/lung_train.txt.gz"),
+        "breast": as_dataset(breast.iloc[:, :-2].to_numpy(), breast.groups != breast.groups[0]),
+    }
+
+
+def subset(dataset: Dataset, rows, counts=None, labels=None) -> Dataset:
+    """Some samples, with other counts or labels if they are given."""
+    counts = dataset.counts[rows] if counts is None else counts
+    labels = np.array(dataset.facts.labels)[rows] if labels is None else labels
+    return replace(as_dataset(counts, labels), gene_names=dataset.gene_names)
+
+
+def _labelled(table: Path, label: str | None = None) -> Dataset:
+    """The sheet beside the table has the samples in its first column, and the label next."""
+    counts = pd.read_csv(table, sep="\t", index_col=0)
+    sheet = pd.read_csv(table.with_name("samples.csv"), index_col=0).loc[counts.columns]
+    classes = sheet[label or sheet.columns[0]]
+    expressed = counts.to_numpy()[counts.any(axis=1)]
+    return as_dataset(np.ascontiguousarray(expressed.T), classes != classes.iloc[0])
