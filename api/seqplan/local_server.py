@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -48,8 +49,8 @@ def token_for(url: str) -> str | None:
 @contextmanager
 def announced(address: Address) -> Iterator[None]:
     """Let this account's commands find the server in this process, while it runs."""
-    record = _records() / f"{os.getpid()}.json"
-    write_private(record, json.dumps({"url": address.url, "token": address.token}))
+    record = _records() / f"{time.time_ns()}.json"
+    write_private(record, json.dumps([os.getpid(), address.url, address.token]))
     try:
         yield
     finally:
@@ -72,10 +73,14 @@ def _records() -> Path:
 
 
 def _running() -> Iterator[Address]:
-    for record in sorted(_records().glob("*.json"), key=os.path.getmtime, reverse=True):
-        address = Address(**json.loads(record.read_text()))
-        if _listens(int(record.stem), urlsplit(address.url).port):
-            yield address
+    """Yield the announced servers that still listen, latest first."""
+    for record in sorted(_records().glob("*.json"), reverse=True):
+        try:
+            pid, url, token = json.loads(record.read_text())
+        except FileNotFoundError:  # it has just stopped
+            continue
+        if _listens(pid, urlsplit(url).port):
+            yield Address(url, token)
 
 
 def _listens(pid: int, port: int | None) -> bool:

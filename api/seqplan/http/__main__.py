@@ -9,13 +9,14 @@ import os
 import signal
 import sys
 import threading
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pydantic import ValidationError
 
 from seqplan.http.server import run, serve
 from seqplan.http.settings import ServerSettings
-from seqplan.local_server import ServerStartError
+from seqplan.local_server import Address, ServerStartError
 
 
 def _settings() -> ServerSettings:
@@ -41,9 +42,14 @@ def _serve_privately() -> None:
     def tell_parent(**answer: str) -> None:
         print(json.dumps(answer), file=parent, flush=True)
 
+    @contextmanager
+    def publish(address: Address) -> Iterator[None]:
+        tell_parent(url=address.url)
+        yield
+
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     try:
-        run(_settings(), lambda address: nullcontext(tell_parent(url=address.url)))
+        run(_settings(), publish)
     except ServerStartError as error:
         tell_parent(error=str(error))
         raise

@@ -11,7 +11,7 @@ from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.spec.checking import checked, refuse_unknown
 
 MOST_FILES = 5_001  # one for each sample, and the sheet
-FORM_LIMITS = {"max_files": MOST_FILES, "max_fields": 10_100, "max_part_size": 1_000}
+FORM_LIMITS = {"max_files": MOST_FILES, "max_fields": 10_100, "max_part_size": 2048}
 
 _FILE = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
 _LISTS = ("classes", "ignore")

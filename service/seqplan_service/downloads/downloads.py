@@ -10,6 +10,7 @@ from seqplan_service.downloads import writers
 from seqplan_service.downloads.cache import Cache, Download, Key
 from seqplan_service.service import Service
 from seqplan_service.views import User
+from seqplan_workers.engine.counts import CountsPart
 
 
 class Downloads:
@@ -32,7 +33,7 @@ class Downloads:
         self,
         user: User,
         job_id: str,
-        draw: tuple[int, int, str, Sequence[int] | None],
+        draw: tuple[int, int, CountsPart, Sequence[int] | None],
         suffix: str,
     ) -> Download:
         """Give the counts of a (scenario, replicate, part, genes) as csv or h5ad."""

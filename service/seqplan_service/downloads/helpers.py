@@ -128,8 +128,10 @@ def _work() -> None:
     def listen() -> None:
         """The parent's end shows as the end of input, even in the middle of a task."""
         try:
-            while sys.stdin.buffer.peek(1):
+            while True:
                 received.put(pickle.load(sys.stdin.buffer))
+        except EOFError:
+            pass
         except Exception:
             traceback.print_exc()
         os._exit(0)

@@ -9,7 +9,11 @@ ROOT = Path(__file__).parents[3]
 # Its own network with nothing but loopback, its own mounts, and no process left when it ends.
 UNSHARE = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
 SET_UP = """
-    ip link set lo up && mount --bind "$0/srv" /srv && mount --bind "$0/hosts" /etc/hosts && exec "$@"
+    set -e
+    ip link set lo up
+    mount --bind "$0/srv" /srv
+    mount --bind "$0/hosts" /etc/hosts
+    exec "$@"
 """
 
 
@@ -23,7 +27,7 @@ def rehearse(tmp_path):
 
     def run(*command):
         return subprocess.run(
-            ["env", *UNSHARE, "sh", "-c", SET_UP.strip(), tmp_path, *command],
+            ["env", *UNSHARE, "sh", "-c", SET_UP, tmp_path, *command],
             env={k: v for k, v in os.environ.items() if not k.startswith("SEQPLAN_")} | variables,
             cwd=tmp_path,
             capture_output=True,

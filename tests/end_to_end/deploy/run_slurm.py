@@ -15,7 +15,7 @@ from seqplan_service.cluster.keys import generate
 from tests.end_to_end.servers import TINY, connect, eventually, run_job
 
 SLURM = {
-    "sbatch": 'cp "$1" /srv/job.sh; bash /srv/job.sh >/srv/job.log 2>&1 & echo Submitted batch job $!',
+    "sbatch": 'cp "$1" /srv/job.sh; bash /srv/job.sh >/srv/log 2>&1 & echo Submitted batch job $!',
     "scancel": 'touch "/srv/cancelled"',
 }
 

@@ -26,9 +26,9 @@ BOMBS = {
     "nested JSON": ("[" * 40_000 + "]" * 40_000, "nested"),
     "nested YAML": ("a: " + "{b: " * 20_000, "nested"),
     "aliases": (LAUGHS, "aliases"),
-    "merges": (MERGES, "aliases"),
+    "merges": (MERGES, ""),
     "a loop": ("data: &d [*d]", "nested"),
-    "a long string, often": (f"a: &a {'x' * 50_000}\nname: [{'*a,' * 15_000}]", ""),
+    "a long string, often": (f"a: &a {'x' * 50_000}\nname: [{'*a,' * 15_000}]", "aliases"),
 }
 
 

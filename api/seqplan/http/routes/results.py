@@ -15,6 +15,7 @@ from seqplan.http.study import StudyOutline, outline
 from seqplan_service.advice import Advice, AdviceRequest
 from seqplan_service.downloads import writers
 from seqplan_service.views import Job, User
+from seqplan_workers.engine.counts import CountsPart
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.spec.text import write_spec
 
@@ -123,7 +124,7 @@ async def get_counts(
     suffix: Annotated[Literal["csv", "h5ad"], Path(examples=["csv"])],
     user: TheUser,
     backend: TheBackend,
-    part: Literal["study", "training", "test"] = "study",
+    part: CountsPart = "study",
     genes: Annotated[str | None, Query(description="Positions from 0, as in `0-9,25`.")] = None,
 ) -> Response:
     """One replicate's counts and labels, with a row for each sample."""
