@@ -43,13 +43,15 @@ def test_lda_ignores_a_constant_gene():
     np.testing.assert_allclose(Lda().fit(training).log_odds(new), expected, atol=1e-9)
 
 
-@pytest.mark.parametrize(("genes", "shrinkage"), [(10, 0.4), (90, 0.4), (90, None), (39, None)])
+@pytest.mark.parametrize(
+    ("genes", "shrinkage"), [(10, 0.4), (90, 0.4), (90, None), (39, None), (30, "auto")]
+)
 def test_shrunk_lda_uses_scikit_learns_covariance(genes, shrinkage):
     training, new, _ = problem((23, 17), genes)
     values, labels = training.values, training.labels
     means = np.array([values[~labels].mean(axis=0), values[labels].mean(axis=0)])
     residuals = values - means[labels.astype(int)]
-    if shrinkage:
+    if isinstance(shrinkage, float):
         covariance = shrunk_covariance(residuals.T @ residuals / 40, shrinkage)
     else:
         covariance = ledoit_wolf(residuals)[0]
@@ -171,3 +173,11 @@ def test_the_forest_is_as_accurate_as_scikit_learns(sizes, genes, mtry):
 def test_the_forest_can_tune_over_carets_grid(genes, expected):
     grid = Forest(search="caret").grid(problem(genes=genes)[0])
     assert [candidate.mtry for candidate in grid] == expected
+
+
+def test_a_slow_svm_problem_reaches_libsvms_solution_through_smaller_ones():
+    training, new, _ = problem((250, 150), 30, balanced=False, signal=0.4)
+    peer = SVC(kernel="linear", tol=1e-5).fit(training.values, training.labels)
+    predictor = Svm(kernel="linear").fit(training)
+    np.testing.assert_allclose(predictor.margins(new), peer.decision_function(new), atol=0.02)
+    assert not predictor.fallbacks

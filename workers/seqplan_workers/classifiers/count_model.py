@@ -74,7 +74,7 @@ class Sizes:
         self._rule = rule
         self.fallbacks: tuple[str, ...] = ()
         if rule == "deseq":
-            (self._complete,) = counts.all(axis=0).nonzero()
+            self._complete = np.flatnonzero(counts.all(axis=0))
             self._reference = np.exp(np.log(counts[:, self._complete]).mean(axis=0))
             if len(self._complete) == 0:
                 self._rule, self.fallbacks = "mle", ("every gene has a zero, so totals gave sizes",)
@@ -120,7 +120,7 @@ class CountModel:
     def effects(self, rho: float) -> Floats:
         """Soft-threshold each class's ratio of observed to expected counts towards 1."""
         room = rho * self.noise
-        return np.clip(1.0, self._ratios - room, self._ratios + room)
+        return np.minimum(np.maximum(1.0, self._ratios - room), self._ratios + room)
 
     def prepared(self, values: Floats) -> tuple[Floats, Floats]:
         """Return new samples' powered counts of the scored genes, and their sizes."""

@@ -50,7 +50,9 @@ def _deviance(fitted: Floats, labels: Labels, weights: Floats) -> float:
 def _least_squares(design: Floats, response: Floats, scale: Floats) -> Floats:
     design, response = design * scale[:, None], response * scale
     solution = solve_positive(design.T @ design, response @ design)
-    return np.linalg.lstsq(design, response)[0] if solution is None else solution
+    if solution is None:
+        return np.asarray(np.linalg.lstsq(design, response)[0], dtype=np.float64)
+    return solution
 
 
 def _first_independent(values: Floats) -> Indices:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -34,9 +34,10 @@ class Lda(Classifier):
     )
     needs_scaling = True
 
-    shrinkage: float | None = Field(None, ge=0, le=1)
+    shrinkage: Annotated[float, Field(ge=0, le=1)] | Literal["auto"] | None = None
     """How far to pull the covariance towards independent genes of equal variance, from 0 to 1.
-    Left out, it is 0, or chosen by `tuning: cv`. A singular covariance is always shrunk."""
+    `auto` estimates it, and is the better choice with fewer than about three samples a gene. Left
+    out, it is 0, or chosen by `tuning: cv`. A singular covariance is always shrunk."""
 
     def fewest_samples(self) -> int:
         return 3
@@ -72,11 +73,11 @@ class _Scatter:
         side = self.residuals.T if self.wide else self.residuals
         return side @ side.T / self.samples
 
-    def boundary(self, shrinkage: float) -> Hyperplane:
+    def boundary(self, shrinkage: float | Literal["auto"]) -> Hyperplane:
         fallbacks: tuple[str, ...] = ()
-        direction = self._direction(shrinkage)
+        direction = None if shrinkage == "auto" else self._direction(shrinkage)
         if direction is None:
-            fallbacks = ("LDA shrank a singular covariance",)
+            fallbacks = () if shrinkage == "auto" else ("LDA shrank a singular covariance",)
             direction = self._direction(max(self._ledoit_wolf(), _LEAST_SHRINKAGE))
         if direction is None:  # nothing varies within a class, so go by the nearer mean
             direction = self.difference

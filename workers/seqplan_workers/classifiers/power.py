@@ -18,8 +18,10 @@ def best_power(counts: Floats) -> float:
 
 
 def chi_squares(counts: Floats) -> Floats:
-    """Return Pearson's statistic at each of POWERS. It is the same for the transposed table."""
-    return _chi_squares(np.ascontiguousarray(counts.T if counts.flags.f_contiguous else counts))
+    """Return Pearson's statistic at each of POWERS."""
+    # It is the same for the transposed table, and few columns keep their totals in the cache.
+    tall = counts.T if counts.shape[1] > len(counts) else counts
+    return _chi_squares(np.ascontiguousarray(tall))
 
 
 def raised(counts: Floats, power: float) -> Floats:

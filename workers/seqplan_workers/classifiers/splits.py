@@ -92,5 +92,5 @@ def best_cut(
                 size = left0 + left1
                 if min(size, total0 + total1 - size) >= min_leaf:
                     to_beat = _BETTER * contrast * contrast / product
-                    best_rank, best_left = np.int64(rank), left
+                    best_rank, best_left = int(np.int64(rank)), left
     return to_beat, best_rank, best_left

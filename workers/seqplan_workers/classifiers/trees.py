@@ -21,8 +21,6 @@ NODE = np.dtype(
 )
 EVERY_SAMPLE, BOOTSTRAP, BALANCED_BOOTSTRAP = range(3)
 
-_SAMPLES_AT_ONCE = 512
-
 
 class Growth(NamedTuple):
     """How trees are grown."""
@@ -39,7 +37,7 @@ class Growth(NamedTuple):
 def _random_below(limit: int, stream: np.uint64, position: int) -> int:
     """Scale 32 random bits; for any count of genes the bias is far below Monte Carlo error."""
     bits = mix(stream + offset(position)) >> np.uint64(32)
-    return np.int64((bits * np.uint64(limit)) >> np.uint64(32))
+    return int(np.int64((bits * np.uint64(limit)) >> np.uint64(32)))
 
 
 @inlined
@@ -49,7 +47,7 @@ def _draw_samples(tallies: Indices, labels: Labels, sampling: int, stream: np.ui
     by_class = np.empty((2, samples), np.int64)
     sizes = np.zeros(2, np.int64)
     for sample in range(samples):
-        label = np.int64(labels[sample])
+        label = 1 if labels[sample] else 0
         tallies[sample] = ONE_OF_CLASS[label] if sampling == EVERY_SAMPLE else 0
         by_class[label, sizes[label]] = sample
         sizes[label] += 1
@@ -177,28 +175,47 @@ class Trees(NamedTuple):
         return _add_votes(self.nodes, self.roots, new)
 
 
+@inlined
+def _deal(source: Array, target: Array, start: int, end: int, values: Floats, limit: float) -> int:
+    """Copy a span of samples, those up to the limit first, and return where the others begin.
+
+    Each is written at both ends, so that no branch depends on a comparison.
+    """
+    front, back = np.uint64(start), np.uint64(end - 1)
+    for place in range(np.uint64(start), np.uint64(end)):
+        sample = source[place]
+        target[front] = target[back] = sample
+        above = np.uint64(values[sample] > limit)
+        front += np.uint64(1) - above
+        back -= above
+    return int(np.int64(front))
+
+
 @kernel
 def _add_votes(nodes: Array, roots: Indices, new: Floats) -> Floats:
-    """Move many samples down a level at a time: no branch then depends on a comparison."""
+    """Pass all samples down each tree together, dealing them between two lists by turns."""
     samples = new.shape[1]
     votes = np.zeros(samples)
-    moving, reached = np.empty(_SAMPLES_AT_ONCE, np.uint32), np.empty(samples, np.uint32)
-    for start in range(0, samples, _SAMPLES_AT_ONCE):
-        size = min(_SAMPLES_AT_ONCE, samples - start)
-        for root in roots:
-            for place in range(size):
-                moving[place] = start + place
-                reached[moving[place]] = root
-            remaining = size if nodes[root].child != LEAF else 0
-            while remaining:
-                kept = np.uint64(0)
-                for place in range(remaining):
-                    sample = moving[place]
-                    node = nodes[reached[sample]]
-                    child = np.uint32(node.child + (new[node.gene, sample] > node.threshold))
-                    reached[sample], moving[kept] = child, sample
-                    kept += np.uint64(nodes[child].child != LEAF)
-                remaining = np.int64(kept)
-            for sample in range(np.uint64(start), np.uint64(start + size)):
-                votes[sample] += nodes[reached[sample]].share
+    lists = np.empty((3, samples), np.uint32)  # the last stays in order, for each tree to start on
+    for sample in range(samples):
+        lists[2, sample] = sample
+    waiting = np.empty((samples + 1, 4), np.int64)  # a node, and the list and span of its samples
+    for root in roots:
+        waiting[0], count = (root, 2, 0, samples), 1
+        while count:
+            count -= 1
+            index, side, start, end = waiting[count]
+            node, members = nodes[index], lists[side]
+            if node.child == LEAF:
+                share = node.share
+                if share > 0:
+                    for place in range(np.uint64(start), np.uint64(end)):
+                        votes[members[place]] += share
+                continue
+            other = 1 - (side & 1)
+            middle = _deal(members, lists[other], start, end, new[node.gene], node.threshold)
+            waiting[count] = np.int64(node.child), other, start, middle
+            count += middle > start
+            waiting[count] = node.child + 1, other, middle, end
+            count += end > middle
     return votes
