@@ -28,7 +28,7 @@ class ServiceSettings(BaseSettings):
     """The folder of the catalogue and, without `store`, of all results. It must be a local disk."""
 
     workers: int | None = Field(None, ge=0, le=1024)
-    """Worker processes of the local cluster; by default, one for each available core."""
+    """The local cluster's workers; by default, one for each core, if memory allows."""
     worker_memory: ByteSize | None = Field(None, gt=0)
     """The memory of one worker, such as 4GB; by default, what the workers report."""
     scheduler: str | None = None

@@ -82,7 +82,7 @@ class Link:
             try:
                 await self._use(client, changed)
             except Exception as error:
-                trouble = f"The scheduler at {address} does not answer: {error!r}"
+                trouble = f"The scheduler at {address} cannot be used: {error!r}"
                 if trouble != self._trouble:
                     log.warning(trouble)
                 self._trouble = trouble
@@ -102,7 +102,7 @@ class Link:
         client.subscribe_topic(REFUSALS, self._note_refusal)
         self._trouble = None
         await asyncio.wait_for(client.register_plugin(Doorman(fingerprint())), _PATIENCE_SECONDS)
-        self.client, announced = client, None
+        self.client = client
         # A client that reconnects by itself has lost its tasks and subscriptions all the same.
         while client.scheduler_comm is stream and client.status == "running":
             self._stirred.clear()
@@ -114,9 +114,8 @@ class Link:
                 address: Member(worker["nthreads"], worker["memory_limit"])
                 for address, worker in info["workers"].items()
             }
-            self.workers = workers
-            if workers != announced:
-                announced = workers
+            if workers != self.workers:
+                self.workers = workers
                 changed()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._stirred.wait(), _CHECK_SECONDS)

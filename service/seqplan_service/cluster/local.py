@@ -19,13 +19,16 @@ log = logging.getLogger(__name__)
 # Let malloc keep freed arrays: fresh pages for every replicate cost more than filling them.
 _ENVIRONMENT = {"MALLOC_TRIM_THRESHOLD_": str(2**27), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 _PAUSE_AFTER_ERROR = 1.0
+_LEAST_MEMORY = 750 * 10**6  # for a worker, unless the user says how many there are
 
 
 class LocalCluster:
     """Every port is on loopback, and all traffic needs keys that are made anew at each start."""
 
     def __init__(self, folder: Path, workers: int | None, worker_memory: int | None) -> None:
-        self.workers = CPU_COUNT if workers is None else workers
+        if workers is None:
+            workers = max(1, min(CPU_COUNT, MEMORY_LIMIT // (worker_memory or _LEAST_MEMORY)))
+        self.workers = workers
         self.worker_memory = worker_memory or MEMORY_LIMIT // max(1, self.workers)
         self.keys = generate(folder)
         self.address: str | None = None  # while the scheduler is up

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 # One runs while the next waits beside it. With more, a newcomer would wait behind them.
 _TASKS_PER_THREAD = 2
 _PAUSE_BEFORE_RETRY = 0.1
+_MOST_ERRORS = 10  # in sending a task or its result
 _DEATHS_TO_SUSPECT = 2
 _DEATHS_ALONE_TO_CONVICT = 5
 
@@ -139,6 +140,7 @@ class Pool:
         task = flight.task
         call = pickle.dumps((task.function, task.arguments))
         inputs: list[Future] = []
+        future: Future | None = None
         try:
             for item in task.inputs:
                 inputs.append(await self._scatter.place(client, flight.demand, item))
@@ -152,9 +154,11 @@ class Pool:
                 allow_other_workers=not flight.suspect,
             )
             return await _result_of(future)
-        except (KilledWorker, SpecError, ServiceError):
+        except (KilledWorker, ServiceError, TaskError):
             raise
         except Exception as error:  # Dask reports a broken cluster in many ways
+            if future and future.status == "error" and flight.attempts > _MOST_ERRORS:
+                raise TaskError(f"The workers cannot run {task.title}: {error!r}.") from error
             self._scatter.distrust(inputs)
             raise _LostError from error
 

@@ -6,7 +6,9 @@ from collections import defaultdict
 
 from distributed import Client, Future
 
-from seqplan_service.dispatch.tasks import Demand, Input
+from seqplan_service.dispatch.tasks import Demand, Input, TaskError
+from seqplan_service.errors import ServiceError
+from seqplan_workers.models.base import Inputs
 
 _PATIENCE_SECONDS = 600
 
@@ -24,7 +26,7 @@ class Scatter:
         async with self._sending[item.key]:
             copy = self._copies.get(item.key)
             if copy is None or copy.client is not client or copy.status != "finished":
-                value = await asyncio.to_thread(item.load)
+                value = await asyncio.to_thread(_load, item)
                 # A fresh name: the scheduler may still be forgetting the last copy.
                 name = f"input-{uuid.uuid4().hex}"
                 sent = client.scatter({name: value}, direct=False, timeout=2)
@@ -43,3 +45,12 @@ class Scatter:
             if not users:
                 del self._users[key], self._sending[key]
                 self._copies.pop(key, None)
+
+
+def _load(item: Input) -> Inputs:
+    try:
+        return item.load()
+    except ServiceError:
+        raise
+    except Exception as error:
+        raise TaskError(f"Reading the input {item.key} raised {error!r}.") from error
