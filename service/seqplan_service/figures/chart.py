@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from seqplan_service.results.parts import metric_of
+from seqplan_service.results.wording import is_share, metric_title
 from seqplan_workers.arrays import Floats
 
 INK = "#333333"
@@ -44,6 +46,11 @@ class Scale:
     ticks: Mapping[float, str] | None = None
     bounds: tuple[float, float] = (-float("inf"), float("inf"))  # of what can be shown
     include: float | None = None  # a value that stays in view, such as 0
+
+
+def metric_scale(metric: str) -> Scale:
+    unit: Literal["percent", "plain"] = "percent" if is_share(metric) else "plain"
+    return Scale(metric_title(metric), unit, bounds=metric_of(metric).bounds)
 
 
 class Rule(NamedTuple):

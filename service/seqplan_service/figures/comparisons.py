@@ -6,9 +6,18 @@ from functools import partial
 import numpy as np
 
 from seqplan_service.figures import cast
-from seqplan_service.figures.chart import GREY, Chart, Look, Panel, Plan, Rule, Scale, Series
-from seqplan_service.figures.curves import baseline_rules
-from seqplan_service.results.parts import metric_of
+from seqplan_service.figures.chart import (
+    GREY,
+    Chart,
+    Look,
+    Panel,
+    Plan,
+    Rule,
+    Scale,
+    Series,
+    metric_scale,
+)
+from seqplan_service.figures.curves import baseline_rules, rank_scale
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.standing import Standing, overall_ranks
 from seqplan_service.results.summary import summarise
@@ -16,7 +25,7 @@ from seqplan_service.results.wording import counted, is_share, metric_title
 from seqplan_workers.arrays import Floats
 
 _MOST_ROWS = 16
-ROW_HEIGHT = 0.21
+_ROW_HEIGHT = 0.21
 
 
 def plans(results: JobResults, standing: Standing) -> Iterator[Plan]:
@@ -43,8 +52,7 @@ def _scores(results: JobResults, standing: Standing) -> Chart:
     if not grid.study.datasets and not grid.averages:
         summary = summarise(results, metric)
         band = np.stack([summary.q05[grid.focus], summary.q95[grid.focus]])
-    unit = "percent" if is_share(metric) else "plain"
-    x = Scale(metric_title(metric), unit, bounds=metric_of(metric).bounds)  # type: ignore[arg-type]
+    x = metric_scale(metric)
     rules, context = baseline_rules(standing, "x"), grid.context(free=grid.averaged())
     return _rows(standing, standing.order, estimate.mean, estimate.se, x, context, rules, band)
 
@@ -62,7 +70,7 @@ def _ranks(results: JobResults, standing: Standing) -> Chart:
     order = sorted(standing.order, key=lambda pipeline: -np.nan_to_num(ranks.mean[pipeline]))
     metrics = counted(len(results.study.metrics), "metric")
     context = f"Averaged over {counted(scenarios, 'scenario')} and {metrics}."
-    x = Scale("mean rank (highest is best)", bounds=(1, len(results.study.pipelines)), include=1)
+    x = rank_scale(standing.grid)
     return _rows(standing, order, ranks.mean, ranks.se, x, context, [])
 
 
@@ -94,5 +102,5 @@ def _rows(
     return Chart(
         [Panel("", series, x, y, rules)],
         note=cast.note(standing, context, _MOST_ROWS),
-        panel_height=ROW_HEIGHT * (len(order) + 0.5),
+        panel_height=_ROW_HEIGHT * (len(order) + 0.5),
     )

@@ -7,13 +7,12 @@ from typing import Literal
 import numpy as np
 
 from seqplan_service.figures import cast
-from seqplan_service.figures.chart import Chart, Panel, Plan, Rule, Scale, Series
+from seqplan_service.figures.chart import Chart, Panel, Plan, Rule, Scale, Series, metric_scale
 from seqplan_service.results.axes import Axis
 from seqplan_service.results.baseline import majority_baseline, needs_baseline
 from seqplan_service.results.checks import pilot_fit
 from seqplan_service.results.grid import Grid
 from seqplan_service.results.measures import Measure, metric_measure, rank_measure
-from seqplan_service.results.parts import metric_of
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.standing import Standing
 from seqplan_service.results.wording import capital, metric_title, short_number
@@ -102,6 +101,10 @@ def _middle(between: list[dict], first: dict, last: dict, grid: Grid) -> dict:
     return between[int(np.abs(depth[2:] - depth[:2].mean()).argmin())]
 
 
+def rank_scale(grid: Grid) -> Scale:
+    return Scale("mean rank (highest is best)", bounds=(1, len(grid.study.pipelines)))
+
+
 def x_scale(axis: Axis) -> tuple[Floats, Scale]:
     """Place an axis's levels. Latent expression goes past the deepest sequencing."""
     numbers = np.array([level.number for level in axis.levels], dtype=float)
@@ -134,10 +137,9 @@ def _chart(
     panel_levels: list[dict],
     free: Collection[str],
 ) -> Chart:
-    grid, is_metric = standing.grid, measure.title == metric_title(standing.metric)
+    grid, is_metric = standing.grid, not measure.is_rank
     places, scale = x_scale(x)
-    bounds = metric_of(standing.metric).bounds if is_metric else (1, len(grid.study.pipelines))
-    y = Scale(measure.title, "percent" if measure.is_share else "plain", bounds=bounds)
+    y = metric_scale(standing.metric) if is_metric else rank_scale(grid)
     rules = _rules(results, standing, x) if is_metric else []
     panels = []
     for levels in panel_levels:
@@ -146,7 +148,7 @@ def _chart(
         series = [
             part
             for pipeline in cast.looks(standing)
-            for part in _series(standing, pipeline, x, places, estimates[..., pipeline], bounds)
+            for part in _series(standing, pipeline, x, places, estimates[..., pipeline], y.bounds)
         ]
         title = by.levels[levels[by.name]].phrase if by else ""
         panels.append(Panel(title, series, scale, y, rules))

@@ -8,14 +8,23 @@ from functools import partial
 import numpy as np
 
 from seqplan_service.figures import cast
-from seqplan_service.figures.chart import COLOURS, INK, Chart, Look, Panel, Plan, Scale, Series
+from seqplan_service.figures.chart import (
+    COLOURS,
+    INK,
+    Chart,
+    Look,
+    Panel,
+    Plan,
+    Scale,
+    Series,
+    metric_scale,
+)
 from seqplan_service.figures.curves import LATENT
 from seqplan_service.results.axes import Axis
 from seqplan_service.results.densities import densities
-from seqplan_service.results.parts import metric_of
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.standing import Standing
-from seqplan_service.results.wording import is_share, metric_title
+from seqplan_service.results.wording import metric_title
 from seqplan_workers.arrays import Floats
 
 _CUSTOMARY_DEPTHS = (25e6, 50e6)
@@ -42,11 +51,6 @@ def plans(results: JobResults, standing: Standing) -> Iterator[Plan]:
         )
         build = partial(_by_technology, results, standing, reads, pipelines[:3])
         yield Plan(f"densities-{name}", caption, build)
-
-
-def _x(metric: str) -> Scale:
-    unit = "percent" if is_share(metric) else "plain"
-    return Scale(metric_title(metric), unit, bounds=metric_of(metric).bounds)  # type: ignore[arg-type]
 
 
 def _y(series: list[Series]) -> Scale:
@@ -89,7 +93,7 @@ def _by_pipeline(results: JobResults, standing: Standing) -> Chart:
             for curve in _curve(standing, values[..., p], cell, cast.title(standing, p), look)
         ]
         title = ", ".join(grid.axes[name].levels[level].phrase for name, level in cell.items())
-        panels.append(Panel(title, series, _x(metric), _y(series)))
+        panels.append(Panel(title, series, metric_scale(metric), _y(series)))
     note = cast.note(standing, grid.context(cells[0]))
     return Chart(panels, 2 if len(panels) == 4 else 3, note, "x", 1.2 if len(panels) > 3 else 1.5)
 
@@ -138,5 +142,5 @@ def _by_technology(
                 )
             ]
             title = f"{reads.levels[depth].phrase} · {cast.title(standing, pipeline)}"
-            panels.append(Panel(title, series, _x(standing.metric), _Y))
+            panels.append(Panel(title, series, metric_scale(standing.metric), _Y))
     return Chart(panels, len(pipelines), grid.context(["samples", "reads"]), "all", 0.9)

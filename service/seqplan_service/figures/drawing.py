@@ -1,13 +1,9 @@
-"""Drawing a chart as SVG, in seqplan's one look.
-
-Panels are placed by arithmetic: matplotlib's layout engines draw everything twice.
-"""
+"""Drawing a chart as SVG, in seqplan's one look."""
 
 import io
-import math
-import textwrap
 import threading
 import warnings
+from functools import partial
 from typing import Any
 
 import matplotlib
@@ -20,12 +16,11 @@ from matplotlib.ticker import NullLocator
 from matplotlib.transforms import ScaledTranslation
 
 from seqplan_service.figures.chart import GREY, INK, Chart, Look, Panel, Series
-from seqplan_service.figures.scales import FONT_SIZE, Span, span_of, text_width
+from seqplan_service.figures.layout import WIDTH, Layout
+from seqplan_service.figures.scales import FONT_SIZE, Span
 from seqplan_service.results.wording import capital
 
-WIDTH = 6.5  # inches, like every length here
-_LINE = 0.15
-_DODGE = 0.016  # between lines, sideways, so that their whiskers do not hide each other
+_DODGE = 0.016  # inches between lines, sideways, so that their whiskers do not hide each other
 _STYLE: dict[Any, Any] = {
     **{key: matplotlib.rcParamsDefault[key] for key in matplotlib.rcParamsDefault if "." in key},
     "font.family": "sans-serif",
@@ -40,6 +35,11 @@ _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "grid.color": "#e8e8e8",
     "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "legend.borderaxespad": 0,
+    "legend.handlelength": 2.6,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.6,
     "lines.linewidth": 1.2,
     "lines.markersize": 3.4,
     "lines.markeredgewidth": 0.8,
@@ -51,7 +51,7 @@ _STYLE: dict[Any, Any] = {
     "ytick.major.pad": 0,
     **{f"axes.spines.{side}": False for side in ("top", "right", "left")},
 }
-_RULE = {"color": INK, "linewidth": 0.8, "linestyle": (0, (1, 2))}
+_RULE: dict[str, Any] = {"color": INK, "linewidth": 0.8, "linestyle": (0, (1, 2))}
 _style_lock = threading.Lock()  # matplotlib's settings are global
 
 # matplotlib only places the text; whatever shows the SVG finds the glyphs.
@@ -66,84 +66,24 @@ def draw(chart: Chart) -> str:
 
 
 def _figure(chart: Chart) -> Figure:
-    panels, columns = chart.panels, min(chart.columns, len(chart.panels))
-    rows, own_scales = math.ceil(len(panels) / columns), chart.shared == "none"
-    ys = [
-        span_of(panels if chart.shared == "all" else [panel], "y", chart.panel_height)
-        for panel in panels
-    ]
-    labels = [text for y in ys for text in y.ticks.values()]
-    left = max(map(text_width, labels), default=0) + (0.32 if panels[0].y.label else 0.12)
-    across = left + 0.1 if own_scales else 0.2
-    width = (WIDTH - left - 0.15 - across * (columns - 1)) / columns
-    titles = [_wrapped(capital(panel.title), width + across / 2) for panel in panels]
-    above = 0.06 + _LINE * max(map(len, titles))
-    below = 0.5 if own_scales else 0.12
-    entries = _legend_entries(panels)
-    legend_columns = _legend_columns(list(entries))
-    top = 0.06 + 0.17 * math.ceil(len(entries) / legend_columns)
-    note = _wrapped(chart.note, WIDTH)
-    bottom = (0 if own_scales else 0.32) + 0.14 * len(note) + 0.04
-    height = top + rows * (above + chart.panel_height + below) + bottom
-
-    figure = Figure((WIDTH, height))
-    inches = {"transform": figure.dpi_scale_trans}
-    shared_x = span_of(panels, "x", width)
-    for place, (panel, y, title) in enumerate(zip(panels, ys, titles, strict=True)):
-        row, column = divmod(place, columns)
-        x0 = left + column * (width + across)
-        y0 = height - top - (row + 1) * (above + chart.panel_height + below) + below
-        axes = figure.add_axes(
-            (x0 / WIDTH, y0 / height, width / WIDTH, chart.panel_height / height)
-        )
-        x = span_of([panel], "x", width) if own_scales else shared_x
-        is_lowest = place + columns >= len(panels)
-        _draw_panel(
-            axes,
-            panel,
-            _labelled(x, own_scales or is_lowest),
-            _labelled(y, own_scales or column == 0),
-        )
-        figure.text(x0, y0 + chart.panel_height + 0.06, "\n".join(title), weight="bold", **inches)
-        if own_scales:
-            _label_scales(
-                figure, panel, (x0 + width / 2, y0 - 0.34), (x0 - left, y0, chart.panel_height)
-            )
-    if not own_scales:
-        extent = height - top - above - bottom - below
-        centre = (left + WIDTH - 0.15) / 2
-        _label_scales(figure, panels[0], (centre, bottom - 0.24), (0, bottom + below, extent))
-    figure.text(0.02, 0.02, "\n".join(note), color="#666666", va="bottom", size=7, **inches)
+    entries = _legend_entries(chart.panels)
+    layout = Layout(chart, list(entries))
+    figure = Figure((WIDTH, layout.height))
+    write = partial(figure.text, transform=figure.dpi_scale_trans)
+    for place, panel in enumerate(chart.panels):
+        x, y = layout.corner(place)
+        box = np.array([x, y, layout.panel_width, layout.panel_height])
+        axes = figure.add_axes(tuple(box / np.tile(figure.get_size_inches(), 2)))
+        _draw_panel(axes, panel, *layout.spans(place))
+        write(x, y + layout.panel_height + 0.06, "\n".join(layout.titles[place]), weight="bold")
+    for panel, (left, bottom, right, top) in zip(chart.panels, layout.label_boxes(), strict=False):
+        write((left + right) / 2, bottom - 0.34, capital(panel.x.label), ha="center")
+        beside = left - layout.left + 0.1, (bottom + top) / 2
+        write(*beside, capital(panel.y.label), rotation=90, ha="center", va="center")
+    write(0.02, 0.02, "\n".join(layout.note), color="#666666", va="bottom", size=7)
     if entries:
-        figure.legend(
-            *(list(entries.values()), list(entries)),
-            loc="upper center",
-            ncols=legend_columns,
-            frameon=False,
-            borderaxespad=0,
-            handlelength=2.6,
-            handletextpad=0.5,
-            columnspacing=1.6,
-        )
+        figure.legend(entries.values(), entries, loc="upper center", ncols=layout.legend_columns)
     return figure
-
-
-def _label_scales(
-    figure: Figure, panel: Panel, x_place: tuple[float, float], y_side: tuple[float, float, float]
-) -> None:
-    left, bottom, length = y_side
-    shared = {"transform": figure.dpi_scale_trans, "ha": "center"}
-    figure.text(*x_place, capital(panel.x.label), **shared)
-    y_label = capital(panel.y.label)
-    figure.text(left + 0.1, bottom + length / 2, y_label, rotation=90, va="center", **shared)
-
-
-def _labelled(span: Span, is_outermost: bool) -> Span:
-    return span if is_outermost else span._replace(ticks=dict.fromkeys(span.ticks, ""))
-
-
-def _wrapped(text: str, width: float) -> list[str]:
-    return textwrap.wrap(text, max(8, int(len(text) * width / (1.08 * text_width(text) or 1))))
 
 
 def _draw_panel(axes: Axes, panel: Panel, x: Span, y: Span) -> None:
@@ -202,13 +142,4 @@ def _legend_entries(panels: list[Panel]) -> dict[str, Line2D]:
     named = {series.label: series for panel in panels for series in panel.series if series.label}
     entries = {capital(name): _line(series.look, series.kind) for name, series in named.items()}
     rules = dict.fromkeys(rule.label for panel in panels for rule in panel.rules if rule.label)
-    return entries | {capital(name): Line2D([], [], **_RULE) for name in rules}  # type: ignore[arg-type]
-
-
-def _legend_columns(labels: list[str]) -> int:
-    """Use the fewest rows that fit, and fill them evenly."""
-    widths = [text_width(text) + 0.5 for text in labels]
-    for rows in range(1, len(labels)):
-        if sum(max(widths[start : start + rows]) for start in range(0, len(labels), rows)) < WIDTH:
-            return math.ceil(len(labels) / rows)
-    return 1
+    return entries | {capital(name): Line2D([], [], **_RULE) for name in rules}

@@ -6,12 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from seqplan_service.figures.chart import INK, Chart, Look, Panel, Plan, Rule, Scale, Series
+from seqplan_service.figures.chart import (
+    INK,
+    Chart,
+    Look,
+    Panel,
+    Plan,
+    Rule,
+    Scale,
+    Series,
+    metric_scale,
+)
 from seqplan_service.results.checks import pilot_fit
-from seqplan_service.results.parts import metric_of
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.standing import Standing
-from seqplan_service.results.wording import is_share, label, metric_title, short_number
+from seqplan_service.results.wording import label, short_number
 from seqplan_workers.arrays import Floats
 from seqplan_workers.models.base import Prepared
 
@@ -51,17 +60,16 @@ def _frontier(advice: Mapping[str, Any]) -> Chart:
         Series(f"reached with {request['probability']:.0%} probability", cost, assured),
     ]
     if design:
-        point = np.array([[design["cost"]], [design["assured"]]])
+        price, value = np.array([[design["cost"]], [design["assured"]]])
         name = label(f"recommended: {design_name(design)}")
-        series.append(Series(name, *point, Look.numbered(1), "dots"))
+        series.append(Series(name, price, value, Look.numbered(1), "dots"))
     limits = [Rule("y", request["target_error"], "target"), Rule("x", request["budget"], "budget")]
     rules = [rule for rule in limits if rule.value is not None]
     if len(rules) == 2:
         rules = [rule._replace(label="target and budget") for rule in rules]
     log = bool(cost.min() > 0 and cost.max() > 10 * cost.min())
     x = Scale("cost" + " (log scale)" * log, "short", log, bounds=(0, np.inf))
-    unit = "percent" if is_share(metric) else "plain"
-    y = Scale(metric_title(metric), unit, bounds=metric_of(metric).bounds)  # type: ignore[arg-type]
+    y = metric_scale(metric)
     note = (
         f"At {request['cost_per_sample']:,.10g} per sample and "
         f"{request['cost_per_million_reads']:,.10g} per million reads."
@@ -113,5 +121,5 @@ def _trend(means: Floats, both: Floats) -> list[Series]:
     for (name, look), x, y in zip(_SOURCES.items(), means, both, strict=True):
         groups = np.array_split(np.argsort(x), max(1, min(15, len(x) // 10)))
         points = np.array([(x[group].mean(), y[group].mean()) for group in groups])
-        series.append(Series(name, *points.T, look, "curve"))
+        series.append(Series(name, points[:, 0], points[:, 1], look, "curve"))
     return series

@@ -17,7 +17,7 @@ def section(results: JobResults) -> list[Block]:
     if not (advice := results.advice) or not (advice["design"] or advice["frontier"]):
         return []
     request, design, frontier = advice["request"], advice["design"], advice["frontier"]
-    places = np.unique(np.linspace(0, len(frontier) - 1, _MOST_DESIGNS).round()) if frontier else []
+    places = np.linspace(0, len(frontier) - 1, min(len(frontier), _MOST_DESIGNS)).round()
     shown = [frontier[int(place)] for place in places]
     if design:
         others = [other for other in shown if other["scenario"] != design["scenario"]]

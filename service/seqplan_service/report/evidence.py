@@ -96,7 +96,7 @@ def _all_metrics(results: JobResults, standing: Standing) -> Block:
             strong += [(row, place + 1) for place, cell in enumerate(cells) if cell == best]
         cells += [score(majority_baseline(metric, shape), metric)] * has_unequal_classes(shape)
         rows.append([capital(metric_title(metric)), *cells])
-        summary, shown = summarise(results, metric), np.ix_(standing.scenarios, order)
+        summary, shown = summarise(results, metric), np.ix_(standing.scenarios, np.array(order))
         if missing := summary.undefined[shown].sum():
             share = share_text(missing / summary.finished[shown].sum())
             undefined.append(f"{metric_title(metric)} in {share}")

@@ -96,7 +96,7 @@ def appendix(results: JobResults, standing: Standing) -> list[Block]:
     scenarios = scenarios[np.lexsort([axis.level_of[scenarios] for axis in reversed(axes)])]
     pipelines = sorted(standing.order[: _MOST_PIPELINES - max(0, len(axes) - 4)])
     usable = [p for p in pipelines if not knows_markers(study.pipelines[p])] or pipelines
-    shown = np.ix_(scenarios[:_MOST_ROWS], pipelines)
+    shown = np.ix_(scenarios[:_MOST_ROWS], np.array(pipelines))
     cells = with_errors(summary.mean[shown], summary.se[shown], metric)
     rows, strong = [], []
     for row, scenario in enumerate(scenarios[:_MOST_ROWS]):

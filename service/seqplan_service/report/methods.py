@@ -49,10 +49,9 @@ def section(results: JobResults) -> list[Block]:
         _advice(results),
         "Densities are Gaussian kernel estimates, reflected at the bounds (Silverman 1986).",
     ]
-    parts = [part for step in PARTS for part in _parts(study, step)]
-    citations = sorted(
-        {*(part.citation for part in [*models, *parts]), _SILVERMAN} - {""}, key=str.casefold
-    )
+    parts: list[type[Part]] = [type(model) for model in models]
+    parts += [part for step in PARTS for part in _parts(study, step)]
+    citations = sorted({*(part.citation for part in parts), _SILVERMAN} - {""}, key=str.casefold)
     return [
         blocks.heading("Methods"),
         blocks.paragraph(" ".join(filter(None, sentences))),

@@ -53,7 +53,7 @@ def estimate(
     step = (stop - start) / (POINTS - 1)
     mass = _smoothed(_binned((rows - start[:, None]) / step[:, None]), width / step)
     x = np.linspace(start, stop, POINTS, axis=1)
-    return Densities(x, mass / np.trapezoid(mass, x)[:, None])
+    return Densities(x, mass / np.expand_dims(np.trapezoid(mass, x), 1))
 
 
 def _bandwidth(rows: Floats, size: Array, sd: Floats, one_sample: Floats | float) -> Floats:
@@ -67,7 +67,7 @@ def _bandwidth(rows: Floats, size: Array, sd: Floats, one_sample: Floats | float
     return np.where(np.isfinite(spacing), width, _CONSTANT_BANDWIDTH)
 
 
-def _binned(places: Floats) -> Floats:
+def _binned(places: Floats) -> Array:
     """Share each value between its two nearest grid points; `places` are in steps."""
     known = ~np.isnan(places)
     inside = places[known].clip(0, POINTS - 1)

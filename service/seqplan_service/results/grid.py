@@ -98,7 +98,7 @@ class Grid:
 def grid_of(results: JobResults) -> Grid | None:
     """Return None until some scenario has a value of the first metric."""
     study = results.study
-    ready = summarise(results, study.metrics[0]).count.any(axis=1)
+    ready = summarise(results, study.metrics[0]).count.sum(axis=1) > 0
     is_control = np.array([is_shuffled(s) or is_batch_matched(s) for s in study.scenarios])
     included = ready & ~is_control if (ready & ~is_control).any() else ready
     if not included.any():

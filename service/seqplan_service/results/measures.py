@@ -11,7 +11,6 @@ from seqplan_service.results.ranks import mean_ranks, replicate_ranks
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.statistics import averaged
 from seqplan_service.results.summary import summarise
-from seqplan_service.results.wording import is_share, metric_title
 from seqplan_workers.arrays import Floats, Indices
 
 
@@ -28,10 +27,9 @@ class Estimate(NamedTuple):
 class Measure:
     """A metric or the rank. It reads the replicates only if an average needs them."""
 
-    title: str
-    is_share: bool
     cells: Floats  # the fields of `Estimate` × scenario × pipeline
     read: Callable[[], Floats]
+    is_rank: bool = False
 
     @cached_property
     def replicates(self) -> Floats:
@@ -49,10 +47,10 @@ class Measure:
 def metric_measure(results: JobResults, metric: str) -> Measure:
     summary = summarise(results, metric)
     cells = np.stack([summary.mean, summary.se, summary.low, summary.high])
-    return Measure(metric_title(metric), is_share(metric), cells, lambda: results.values(metric))
+    return Measure(cells, lambda: results.values(metric))
 
 
 def rank_measure(results: JobResults) -> Measure:
     ranks = mean_ranks(results)
     cells = np.stack([ranks.mean, ranks.se, *np.full((2, *ranks.mean.shape), np.nan)])
-    return Measure("mean rank (highest is best)", False, cells, lambda: replicate_ranks(results))
+    return Measure(cells, lambda: replicate_ranks(results), is_rank=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from seqplan_service.results.memory import remembered
-from seqplan_service.results.rows import table_of_records
+from seqplan_service.results.rows import table
 from seqplan_service.results.source import JobResults
 from seqplan_workers.arrays import Array
 
@@ -24,9 +24,14 @@ def recovery_tallies(results: JobResults) -> dict[tuple[int, int], Array]:
 
 
 def recovery_table(results: JobResults) -> pd.DataFrame:
-    records: list[tuple] = []
-    for cell, tally in recovery_tallies(results).items():
-        shares = tally / tally.sum()
-        errors = np.sqrt(shares * (1 - shares) / tally.sum())
-        records += [(*cell, *row) for row in zip(range(len(tally)), shares, errors, strict=True)]
-    return table_of_records(results.study, records, ["recovered", "probability", "se"])
+    tallies = recovery_tallies(results)
+    lengths = np.array([len(tally) for tally in tallies.values()], dtype=int)
+    scenarios, pipelines = np.array(list(tallies), dtype=int).reshape(-1, 2).repeat(lengths, 0).T
+    replicates = np.repeat([tally.sum() for tally in tallies.values()], lengths)
+    shares = np.concatenate([[], *tallies.values()]) / replicates
+    columns = {
+        "recovered": np.arange(len(shares)) - (np.cumsum(lengths) - lengths).repeat(lengths),
+        "probability": shares,
+        "se": np.sqrt(shares * (1 - shares) / replicates),
+    }
+    return table(results.study, scenarios, pipelines, columns)

@@ -42,9 +42,8 @@ def replicate_frames(results: JobResults) -> Iterator[pd.DataFrame]:
     """Yield every finished value in pieces, metric by metric. There is always a first piece."""
     words = np.array([status.name.lower() for status in Status], dtype=object)
     for metric in results.study.metrics:
-        values, status = (
-            np.moveaxis(array, 0, -1) for array in (results.values(metric), results.status(metric))
-        )
+        values = np.moveaxis(results.values(metric), 0, -1)
+        status = np.moveaxis(results.status(metric), 0, -1)
         finished = np.flatnonzero(
             (status != Status.PENDING.value) & (status != Status.SKIPPED.value)
         )

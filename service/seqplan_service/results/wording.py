@@ -48,7 +48,7 @@ def with_errors(means: Floats, errors: Floats, metric: str, signed: bool = False
         error = "" if math.isnan(se) else f" ± {scale * se:.{decimals}f}"
         return MISSING if math.isnan(mean) else number + error
 
-    return np.frompyfunc(write, 2, 1)(means, errors)
+    return np.asarray(np.frompyfunc(write, 2, 1)(means, errors))
 
 
 def gap_with_unit(value: float, metric: str) -> str:
