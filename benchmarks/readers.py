@@ -42,7 +42,7 @@ def made_up(genes: int, samples: int, fractional: bool = False) -> pd.DataFrame:
 
 def save_text(frame: pd.DataFrame, path: Path, header: bool = True) -> list[Path]:
     table = pa.Table.from_pandas(frame.reset_index(), preserve_index=False)
-    options = pyarrow.csv.WriteOptions(header, delimiter="\t", quoting_style="none")
+    options = pyarrow.csv.WriteOptions(include_header=header, delimiter="\t", quoting_style="none")
     with gzip.open(path, "wb", 1) if path.suffix == ".gz" else path.open("wb") as stream:
         pyarrow.csv.write_csv(table, stream, options)
     return [path]
@@ -96,7 +96,6 @@ def main() -> None:
     quick = parser.parse_args().quick
     # Children of this process would start with its peak memory as their own.
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["benchmarks.readers"])
     rows = []
     with (
         tempfile.TemporaryDirectory() as folder,

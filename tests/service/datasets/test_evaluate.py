@@ -57,13 +57,13 @@ def test_the_study_has_both_curves_and_both_controls():
     fields = {"group": "donor", "batch": "run", "min_reads": "1K"}
     assert_runs(MADE_UP, **fields)
     varied = [
-        [scenario.fields[name] for name in ("samples", "reads", "labels", "matching")]
+        [scenario.settings.get(name) for name in ("samples", "reads", "labels", "matching")]
         for scenario in default_study(MADE_UP, **fields).scenarios
     ]
     assert varied == [
         [None, None, "real", "none"],
         *([size, None, "real", "none"] for size in (12, 24, 36)),
-        *([None, reads, "real", "none"] for reads in ("500", "2K", "5K", "20K")),
+        *([None, reads, "real", "none"] for reads in (500, 2_000, 5_000, 20_000)),
         [None, None, "shuffled", "none"],
         [None, None, "real", "batch"],
     ]

@@ -117,7 +117,7 @@ def test_classes_can_be_chosen_after_the_upload(tmp_path):
     table = lines([["gene", *names], ["A", *range(1, 11)], ["B", *[100] * 10]])
     upload = read(tmp_path, table, sheet_of(names, [*"aaabbbccc", "NA"]))
     assert upload.description.classes == {}
-    with pytest.raises(SpecError, match="no label column yet. Choose one of: condition"):
+    with pytest.raises(SpecError, match=r"no label column yet\. Choose one of: condition"):
         upload.dataset()
     chosen = upload.relabel(ReadOptions(label="condition", classes=["a", "C"], positive="a"))
     assert chosen.facts.classes == ("c", "a")

@@ -100,12 +100,6 @@ def test_the_interval_covers_the_error_on_new_samples():
         means.append(values.mean())
         intervals.append(model.uncertainty(values, "balanced_error", study.scenarios[0].shape))
     low, high = np.transpose(intervals)
-    print(
-        np.mean(means),
-        np.std(means),
-        np.mean(high - low),
-        np.mean((low <= np.mean(means)) & (np.mean(means) <= high)),
-    )
     assert np.mean((low <= np.mean(means)) & (np.mean(means) <= high)) >= 0.85
     assert np.mean(high - low) < 6 * np.std(means)
 
