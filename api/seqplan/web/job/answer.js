@@ -1,0 +1,30 @@
+// The answer in sentences, as on page one of the report.
+
+import { api, isAbort } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { bullets } from "../lib/layout.js";
+import { failed, loading, notice } from "../lib/states.js";
+import { inPageWords } from "../lib/words.js";
+
+export function answerPanel(id) {
+  const title = h("h2", "The answer");
+  const text = h(".stack", loading());
+
+  async function refresh() {
+    try {
+      const { headline, findings, cautions, complete } = await api.get(`/jobs/${id}/answer`);
+      title.textContent = complete ? "The answer" : "The answer so far, which may change";
+      fill(
+        text,
+        h("p.headline", inPageWords(headline)),
+        findings.length > 0 && bullets(findings.map(inPageWords)),
+        cautions.map((caution) => notice("warning", caution)),
+      );
+    } catch (error) {
+      if (isAbort(error)) throw error;
+      fill(text, failed(error, refresh, "h3"));
+    }
+  }
+
+  return { element: h("section.card.answer", title, text), refresh };
+}

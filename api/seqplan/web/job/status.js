@@ -1,0 +1,29 @@
+// How far a job has come.
+
+import { h } from "../lib/dom.js";
+import { duration, whole } from "../lib/format.js";
+import { notice } from "../lib/states.js";
+
+export const isActive = ({ state }) => state === "queued" || state === "running";
+
+export function progressBar({ progress }) {
+  return h("progress", { value: progress.done, max: progress.total, "aria-label": "Progress" });
+}
+
+export function timeLeft({ state, seconds_left }) {
+  if (state === "queued") return "Waiting for its turn";
+  return seconds_left == null ? "Starting…" : `About ${duration(seconds_left)} left`;
+}
+
+export function statusOf(job) {
+  const done = `${whole(job.progress.done)} of ${whole(job.progress.total)} replicates`;
+  if (job.state === "failed") return notice("error", `The job failed after ${done}. ${job.error}`);
+  if (job.state === "cancelled") return notice("info", `The job was cancelled after ${done}.`);
+  if (!isActive(job)) return null;
+  return h(
+    ".card",
+    h(".row.spread", h("strong", timeLeft(job)), h("span.muted", done)),
+    progressBar(job),
+    job.waiting && notice("warning", job.waiting),
+  );
+}

@@ -1,0 +1,38 @@
+// Numbers, times and sizes as a reader wants them.
+
+const SHARES = ["error", "balanced_error", "accuracy", "sensitivity", "specificity", "ppv"];
+const MISSING = "–";
+
+const inEnglish = (options) => new Intl.NumberFormat("en", options).format;
+
+export const whole = inEnglish({ maximumFractionDigits: 0 });
+export const short = inEnglish({ notation: "compact", maximumSignificantDigits: 3 });
+export const plain = inEnglish({ maximumSignificantDigits: 6 });
+export const percent = inEnglish({ style: "percent", maximumSignificantDigits: 4 });
+
+export const money = (amount) => (amount >= 100 ? whole(amount) : short(amount));
+export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const isShare = (metric) => SHARES.includes(metric);
+
+export function score(value, metric, moreDigits = 0) {
+  if (value == null) return MISSING;
+  if (isShare(metric)) return `${(100 * value).toFixed(1 + moreDigits)}%`;
+  return value.toFixed(3 + moreDigits);
+}
+
+export function duration(seconds) {
+  if (seconds < 55) return counted(Math.max(5, 5 * Math.round(seconds / 5)), "second");
+  if (seconds < 90 * 60) return counted(Math.round(seconds / 60), "minute");
+  if (seconds < 48 * 3600) return counted(Math.round(seconds / 3600), "hour");
+  return counted(Math.round(seconds / 86400), "day");
+}
+
+export function bytes(size) {
+  const power = Math.min(4, Math.floor(Math.log10(size || 1) / 3));
+  return `${Number((size / 1000 ** power).toPrecision(2))} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+}
+
+export function moment(time) {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}

@@ -1,0 +1,70 @@
+// An input for any field of the schema. Each writes straight into its part of the spec.
+
+import { fold } from "../lib/controls.js";
+import { fill, h } from "../lib/dom.js";
+import { chips, field, input } from "../lib/fields.js";
+import { titleOf } from "../lib/words.js";
+import { asList, asText, fromText, nameOf } from "./values.js";
+
+/** `place` is the dotted path of `target` within the spec, such as "data". */
+export function inputFor(about, target, place) {
+  const path = [place, about.name].filter(Boolean).join(".");
+  const control = about.type === "choice" ? choices(about, target) : textBox(about, target);
+  return field(path, titleOf(about.name), control, about.help);
+}
+
+/** Checkboxes for a step of the pipeline, and the settings of those that are ticked. */
+export function partInput(about, parts, block) {
+  const path = `analysis.${about.name}`;
+  const written = asList(block[about.name] ?? about.default);
+  let entries = written.map((entry) => (entry.name ? entry : { name: entry }));
+  const settings = h(".stack");
+
+  function save() {
+    block[about.name] = entries.map((entry) =>
+      Object.values(entry).filter((value) => value !== undefined).length > 1 ? entry : entry.name,
+    );
+  }
+
+  function toggle(name, ticked) {
+    entries = ticked ? [...entries, { name }] : entries.filter((entry) => nameOf(entry) !== name);
+    showSettings();
+  }
+
+  function showSettings() {
+    const settingsOf = (entry) => {
+      const part = parts.find(({ name }) => name === nameOf(entry));
+      const inputs = part.fields.map((setting) => inputFor(setting, entry, path));
+      return h(".stack", h("p", h("strong", part.title), ". ", part.help), h(".fields", inputs));
+    };
+    fill(settings, entries.map(settingsOf));
+  }
+
+  showSettings();
+  return h(
+    ".wide",
+    { oninput: save, onchange: save },
+    field(path, titleOf(about.name), chips(parts, entries.map(nameOf), toggle), about.help),
+    fold("Details and settings", settings),
+  );
+}
+
+/** Checkboxes for a list, which keeps its order: the first metric is the one reported. */
+export function listInput(options, target, name, usual) {
+  let chosen = asList(target[name] ?? usual).map(nameOf);
+  return chips(options, chosen, (value, ticked) => {
+    chosen = ticked ? [...chosen, value] : chosen.filter((other) => other !== value);
+    target[name] = chosen.length === 1 ? chosen[0] : chosen;
+    if (!chosen.length && usual == null) target[name] = undefined;
+  });
+}
+
+function choices(about, target) {
+  return listInput(about.choices.map((name) => ({ name })), target, about.name, about.default);
+}
+
+function textBox(about, target) {
+  const read = about.type === "text" ? (text) => text || undefined : fromText;
+  const oninput = (event) => (target[about.name] = read(event.target.value));
+  return input(asText(target[about.name]), { oninput, placeholder: asText(about.default) });
+}
