@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
+from seqplan_workers.errors import SpecError
 from seqplan_workers.settings import Settings
 from seqplan_workers.spec.checking import as_mapping, checked
 from seqplan_workers.spec.text import read_spec, read_value
@@ -29,7 +30,11 @@ def body_of(kind: type[Settings]) -> Any:
     """A dependency that gives the body as these settings."""
 
     def parse(text: bytes) -> Settings:
-        return checked(kind, as_mapping(read_value(text), "body"), "")
+        try:
+            written = read_value(text)
+        except SpecError as error:
+            raise SpecError(*(each._replace(field="body") for each in error.problems)) from None
+        return checked(kind, as_mapping(written, "body"), "")
 
     async def read(request: Request) -> Settings:
         return await run_in_threadpool(parse, await request.body())

@@ -38,6 +38,8 @@ class Gate:
                 _add_safe_headers(MutableHeaders(scope=message), scope["path"])
             await send(message)
 
+        # Files are sent whole: Starlette would refuse a bad range in plain text.
+        scope["headers"] = [header for header in scope["headers"] if header[0] != b"range"]
         limit = self._max_upload if scope["path"] == "/v1/datasets" else MAX_BODY
         try:
             await self._app(scope, _limited(scope, receive, limit), send_with_headers)
@@ -57,6 +59,7 @@ class Gate:
 
 def _add_safe_headers(headers: MutableHeaders, path: str) -> None:
     headers["Content-Security-Policy"] = _DOCS_POLICY if path == "/docs" else _POLICY
+    headers["Accept-Ranges"] = "none"
     headers["X-Content-Type-Options"] = "nosniff"
     headers["Referrer-Policy"] = "no-referrer"
     headers.setdefault("Cache-Control", "no-store" if path.startswith("/v1/") else "no-cache")

@@ -71,6 +71,9 @@ async def _refuse(request: Request, error: Exception) -> Response:
             return problem(422, str(error), error.problems)
         case RequestValidationError():
             return await _refuse(request, SpecError(*map(_parameter_problem, error.errors())))
+        case HTTPException(status_code=404 | 405):
+            detail = "There is no such call. /docs lists them all."
+            return problem(error.status_code, detail, headers=error.headers)
         case HTTPException():
             return problem(error.status_code, error.detail, headers=error.headers)
         case ClientDisconnect():

@@ -1,18 +1,19 @@
 """Taking a dataset's files and reading options from a multipart form."""
 
 import shutil
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from starlette.datastructures import FormData, UploadFile
+from starlette.requests import Request
 
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.spec.checking import checked, refuse_unknown
 
-MOST_FILES = 5_001  # one for each sample, and the sheet
-FORM_LIMITS = {"max_files": MOST_FILES, "max_fields": 10_100, "max_part_size": 2048}
-
+_MOST_FILES = 5_001  # one for each sample, and the sheet
+_NO_COUNTS = Problem("counts", "is required: send a file in a form, as in -F counts=@counts.csv")
 _FILE = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
 _LISTS = ("classes", "ignore")
 
@@ -23,7 +24,7 @@ class Upload(NamedTuple):
     counts: list[tuple[str, Path]]
     sheet: tuple[str, Path] | None
     options: ReadOptions
-    name: str | None
+    name: str
 
 
 def describe_form() -> dict[str, Any]:
@@ -40,17 +41,23 @@ def describe_form() -> dict[str, Any]:
     }
 
 
+def read_form(request: Request) -> AbstractAsyncContextManager[FormData]:
+    if not request.headers.get("Content-Type", "").lower().startswith("multipart/form-data"):
+        raise SpecError(_NO_COUNTS)
+    return request.form(max_files=_MOST_FILES, max_fields=10_100, max_part_size=2048)
+
+
 def unpack(form: FormData, folder: Path) -> Upload:
     """Check the form, and save its files in `folder` under names of our own."""
     refuse_unknown(form.keys(), ["counts", "sheet", "name", *ReadOptions.model_fields], "")
     counts, sheets = _files(form, "counts"), _files(form, "sheet")
     if not counts:
-        raise SpecError(Problem("counts", "is required: send a file, as in -F counts=@counts.csv"))
+        raise SpecError(_NO_COUNTS)
     if len(sheets) > 1:
         raise SpecError(Problem("sheet", "must be a single file"))
     texts = {name: _text(form, name) for name in form if name not in ("counts", "sheet")}
     written = {name: value for name, value in texts.items() if value}  # a form sends blanks
-    name = written.pop("name", None)
+    name = _printable(written.pop("name", counts[0].filename or ""))
     options = checked(ReadOptions, written, "")
     saved = [_save(file, folder / str(number)) for number, file in enumerate(counts + sheets)]
     return Upload(saved[: len(counts)], saved[-1] if sheets else None, options, name)
@@ -74,6 +81,10 @@ def _text(form: FormData, name: str) -> Any:
     if len(values) > 1:
         raise SpecError(Problem(name, "is given twice; keep one"))
     return values[0] if values else None
+
+
+def _printable(name: str) -> str:
+    return "".join(filter(str.isprintable, name))[:200]
 
 
 def _save(file: UploadFile, path: Path) -> tuple[str, Path]:

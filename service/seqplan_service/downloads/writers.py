@@ -53,10 +53,11 @@ def table(path: Path, source: ResultsSource, name: str, suffix: str, filters: Fi
 
 
 def answer(path: Path, source: ResultsSource) -> None:
-    from seqplan_service.results.answer import answer
+    from seqplan_service.results.answer import answer, full_answer
 
     results = _view(source)
-    _write_json(path, {"sentences": answer(results), "complete": results.complete})
+    whole = {"sentences": answer(results), "complete": results.complete}
+    _write_json(path, whole | full_answer(results)._asdict())
 
 
 def figure_names(path: Path, source: ResultsSource) -> None:

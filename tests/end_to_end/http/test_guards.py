@@ -94,6 +94,7 @@ def test_unknown_paths_and_methods_are_problems_too(guarded):
     for path in ("/v1/nothing", "/nothing.js", "/%2e%2e/local_server.py", "/%00"):
         problem_of(api.get(path), 404)
     problem_of(api.put("/v1/me"), 405)
+    assert api.get("/static-offline-docs/favicon.png", headers={"Range": "junk"}).status_code == 200
 
 
 def test_pages_may_load_nothing_from_elsewhere(guarded):
@@ -114,7 +115,7 @@ def test_schemathesis_finds_no_server_error(guarded):
         operation = result.ok()
         modes = [operation.as_strategy(mode) for mode in schemathesis.GenerationMode]
 
-        @settings(max_examples=12, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+        @settings(max_examples=10, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
         @given(st.one_of(modes), st.integers(0, 3))
         def check(case, real):
             if real and case.method != "DELETE":

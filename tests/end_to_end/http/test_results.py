@@ -54,6 +54,12 @@ def test_unknown_names_are_refused_with_the_known_ones(api, tiny_job):
     problem_of(api.get(f"{tiny_job}/advice"), 404)
 
 
+def test_the_answer_comes_whole_and_in_parts(api, tiny_job):
+    answer = api.get(f"{tiny_job}/answer").json()
+    assert answer["complete"]
+    assert answer["sentences"] == [answer["headline"], *answer["findings"], *answer["cautions"]]
+
+
 def test_the_study_lists_what_varies(api, tiny_job):
     study = api.get(f"{tiny_job}/study").json()
     assert study["axes"] == {"samples": [20, 30], "classifier": ["lda", "knn"]}

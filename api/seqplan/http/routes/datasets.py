@@ -10,7 +10,7 @@ from fastapi import Path as InPath
 from seqplan.http.bodies import body_of, takes
 from seqplan.http.context import DatasetId, Limit, Offset, TheBackend, TheUser
 from seqplan.http.routes.specs import SpecText
-from seqplan.http.uploads import FORM_LIMITS, describe_form, unpack
+from seqplan.http.uploads import describe_form, read_form, unpack
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.views import DatasetRecord, Page
 from seqplan_workers.spec.text import write_spec
@@ -28,7 +28,7 @@ async def upload_dataset(
         with tempfile.TemporaryDirectory(dir=backend.downloads.scratch) as folder:
             return backend.service.add_dataset(user, *unpack(form, Path(folder)))
 
-    async with request.form(**FORM_LIMITS) as form:
+    async with read_form(request) as form:
         dataset = await backend.slowly(add)
     response.headers["Location"] = f"{router.prefix}/{dataset.id}"
     return dataset

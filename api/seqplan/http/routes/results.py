@@ -46,7 +46,7 @@ class _Sender:
         download = await self._backend.slowly(
             self._backend.downloads.of_results, self._user, self._job.id, write, *arguments
         )
-        send = files.while_written if file_name.startswith("replicates.") else files.when_written
+        send = files.while_written if write is writers.table else files.when_written
         return await send(download, files.headers_for(self._job.name, file_name))
 
 
