@@ -56,4 +56,4 @@ def _shown(written: Any, value: Any) -> Written:
         if isinstance(written, float) and written.is_integer():
             return int(written)
         return format_reads(*value) if written is None else written
-    return written if isinstance(value, float) and isinstance(written, int) else value
+    return written if isinstance(value, float) and isinstance(written, int | str) else value

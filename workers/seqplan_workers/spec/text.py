@@ -65,7 +65,7 @@ def _refuse_repeats(names: Iterable[str]) -> None:
 
 def _check_limits(document: Any) -> None:
     """Walk the document as if its aliases were written out, stopping at the first limit."""
-    waiting, seen = [(document, 0)], 0
+    waiting, seen, letters = [(document, 0)], 0, 0
     while waiting:
         value, depth = waiting.pop()
         if depth > DEEPEST_NESTING:
@@ -74,10 +74,14 @@ def _check_limits(document: Any) -> None:
             seen += len(value)
             inner = [*value, *value.values()] if isinstance(value, dict) else value
             waiting += [(item, depth + 1) for item in inner]
-        elif isinstance(value, str) and re.search("[\0\ud800-\udfff]", value):
-            raise _refusal("holds a character that is not text; remove it")
+        elif isinstance(value, str):
+            letters += len(value)
+            if re.search("[\0\ud800-\udfff]", value):
+                raise _refusal("holds a character that is not text; remove it")
         if seen > MOST_SPEC_VALUES:
             raise _too_many_values()
+        if letters > MOST_SPEC_BYTES:
+            raise _refusal(f"is over {MOST_SPEC_BYTES:,} bytes, with its aliases written out")
 
 
 class _Loader(yaml.SafeLoader):
