@@ -37,7 +37,8 @@ def section(results: JobResults, standing: Standing, figure_names: list[str]) ->
     left_out = {"ranks", "pipelines"}
     if any(name.startswith("densities-") for name in figure_names):
         left_out.add("densities")
-    return found + [blocks.figure(results, name) for name in figure_names if name not in left_out]
+    names = sorted(figure_names, key=lambda name: name != "differences")  # next to its table
+    return found + [blocks.figure(results, name) for name in names if name not in left_out]
 
 
 def _where(standing: Standing) -> str:
