@@ -5,7 +5,7 @@ by cell, which either makes sense of it or names the line and the value.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,7 @@ from seqplan_workers.models.resample.cohort import is_blank
 
 _BLOCK_BYTES = (1 << 22, 1 << 26)  # at least, at most
 _BLOCK_BYTES_PER_COLUMN = 4_000  # Arrow pays for each column of each block
+_LINE_FEED = ord("\n")
 _MARKS = {"point": ".", "comma": ","}
 
 
@@ -40,18 +41,19 @@ def read_body(
     first_line = head.rows[0].line
     start = text.offset(first_line)
     size = int(np.clip(_BLOCK_BYTES_PER_COLUMN * len(layout.names), *_BLOCK_BYTES))
+    characters = np.frombuffer(text.data, np.uint8)
     spans = []
     while start < len(text.data):
         end = text.record_end(start, start + size)
-        lines = np.count_nonzero(np.frombuffer(text.data, np.uint8, end - start, start) == 10)
-        spans.append((start, end, first_line, int(lines) + (text.data[end - 1] != 10)))
-        start, first_line = end, first_line + int(lines)
+        lines = int(np.count_nonzero(characters[start:end] == _LINE_FEED))
+        spans.append((start, end, first_line, lines + (text.data[end - 1] != _LINE_FEED)))
+        start, first_line = end, first_line + lines
     check_cells(text.name, first_line - head.rows[0].line, len(layout.counts))
 
     reader = _Reader(text, layout, kept, _MARKS.get(decimal))
     if reader.mark is None:
         reader.mark = "." if text.from_workbook else reader.shown_mark(head.rows)
-    blocks = []
+    blocks: list[Block] = []
     for start, end, line, lines in spans:
         block = reader.regular(start, end, lines)
         if block is None and reader.mark is None and reader.has_marks(start, end, line):
@@ -108,11 +110,10 @@ class _Reader:
         return Block(narrowed(np.array(rows).reshape(-1, len(self.layout.counts))), texts)
 
     def has_marks(self, start: int, end: int, first_line: int) -> bool:
-        cells = self._cells(self.text.records(self.text.data[start:end], first_line))
-        return any("." in cell or "," in cell for _, cell in cells)
+        return any(self._marked(self.text.records(self.text.data[start:end], first_line)))
 
     def shown_mark(self, records: list[Record]) -> str | None:
-        return next(filter(None, (mark_shown_by(cell) for _, cell in self._cells(records))), None)
+        return next(filter(None, map(mark_shown_by, self._marked(records))), None)
 
     def find_mark(self, records: Iterator[Record]) -> str | None:
         """Read on until a number shows the decimal mark. Refuse to guess what 1,234 means."""
@@ -153,9 +154,17 @@ class _Reader:
         except pa.ArrowInvalid:
             return None
 
-    def _cells(self, records: Iterator[Record] | list[Record]) -> Iterator[tuple[int, str]]:
+    def _marked(self, records: Iterable[Record]) -> Iterator[str]:
+        """The counts that have a point or a comma in them."""
+        for _, cells in records:
+            if len(cells) > self.layout.counts[-1]:
+                counts = [cells[index] for index in self.layout.counts]
+                if not "".join(counts).isdecimal():
+                    yield from (cell for cell in counts if "." in cell or "," in cell)
+
+    def _cells(self, records: Iterable[Record]) -> Iterator[tuple[int, str]]:
         for line, cells in records:
-            if len(cells) >= len(self.layout.names):
+            if len(cells) > self.layout.counts[-1]:
                 yield from ((line, cells[index]) for index in self.layout.counts)
 
     @staticmethod

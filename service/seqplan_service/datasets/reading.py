@@ -39,11 +39,14 @@ def read_upload(
     if not 1 <= len(counts) <= limits.MAX_FILES:
         raise refusal("counts", f"give from 1 to {limits.MAX_FILES:,} files; got {len(counts):,}")
     sample_sheet = _read_sheet(sheet, max_bytes) if sheet else None
-    tables = _read_tables(counts, sample_sheet, options, max_bytes)
+    reader = TableReader(sample_sheet, options)
+    tables = _read_tables(counts, reader, options, max_bytes)
     own_files = {table.samples[0]: table.source for table in tables if len(table.samples) == 1}
     table = merge(tables, options.strand)
     del tables
-    table, names = _keep_samples(table, {name for name, _ in counts}, options.ignore)
+    table, names = _keep_samples(
+        table, {name for name, _ in counts}, set(options.ignore) - reader.headings
+    )
     notes = table.notes + check_raw(
         table.counts, table.source, table.format in COUNT_COLUMN.values()
     )
@@ -86,11 +89,10 @@ def _read_sheet(file: NamedFile, max_bytes: int) -> Sheet:
 
 
 def _read_tables(
-    files: Sequence[NamedFile], sheet: Sheet | None, options: ReadOptions, max_bytes: int
+    files: Sequence[NamedFile], reader: TableReader, options: ReadOptions, max_bytes: int
 ) -> list[CountTable]:
     allowance = Allowance("counts", max_bytes)
     allowance.check(listed((n for n, _ in files), 2), sum(path.stat().st_size for _, path in files))
-    reader = TableReader(sheet, options)
     tables: list[CountTable] = []
     samples = 0
     for name, path in files:
@@ -120,13 +122,17 @@ def _read_table(
 
 
 def _keep_samples(
-    table: CountTable, files: set[str], ignore: list[str]
+    table: CountTable, files: set[str], unwanted: set[str]
 ) -> tuple[CountTable, list[str]]:
     """Name the samples, leave out those to ignore, and check what is left."""
     paths = [sample for sample in table.samples if sample in files or _PATH.search(sample)]
     shortened = dict(zip(paths, short_names(paths), strict=True))
     names = [shortened.get(sample, sample) for sample in table.samples]
-    unwanted = set(ignore)
+    if unknown := sorted(unwanted - {*names, *table.samples}):
+        message = (
+            f"there is no sample or column {listed(unknown)}. The samples are: {listed(names)}."
+        )
+        raise refusal("ignore", message)
     kept = [row for row, name in enumerate(names) if not {name, table.samples[row]} & unwanted]
     if len(kept) < len(names):
         left_out = [name for row, name in enumerate(names) if row not in set(kept)]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import zarr
+from zarr.codecs import BloscCodec
 
 from seqplan_service.datasets.description import Description
 from seqplan_service.datasets.labels import Labelling
@@ -25,7 +26,7 @@ def save(upload: Upload, group: zarr.Group) -> None:
         data=upload.counts,
         chunks=chunks,
         dimension_names=("sample", "gene"),
-        compressors=zarr.codecs.BloscCodec(cname="zstd", clevel=1, shuffle="shuffle"),
+        compressors=BloscCodec(cname="zstd", clevel=1, shuffle="shuffle"),
     )
     sheet = np.array(list(upload.sheet.values()), dtype=object).reshape(-1, samples)
     _save_text(group, "sample", upload.sample_names, "sample")

@@ -36,11 +36,13 @@ class TableReader:
     def __init__(self, sheet: Sheet | None, options: ReadOptions) -> None:
         self._sheet = sheet
         self._options = options
+        self.headings: set[str] = set()  # of every column so far
         self._last_rows: tuple[list[str], list[str], list[int]] = ([], [], [])
 
     def read(self, text: Delimited) -> CountTable:
         head = read_head(text, self._sheet)
         layout = find_layout(text, head, self._sheet, self._options)
+        self.headings.update(layout.names)
         if not layout.counts:
             raise refusal("counts", f"{text.name} has no column of counts")
         described = [i for i in layout.others if layout.samples_in_rows and layout.names[i]]
@@ -51,9 +53,10 @@ class TableReader:
         by_row = counts if layout.samples_in_rows else counts.T
 
         notes = _layout_notes(head, layout)
+        summaries: list[int] = []
         if layout.key is None:
             thing = "sample" if layout.samples_in_rows else "gene"
-            names, summaries = [f"{thing} {row + 1}" for row in range(len(by_row))], []
+            names = [f"{thing} {row + 1}" for row in range(len(by_row))]
             notes.append(f"No column names the {thing}s, so they were numbered.")
         else:
             names, summaries = self._row_names(texts[layout.key])

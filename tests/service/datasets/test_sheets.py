@@ -76,6 +76,7 @@ def test_samples_that_do_not_match_are_named_and_can_be_left_out(tmp_path):
     assert "did not match exactly one row of sheet.csv: ctl_2." in message
     assert "unused names are: ctrl_2" in message
     assert read(tmp_path, TABLE, sheet, ignore=["ctl_2"]).description.samples == 5
+    assert "no sample or column ctrl_2" in refused(tmp_path, TABLE, sheet, ignore=["ctrl_2"])
 
 
 def test_a_match_must_be_unique(tmp_path):

@@ -95,7 +95,7 @@ class Cohort:
         batches = np.zeros_like(units) if self.batches is None else self.batches
         unit_batches = np.zeros((len(self.unit_classes), batches.max() + 1), dtype=bool)
         unit_batches[units, batches] = True
-        mixed = self.unit_classes.all(axis=1)
+        mixed = self.unit_classes.min(axis=1) > 0
         blocks = np.where(mixed, -1, number([row.tobytes() for row in unit_batches]))
         traded_whole = _permute_within(self.unit_classes[:, 1] > 0, blocks, random)
         traded_inside = _permute_within(self.labels, units * (batches.max() + 1) + batches, random)
