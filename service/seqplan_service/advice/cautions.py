@@ -61,7 +61,7 @@ def _pilots(results: JobResults) -> list[tuple[Pilot, Prepared]]:
 
 
 def _unnamed_batch(results: JobResults, pilot: Pilot) -> tuple[Verdict, str] | None:
-    """A column that is named like batches and coincides with the class needs no --batch to count."""
+    """A column that is named like batches and fixes the class counts even without --batch."""
     facts = results.study.datasets[pilot.dataset]
     for name, values in facts.columns.items():
         # One batch, or one for each sample, such as a run accession, is no division into batches.

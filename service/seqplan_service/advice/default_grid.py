@@ -1,6 +1,7 @@
 """The spec that `plan` runs on a pilot unless it is told otherwise."""
 
 import math
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -50,10 +51,8 @@ def plan_spec(
             "library_spread": library_spread(cohort),
         },
         "analysis": {
-            "transform": "log-cpm",
-            "selection": "t-test",
+            **deepcopy(Pilot.defaults["analysis"]),
             "features": sorted({min(features, facts.genes) for features in _FEATURES}),
-            "classifier": [{"name": "lda", "shrinkage": 0.5}, "logistic", "knn"],
         },
         "evaluation": {"test_samples": test_samples},
         "metrics": list(Pilot.defaults["metrics"]),

@@ -3,6 +3,7 @@
 from seqplan_service.advice.choosing import NEARLY_THE_BEST, affordable, frontier, meeting_target
 from seqplan_service.advice.grid import Grid
 from seqplan_service.advice.types import CaseAdvice, Design, Verdict
+from seqplan_service.results.wording import gap_with_unit, score
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.spec.quantities import format_reads
 
@@ -22,14 +23,17 @@ def recommendation(grid: Grid, design: Design) -> str:
         opening = (
             f"The best design within the budget of {money(request.budget)} is"
             if request.budget
-            else f"With no target or budget given, the cheapest design within {NEARLY_THE_BEST} "
-            "of the best on the grid is"
+            else f"With no target or budget given, the cheapest design within "
+            f"{gap_with_unit(NEARLY_THE_BEST, grid.measure.name)} of the best on the grid is"
         )
         chance = f"It reaches {_assured(grid, design)}"
+    expected, low, high = (
+        score(value, grid.measure.name) for value in (design.expected, design.low, design.high)
+    )
     cases = " These figures are for the least favourable case." if len(grid.cases) > 1 else ""
     return (
         f"{opening} {_priced(design)}, analysed with {design.pipeline_title}. Its expected {title} "
-        f"is {design.expected:.3f} (80% range {design.low:.3f} to {design.high:.3f}). {chance}, "
+        f"is {expected} (80% range {low} to {high}). {chance}, "
         f"as confirmed on {design.replicates} fresh replicates.{cases}"
     )
 
@@ -79,17 +83,18 @@ def _why_not(grid: Grid, designs: list[Design]) -> tuple[Verdict, str]:
 
 
 def _target(grid: Grid) -> str:
-    return _promise(grid, f"{grid.request.target_error:g}")
+    return _promise(grid, grid.request.target_error or 0)
 
 
 def _assured(grid: Grid, design: Design) -> str:
-    return _promise(grid, f"{design.assured:.3f}")
+    return _promise(grid, design.assured)
 
 
-def _promise(grid: Grid, value: str) -> str:
+def _promise(grid: Grid, value: float) -> str:
     metric = METRICS[grid.measure.name]
     side = "more" if metric.higher_is_better else "less"
-    return f"{metric.title} {value} or {side} with probability {grid.request.probability:.0%}"
+    level = f"{metric.title} of {score(value, metric.name)} or {side}"
+    return f"{level} with probability {grid.request.probability:.0%}"
 
 
 def _priced(design: Design) -> str:

@@ -65,7 +65,7 @@ class Worlds(_Stored):
         return bool(self.shares[world].any())
 
     def effects(self, world: int, genes: Genes) -> Floats:
-        """Draw each gene's difference in level from its posterior. The result is CPU-independent."""
+        """Draw each gene's difference in level from its posterior, alike on any CPU."""
         key, width = int(self.world_keys[world]), self.widths[world]
         shares = np.array([1 - self.shares[world].sum(), *self.shares[world]])
         signals = np.square(np.append(0, self.effect_sds[world])[:, None] * genes.precisions)

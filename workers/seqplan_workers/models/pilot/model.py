@@ -36,7 +36,12 @@ class Pilot(CohortModel):
     realistic_depth = True
     defaults: ClassVar[dict[str, Any]] = {
         "replicates": 200,
-        "analysis": {"transform": "log-cpm", "selection": "t-test", "features": 10},
+        "analysis": {
+            "transform": "log-cpm",
+            "selection": "t-test",
+            "features": 10,
+            "classifier": [{"name": "lda", "shrinkage": "auto"}, "logistic", "knn"],
+        },
         "evaluation": {"test_samples": 200},
         "metrics": ["balanced_error", "auc", "sensitivity", "specificity"],
     }
@@ -121,8 +126,8 @@ class Pilot(CohortModel):
             "too few samples were left out. Each replicate drew the class differences from their "
             "posterior under an empirical-Bayes scale mixture calibrated on permuted labels. The "
             "class signal varied between samples, and the draws were weighted by their agreement "
-            "with the pilot's cross-validated error. Library sizes followed the shape of the pilot's. Ranges hold "
-            "80% of the studies that are consistent with the pilot."
+            "with the pilot's cross-validated error. Library sizes followed the shape of the "
+            "pilot's. Ranges hold 80% of the studies that are consistent with the pilot."
         )
 
     def _sizes(self, evaluation: Evaluation, pilot_samples: int) -> tuple[ClassSizes, ClassSizes]:

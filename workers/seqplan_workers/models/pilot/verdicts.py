@@ -19,6 +19,7 @@ def objection(prepared: Prepared) -> tuple[Literal["confounded", "no_signal"], s
         return "no_signal", (
             f"The pilot shows no signal: its classes differ no more than shuffled labels do "
             f"(p = {p:.2f}). There may be a difference that {int(prepared['pilot_samples'])} "
-            "samples cannot show, but nothing to size a study by. Enlarge the pilot, and plan again."
+            "samples cannot show, but nothing to size a study by. "
+            "Enlarge the pilot, and plan again."
         )
     return None

@@ -1,0 +1,125 @@
+"""Each step of the fit, against brute force or a known truth."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.truths import Family, as_dataset, simulated
+from seqplan_workers.models.pilot.anchor import Trials, reference_error
+from seqplan_workers.models.pilot.contrast import Contrasts
+from seqplan_workers.models.pilot.counting import SIGMAS, Counting, look_up
+from seqplan_workers.models.pilot.expression import Expression
+from seqplan_workers.models.pilot.fitting import fit_pilot
+from seqplan_workers.models.pilot.shuffles import Evidence
+from seqplan_workers.models.pilot.verdicts import SIGNAL_LEVEL
+from seqplan_workers.models.resample.cohort import cohort_of
+
+
+def sequenced(log_expression, labels, seed=0, **columns):
+    counts = np.random.default_rng(seed).poisson(np.exp(log_expression))
+    return as_dataset(counts, labels, **columns)
+
+
+def fitted(dataset, **settings):
+    return fit_pilot(dataset.counts, cohort_of(dataset.facts, **settings), 1)
+
+
+def signal_p(dataset, **settings):
+    cohort = cohort_of(dataset.facts, **settings)
+    contrasts = Contrasts(Expression.of(dataset.counts, cohort), cohort)
+    random = np.random.default_rng(0)
+    return Evidence.of(contrasts.of(cohort.labels), contrasts, cohort, random).signal_p
+
+
+@pytest.mark.parametrize("log_mean", [-2, 0.5, 3, 9])
+@pytest.mark.parametrize("sigma", [30, 60, 80])
+def test_counting_tables_agree_with_simulation(log_mean, sigma):
+    depths, random = np.array([-1.0, 0.2, 0.8]), np.random.default_rng(0)
+    latent = log_mean + depths + SIGMAS[sigma] * random.standard_normal((100_000, 1))
+    logged = np.log1p(random.poisson(np.exp(latent)))
+    counting, at = Counting.of(depths), (np.array(sigma), np.array(logged.mean()))
+    assert look_up(counting.log_mean, *at) == pytest.approx(log_mean, abs=0.02)
+    assert look_up(counting.variance, *at) == pytest.approx(logged.var(axis=0).mean(), rel=0.03)
+
+
+def test_counting_noise_is_not_taken_for_biology():
+    random = np.random.default_rng(1)
+    means = np.repeat([0.5, 6.0], 400)  # at the lower, counting adds three times the variance
+    genes = fitted(sequenced(random.normal(means, 0.4, (60, 800)), np.arange(60) % 2)).genes
+    for half in np.split(SIGMAS[genes.sigmas], 2):
+        assert np.median(half) == pytest.approx(0.4, rel=0.1)
+
+
+def test_the_rest_is_the_class_coefficient_of_a_regression_on_the_factors():
+    dataset = simulated(Family(20, 1, hidden_share=0.5), 2, samples=40, genes=300)
+    cohort = cohort_of(dataset.facts)
+    expression = Expression.of(dataset.counts, cohort)
+    contrast = Contrasts(expression, cohort).of(cohort.labels)
+    values, labels = expression.values, cohort.labels
+    means = np.array([values[~labels].mean(axis=0), values[labels].mean(axis=0)])
+    residuals = values - means[labels.astype(int)]
+    scores = np.linalg.lstsq(residuals.T, contrast.loadings.T, rcond=1e-8)[0] * 38
+    design = np.column_stack([np.ones(40), labels, scores + np.outer(labels, contrast.shifts)])
+    coefficients = np.linalg.lstsq(design, values)[0]
+    assert len(contrast.shifts) >= 5
+    np.testing.assert_allclose(contrast.differences, means[1] - means[0], atol=1e-9)
+    np.testing.assert_allclose(contrast.rest_t * contrast.rest_errors, coefficients[1], atol=1e-6)
+
+
+def test_the_signal_test_holds_its_level_on_correlated_genes():
+    null = Family(0, 0, heavy_tails=True, hidden_share=0.4)
+    p = np.array([signal_p(simulated(null, seed, samples=16, genes=80)) for seed in range(100)])
+    assert np.sum(p <= 0.05) <= 10
+    assert p.mean() == pytest.approx(0.5, abs=0.09)
+
+
+@pytest.mark.parametrize("family", [Family(1, 3), Family(300, 0.6, hidden_share=0.3)])
+def test_the_signal_test_finds_one_strong_gene_or_many_weak_ones(family):
+    assert signal_p(simulated(family, 3, samples=30, genes=1000)) <= SIGNAL_LEVEL
+
+
+def test_a_batch_effect_is_no_signal_once_the_batch_is_named():
+    random = np.random.default_rng(4)
+    batches = np.arange(40) // 20
+    labels = np.where(np.arange(40) % 5 == 0, 1 - batches, batches)
+    latent = random.normal(5, 0.4, (40, 300)) + np.outer(batches, random.normal(0, 0.5, 300))
+    dataset = sequenced(latent, labels, batch=batches)
+    assert signal_p(dataset) <= 0.01
+    assert signal_p(dataset, batch="batch") > 0.05
+
+
+def test_repeats_of_a_donor_are_no_signal_once_the_donor_is_named():
+    random = np.random.default_rng(5)
+    donors = np.arange(48) // 4
+    latent = random.normal(5, 0.4, (12, 300))[donors] + random.normal(0, 0.2, (48, 300))
+    dataset = sequenced(latent, donors % 2, donor=donors)
+    assert signal_p(dataset) <= 0.01
+    fit = fitted(dataset, group="donor")
+    assert fit.signal_p > 0.05
+    assert fit.genes.donor_correlation == pytest.approx(0.8, abs=0.1)
+
+
+def test_cases_that_vary_more_are_fitted_so():
+    genes = fitted(simulated(Family(10, 2, case_spread=2), 6, samples=40, genes=300)).genes
+    assert SIGMAS[2 * genes.class_steps] / SIGMAS[0] == pytest.approx(2, rel=0.15)
+
+
+@pytest.mark.parametrize("kappa", [0, 0.4])
+def test_the_anchors_shortcut_agrees_with_whole_training_sets(kappa):
+    random = np.random.default_rng(7)
+    genes = fitted(simulated(Family(0, 0, hidden_share=0.4), 7, samples=40, genes=200)).genes
+    genes = replace(genes, spreads=np.ones(200), variances=np.ones(200))
+    effects = np.where(np.arange(200) < 20, 0.9, 0)
+
+    def draw(samples):
+        labels = np.arange(samples) % 2 == 1
+        shared = random.standard_normal((samples, len(genes.loadings))) @ genes.loadings
+        own = random.normal(0, np.sqrt(1 - np.sum(genes.loadings**2, axis=0)), (samples, 200))
+        signal = np.outer(labels + kappa * random.standard_normal(samples), effects)
+        return signal + np.sqrt(1 - (kappa * effects) ** 2) * (shared + own), labels
+
+    whole = np.mean([reference_error(*draw(40), *draw(300)) for _ in range(150)])
+    trials = Trials(genes, (20, 20), random)
+    quick = np.mean([trials.errors(effects, np.array([kappa])) for _ in range(30)])
+    assert quick == pytest.approx(whole, abs=0.02)

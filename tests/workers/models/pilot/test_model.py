@@ -1,0 +1,175 @@
+"""The pilot model as a job uses it."""
+
+import numpy as np
+import pytest
+
+from benchmarks.forecasts import Forecast, draw_rows, resampled_errors
+from benchmarks.truths import Family, as_dataset, public_cohorts, simulated, subset
+from seqplan_workers.errors import SpecError
+from seqplan_workers.evaluation import Evaluation
+from seqplan_workers.models.base import Inputs
+from seqplan_workers.models.pilot import simulation
+from seqplan_workers.models.pilot.model import Pilot
+from seqplan_workers.models.pilot.verdicts import objection
+
+FRESH = Evaluation(test_samples=30)
+
+
+def inputs_of(dataset, **settings):
+    model = Pilot(dataset="d", **settings)
+    return Inputs(prepared={model.preparation(): model.prepare(dataset, 1)})
+
+
+def draws(inputs, *settings, key=5):
+    family = [Pilot(dataset="d", **each) for each in settings]
+    return [draw for _, draw in sorted(Pilot.draw(family, FRESH, key, inputs), key=lambda d: d[0])]
+
+
+@pytest.fixture(scope="module")
+def pilot():
+    family = Family(20, 1.5, hidden_share=0.3)
+    return simulated(family, 1, samples=40, genes=400, reads=20_000)
+
+
+@pytest.fixture(scope="module")
+def inputs(pilot):
+    return inputs_of(pilot)
+
+
+def test_a_scenario_is_the_same_alone_and_in_a_family(inputs):
+    small = {"samples": 20, "reads": "50K", "class_share": 0.3}
+    (alone,) = draws(inputs, small)
+    _, together, _ = draws(inputs, {"samples": 90, "reads": "50K"}, small, {"reads": "1M"})
+    assert together.training.labels.sum() == 6
+    np.testing.assert_array_equal(alone.training.values(), together.training.values())
+    np.testing.assert_array_equal(alone.test.values(), together.test.values())
+
+
+def test_any_rows_and_genes_are_the_same_held_or_not(inputs, monkeypatch):
+    whole = draws(inputs, {"samples": 30})[0].training.values()
+    monkeypatch.setattr(simulation, "_MOST_HELD_CELLS", 0)
+    genes = np.array([3, 50, 51])
+    part = draws(inputs, {"samples": 30})[0].training.values(genes, slice(7, 19))
+    np.testing.assert_array_equal(part, whole[7:19, genes])
+
+
+def test_sizes_and_depths_share_their_samples(inputs):
+    settings = [(20, "1M"), (60, "1M"), (60, "100M")]
+    family = [{"samples": samples, "reads": reads} for samples, reads in settings]
+    small, large, deep = (draw.training.values() for draw in draws(inputs, *family))
+    np.testing.assert_array_equal(small, large[:20])
+    np.testing.assert_allclose(deep / 100, large, rtol=0.02, atol=400)
+
+
+@pytest.mark.parametrize("spread", [0, 0.8])
+def test_libraries_have_the_stated_mean_and_spread(inputs, spread):
+    (draw,) = draws(inputs, {"samples": 1000, "reads": "1M", "library_spread": spread})
+    sizes = draw.training.values().sum(axis=1)
+    assert sizes.mean() == pytest.approx(1e6, rel=0.07)
+    assert np.log(sizes).std() == pytest.approx(spread, abs=0.05)
+
+
+def test_simulated_counts_look_like_the_pilot(inputs):
+    (prepared,) = inputs.prepared.values()
+    seen, made = prepared["check_mean"]
+    assert np.corrcoef(seen, made)[0, 1] > 0.99
+    seen, made = prepared["check_variance"]
+    assert np.median(made / seen) == pytest.approx(1, abs=0.15)
+    assert np.ptp(prepared["check_zeros"].mean(axis=1)) < 0.02
+    seen, made = prepared["check_correlation"].std(axis=1)
+    assert made == pytest.approx(seen, rel=0.2)
+    assert np.ptp(prepared["check_error"][:, 0]) < 0.07
+
+
+def test_a_steep_learning_curve_is_foreseen():
+    random = np.random.default_rng(2)
+    cohort = simulated(Family(25, 0.6, heavy_tails=True), 2, samples=800, genes=600)
+    now, later = (resampled_errors(cohort, size, 20, random)[:, 0].mean() for size in (40, 200))
+    pilots = [subset(cohort, draw_rows(cohort, 40, random)) for _ in range(5)]
+    mean, low, high = np.array([Forecast(p, [200], None, random).summary(200, 0) for p in pilots]).T
+    assert now - later > 0.07
+    assert np.abs(mean - later).mean() < (now - later) / 2
+    assert np.sum((low <= later) & (later <= high)) >= 3
+
+
+def test_wrong_labels_set_a_floor_that_no_size_removes():
+    pilot = simulated(Family(30, 3, mislabelled=0.15), 3, samples=120, genes=200)
+    wrong = np.mean(pilot.facts.labels != (np.arange(120) % 2 == 1))
+    mean, _, _ = Forecast(pilot, [600], None, np.random.default_rng(3)).summary(600, 0)
+    assert mean == pytest.approx(wrong, abs=0.05)
+
+
+def test_depth_is_forecast_from_a_shallow_pilot():
+    random = np.random.default_rng(4)
+    cohort = simulated(Family(40, 1), 4, samples=500, genes=300, reads=300_000)
+    rows = draw_rows(cohort, 80, random)
+    pilot = subset(cohort, rows, random.binomial(cohort.counts[rows], 0.003))
+    shallow, deep = (Forecast(pilot, [80], r, random).summary(80, 0)[0] for r in (None, 300_000))
+    assert deep == pytest.approx(resampled_errors(cohort, 80, 20, random)[:, 0].mean(), abs=0.05)
+    assert shallow > deep + 0.05
+
+
+def test_without_signal_the_forecast_is_near_chance():
+    random = np.random.default_rng(5)
+    pilots = [simulated(Family(0, 0, hidden_share=0.3), s, samples=30, genes=200) for s in range(5)]
+    assert np.mean([Forecast(p, [100], None, random).summary(100, 0)[0] for p in pilots]) > 0.42
+
+
+@pytest.mark.parametrize(
+    ("donors", "expected"),
+    [(np.arange(40) // 2, 30), (np.arange(40) // 8 * 2 + np.arange(40) % 2, 16)],
+    ids=["paired", "four of one class"],
+)
+def test_studies_have_donors_like_the_pilots(pilot, donors, expected):
+    dataset = as_dataset(pilot.counts, pilot.facts.labels, donor=donors)
+    settings = {"group": "donor", "samples": 60}
+    (draw,) = draws(inputs_of(dataset, group="donor"), settings)
+    assert Pilot(dataset="d", **settings).shape(FRESH, dataset.facts).donors == expected
+    assert len(set(draw.training.groups)) == expected
+
+
+def test_class_that_is_batch_is_objected_to(pilot):
+    dataset = as_dataset(pilot.counts, pilot.facts.labels, day=pilot.facts.labels)
+    assert objection(Pilot(dataset="d", batch="day").prepare(dataset, 1))[0] == "confounded"
+
+
+def awkward_pilots():
+    random = np.random.default_rng(6)
+    counts, labels = random.poisson(random.lognormal(3, 1, (12, 40))), np.arange(12) % 2
+    on_off = counts * np.where(np.arange(40) < 5, labels[:, None] * 1000, 1)
+    return {
+        "three a class": (counts[:6], labels[:6], {}),
+        "three pairs": (counts[:6], labels[:6], {"group": np.arange(6) // 2}),
+        "batches of two": (counts[:6], labels[:6], {"batch": np.arange(6) // 2}),
+        "unequal classes": (counts, np.arange(12) < 3, {}),
+        "two genes": (counts[:, :2], labels, {}),
+        "identical samples": (np.tile(counts[0], (12, 1)), labels, {}),
+        "two samples repeated": (counts[labels], labels, {}),
+        "on and off": (on_off, labels, {}),
+        "fractional": (counts * 0.37, labels, {}),
+        "billions": (counts * 10**7, labels, {}),
+        "a library of one read": (np.vstack([counts[:-1], np.arange(40) == 0]), labels, {}),
+    }
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", awkward_pilots())
+def test_awkward_pilots_give_finite_counts(name):
+    counts, labels, columns = awkward_pilots()[name]
+    settings = {column: column for column in columns}
+    inputs = inputs_of(as_dataset(counts, labels, **columns), **settings)
+    (prepared,) = inputs.prepared.values()
+    assert all(np.isfinite(array).all() for array in prepared.values())
+    (draw,) = draws(inputs, {"samples": 20, "reads": "10K", "library_spread": 0, **settings})
+    np.testing.assert_allclose(draw.training.values().sum(axis=1), 10_000, rtol=0.05)
+
+
+def test_a_pilot_without_detected_genes_is_refused():
+    with pytest.raises(SpecError, match="fewer than two genes"):
+        inputs_of(as_dataset(np.eye(8, dtype=int), np.arange(8) % 2))
+
+
+def test_the_cervical_signal_is_found(shared_data):
+    prepared = Pilot(dataset="d").prepare(public_cohorts(shared_data)["cervical"], 1)
+    assert objection(prepared) is None
+    assert np.ptp(prepared["check_error"][:, 0]) < 0.05
