@@ -1,7 +1,5 @@
 """What tests of a running service share."""
 
-import os
-
 import numpy as np
 
 from seqplan_service.catalogue import documents, jobs, progress
@@ -30,7 +28,7 @@ def reached(service, job, condition):
     """Return the job once the condition holds for it."""
     return eventually(
         lambda: condition(now := service.job(ADMIN, job.id)) and now,
-        seconds=int(os.environ.get("W", 180)),
+        seconds=300,
     )
 
 

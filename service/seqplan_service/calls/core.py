@@ -23,7 +23,7 @@ from seqplan_service.views import Health, Job, User
 
 log = logging.getLogger(__name__)
 
-_REMOVAL_SECONDS = 15  # how long a deletion waits for the store, before it goes on unwatched
+_REMOVAL_SECONDS = 5  # how long a deletion waits for the store, before it goes on unwatched
 
 
 class Core:

@@ -49,10 +49,9 @@ class Link:
     @property
     def worker_memory(self) -> int | None:
         """The memory that a bundle can count on, if it is known."""
-        if self.local:
-            return self.local.worker_memory
         reported = [w.memory // w.threads for w in self.workers.values() if w.memory]
-        return self._settings.worker_memory or min(reported, default=None)
+        known = self.local.worker_memory if self.local else min(reported, default=None)
+        return self._settings.worker_memory or known
 
     @property
     def problem(self) -> str | None:

@@ -7,6 +7,7 @@ import logging
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import dask.config
 import psutil
@@ -15,7 +16,11 @@ from distributed import Scheduler, Worker
 from seqplan_service import children
 from seqplan_service.cluster.keys import Keys
 
-_LOOPBACK = {"host": "127.0.0.1", "protocol": "tls://", "dashboard_address": "127.0.0.1:0"}
+_LOOPBACK: dict[str, Any] = {
+    "host": "127.0.0.1",
+    "protocol": "tls://",
+    "dashboard_address": "127.0.0.1:0",
+}
 _CONFIG = {
     # Dask always opens an HTTP port, which asks for no key. Serve nothing on it.
     "distributed.scheduler.http.routes": [],
@@ -53,7 +58,7 @@ async def run_worker(keys: Keys, memory: int) -> None:
         return
     children.exit_with_parent()
     options = {"local_directory": str(keys.key.parent), "security": keys.security(), **_LOOPBACK}
-    async with Worker(address, nthreads=1, memory_limit=memory, **options) as node:  # type: ignore[arg-type]
+    async with Worker(address, nthreads=1, memory_limit=memory, **options) as node:
         guard = asyncio.create_task(_exit_above(memory))
         await node.finished()
         guard.cancel()

@@ -71,6 +71,7 @@ class JobRun(Demand):
     def next_task(self, threads: int) -> Task | None:
         if self._error or len(self._pieces) > _MOST_UNSAVED_PIECES:
             return None
+        task: Task | None
         if self._to_prepare:
             task = self._inputs.preparing(self._to_prepare.popleft(), self._model_arrived)
         elif self._inputs.missing:

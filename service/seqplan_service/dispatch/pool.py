@@ -33,6 +33,7 @@ class _Flight:
     demand: Demand
     task: Task
     charged: float
+    priority: int
     worker: str = ""
     attempts: int = 0
     deaths: int = 0  # of workers that held it
@@ -91,10 +92,11 @@ class Pool:
         threads = self.link.threads
         if self._client is None or any(flight.suspect for flight in self.flying):
             return
-        while len(self.flying) < _TASKS_PER_THREAD * threads:
-            if self._again and self._again[0].suspect and self.flying:
+        while len(self.flying) < (_TASKS_PER_THREAD + 1) * threads:
+            full = len(self.flying) >= _TASKS_PER_THREAD * threads
+            if self._again and (full or (self._again[0].suspect and self.flying)):
                 return
-            flight = self._again.popleft() if self._again else self._next_in_turn(threads)
+            flight = self._again.popleft() if self._again else self._next_in_turn(threads, full)
             if flight is None:
                 return
             flight.worker = self._least_busy_worker()
@@ -102,12 +104,15 @@ class Pool:
             if flight.suspect:
                 return
 
-    def _next_in_turn(self, threads: int) -> _Flight | None:
+    def _next_in_turn(self, threads: int, full: bool) -> _Flight | None:
+        """On a full cluster, only a demand with nothing in flight gets in, and it goes first."""
         for demand in self._shares.in_turn(self._demands):
+            if full and any(flight.demand is demand for flight in self.flying):
+                return None
             if task := demand.next_task(threads):
                 expected = task.seconds or self.bundle_seconds
                 self._shares.charge(demand.owner, expected)
-                return _Flight(demand, task, expected)
+                return _Flight(demand, task, expected, priority=int(full))
         return None
 
     def _least_busy_worker(self) -> str:
@@ -150,6 +155,7 @@ class Pool:
                 call,
                 *inputs,
                 key=(task.function.__name__, uuid.uuid4().hex),
+                priority=flight.priority,
                 workers=[flight.worker],
                 allow_other_workers=not flight.suspect,
             )

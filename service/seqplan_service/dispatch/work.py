@@ -57,9 +57,9 @@ def counts_files(study: Study, replicate: int, path: str, scattered: Scattered) 
 
 def narrowed(study: Study, scenario: int) -> Study:
     """Cut a study down to what drawing one scenario's counts needs, so that it travels light."""
-    fields = {name: getattr(study, name) for name in Study.model_fields}
-    cut = {"scenarios": [study.scenarios[scenario]], "pipelines": [], "skipped": [], "spec": {}}
-    return Study.model_construct(**fields | cut)
+    fields: dict[str, Any] = {name: getattr(study, name) for name in Study.model_fields}
+    fields.update(scenarios=[study.scenarios[scenario]], pipelines=[], skipped=[], spec={})
+    return Study.model_construct(**fields)
 
 
 def _timed(bundle: Bundle, inputs: Inputs) -> tuple[Outcomes, float]:

@@ -219,9 +219,11 @@ def test_the_default_limits_admit_both_published_studies_at_once():
     check_usage(ServiceSettings(), first, second)
 
 
-def test_a_spec_too_big_for_a_worker_is_refused(service):
+def test_a_spec_too_big_for_a_worker_is_refused(service, monkeypatch):
+    monkeypatch.setattr(service.settings, "worker_memory", 2 * 10**9)
+    data = {"genes": 60_000, "samples": 10_000}
     with pytest.raises(SpecError, match="memory"):
-        service.submit(ANA, spec({"genes": 200_000, "samples": 20_000}))
+        service.submit(ANA, spec(data))
     assert service.jobs(ANA).total == 0
 
 
