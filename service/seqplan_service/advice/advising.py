@@ -3,7 +3,7 @@
 from seqplan_service.advice import cautions, wording
 from seqplan_service.advice.choosing import choose, confirm_choice, frontier
 from seqplan_service.advice.grid import Confirm, Grid
-from seqplan_service.advice.types import Advice, AdviceRequest, CaseAdvice, Verdict
+from seqplan_service.advice.types import Advice, AdviceRequest, CaseAdvice, Design, Verdict
 from seqplan_service.results.source import JobResults
 
 
@@ -15,7 +15,8 @@ def advise(results: JobResults, request: AdviceRequest, confirm: Confirm) -> Adv
     cautions.refuse_resampling(results)
     grid = Grid(results, request)
     verdict: Verdict
-    design, designs, cases = None, [], []
+    designs: list[Design] = []
+    design, cases = None, []
     if objection := cautions.first_objection(results):
         verdict, reason = objection
     else:

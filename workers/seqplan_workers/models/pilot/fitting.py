@@ -66,10 +66,8 @@ def _genes(
     counting, share = expression.counting, cohort.labels.mean()
     weights = np.array([1 - share, share])
     class_levels = expression.levels + np.array([[-share], [1 - share]]) * real.differences
-    possible = sum(
-        weight * variances_by_sigma(counting, levels)
-        for weight, levels in zip(weights, class_levels, strict=True)
-    )
+    possible = weights[0] * variances_by_sigma(counting, class_levels[0])
+    possible += weights[1] * variances_by_sigma(counting, class_levels[1])
     degrees = min(contrasts.degrees, len(cohort.unit_classes) - 1)
     sigmas = moderated_sigmas(real.variances, degrees, expression.levels, possible)
     variances = weights @ look_up(counting.variance, sigmas, class_levels)

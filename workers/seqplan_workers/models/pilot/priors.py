@@ -100,7 +100,7 @@ def _separations(genes: Floats, effect_sds: Floats) -> Floats:
     return np.max(best * (effect_sds * ndtri(best / genes / 4)) ** 2, axis=1)
 
 
-def _bins(z: Floats, precisions: Floats) -> tuple[Floats, Floats, Floats]:
+def _bins(z: Floats, precisions: Floats) -> tuple[Indices, Floats, Floats]:
     """Pool genes of like |z| and precision: each bin's size, and the means of both squares."""
     bands = np.argsort(np.argsort(precisions)) * _PRECISION_BANDS // len(z)
     steps = np.floor(np.arcsinh(np.abs(z) / 2) / 0.06)

@@ -34,7 +34,8 @@ class Evidence:
         cls, real: Contrast, contrasts: Contrasts, cohort: Cohort, random: np.random.Generator
     ) -> Self:
         degrees = contrasts.degrees - contrasts.factors
-        statistics, null_t, null_shifts = [_statistics(real)], [], []
+        statistics, null_shifts = [_statistics(real)], []
+        null_t: list[Floats] = []
         for turn in range(SHUFFLES):
             shuffled = contrasts.of(cohort.shuffled(random).labels)
             statistics.append(_statistics(shuffled))
