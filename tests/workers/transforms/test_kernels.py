@@ -11,7 +11,7 @@ from scipy import optimize, special, stats
 
 from seqplan_workers.transforms import Rlog, Tmm, Vst
 from seqplan_workers.transforms.order_statistics import neighbours_at, scratch_for, value_at
-from seqplan_workers.transforms.rlog import DAMPED_STEPS
+from seqplan_workers.transforms.rlog import DAMPED_STEPS, UNSETTLED
 from seqplan_workers.transforms.tmm import _upper_quartiles
 from tests.workers.transforms.test_transforms import GENES, simulated
 
@@ -100,25 +100,29 @@ def test_rlog_never_ends_far_above_an_outlying_training_count():
         frozen = Rlog(trend="mean").fit(np.vstack([sample, others]))
         assert frozen.training[0, 100] < np.log2(8 * sample[0, 100] / frozen.sizes.training[0])
         fallbacks.update(frozen.fallbacks)
-    assert fallbacks == {DAMPED_STEPS}
+    assert fallbacks == {UNSETTLED, DAMPED_STEPS}
 
 
-def test_rlogs_damped_steps_reach_the_optimum():
+def test_rlog_of_a_new_outlier_is_near_the_optimum_or_noted_as_rough():
     def slope(level, count, size, frozen):
         mean, intercept = size * np.exp(level), frozen.intercepts[frozen.expressed == 100][0]
         penalty = (level - intercept) / (frozen.prior_variance * np.log(2) ** 2)
         return (count - mean) / (1 + frozen.trend.a0 * mean) - penalty
 
-    damped = 0
+    damped = rough = 0
     for others, sample in with_outliers(30):
         frozen = Rlog(trend="mean").fit(others)
         value, size = frozen.apply(sample, GENES)[0, 100], frozen.sizes_of(sample)[0]
         assert value < np.log2(8 * sample[0, 100] / size)
+        best = optimize.brentq(slope, -5, 40, args=(sample[0, 100], size, frozen)) / np.log(2)
         if DAMPED_STEPS in frozen.fallbacks:
             damped += 1
-            best = optimize.brentq(slope, -5, 40, args=(sample[0, 100], size, frozen))
-            assert_allclose(value, best / np.log(2), atol=0.01)
+            assert_allclose(value, best, atol=0.01)
+        elif abs(value - best) > 0.5:
+            rough += 1
+            assert UNSETTLED in frozen.fallbacks
     assert damped > 3
+    assert rough > 3
 
 
 def test_counts_that_vary_less_than_poisson_get_exactly_the_least_dispersion():

@@ -11,8 +11,9 @@ from seqplan_workers.transforms.base import FrozenTransform
 from seqplan_workers.transforms.counts import by_gene
 from seqplan_workers.transforms.deseq import DeseqTransform, FrozenDeseq
 from seqplan_workers.transforms.order_statistics import scratch_for, value_at
-from seqplan_workers.transforms.shrinkage import shrink_new, shrink_training
+from seqplan_workers.transforms.shrinkage import PLAIN_STEPS, shrink_new, shrink_training
 
+UNSETTLED = "rlog reached DESeq2's limit of steps, so some values are rough (vst has no such limit)"
 DAMPED_STEPS = "rlog overshot an outlying count, so damped steps finished that fit"
 
 
@@ -34,7 +35,7 @@ class _FrozenRlog(FrozenDeseq):
         self._alphas = self.trend.at(means)
         self.prior_variance = prior_variance(gene_counts, sizes, means, self._alphas)
         values = np.zeros(counts.shape[::-1])
-        self.intercepts, damped = shrink_training(
+        self.intercepts, steps = shrink_training(
             gene_counts,
             np.log(sizes),
             means,
@@ -43,8 +44,7 @@ class _FrozenRlog(FrozenDeseq):
             values,
             self.expressed,
         )
-        if damped:
-            self.record(DAMPED_STEPS)
+        self._record_steps(steps)
         self._places = np.full(counts.shape[1], -1)
         self._places[self.expressed] = np.arange(len(self.expressed))
         return values.T
@@ -53,7 +53,7 @@ class _FrozenRlog(FrozenDeseq):
         rows = np.flatnonzero(self._places[genes] >= 0)
         places = self._places[genes[rows]]
         values = np.zeros((len(genes), len(counts)))
-        damped = shrink_new(
+        steps = shrink_new(
             by_gene(counts, genes[rows]),
             np.log(self.sizes_of(counts)),
             self.intercepts[places],
@@ -62,9 +62,14 @@ class _FrozenRlog(FrozenDeseq):
             values,
             rows,
         )
-        if damped:
-            self.record(DAMPED_STEPS)
+        self._record_steps(steps)
         return values.T
+
+    def _record_steps(self, steps: int) -> None:
+        if steps >= PLAIN_STEPS:
+            self.record(UNSETTLED)
+        if steps > PLAIN_STEPS:
+            self.record(DAMPED_STEPS)
 
 
 def prior_variance(counts: Floats, sizes: Floats, means: Floats, alphas: Floats) -> float:

@@ -19,7 +19,7 @@ _LN2 = math.log(2)
 _INTERCEPT_PENALTY = 1e-6 / _LN2**2
 _LEAST_LOG_MEAN, _MOST_LOG_MEAN = math.log(LEAST_MEAN), 50.0
 _TOLERANCE, _DAMPED_TOLERANCE = 1e-4, 1e-8
-_PLAIN_STEPS, _MOST_STEPS = 100, 400
+PLAIN_STEPS, _MOST_STEPS = 100, 400  # DESeq2's limit, and the limit with damped steps
 _FAR = 3 * _LN2  # eightfold
 _STIRLING_SERIES = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _HALF_LN_2PI = math.log(2 * math.pi) / 2
@@ -34,12 +34,12 @@ def shrink_training(
     prior_variance: float,
     out: Floats,
     rows: Indices,
-) -> tuple[Floats, bool]:
+) -> tuple[Floats, int]:
     """Fit genes × samples, and write their log₂ values to `rows` of `out`.
 
-    Return the intercepts, as natural logs, and whether any gene needed damped steps.
+    Return the intercepts, as natural logs, and the most steps that any gene took.
     """
-    damped = False
+    longest = 0
     samples, variance = len(log_sizes), prior_variance * _LN2**2
     intercepts, work = np.empty(len(counts)), np.empty((5, samples))
     levels, constants, weights, targets, deviances = work[0], work[1], work[2], work[3], work[4]
@@ -50,7 +50,7 @@ def shrink_training(
             levels[i] = intercept
         _fill_constants(counts[gene], alphas[gene], constants)
         for step in range(_MOST_STEPS + 1):
-            _linearise(counts[gene], log_sizes, alphas[gene], variance, step >= _PLAIN_STEPS, work)
+            _linearise(counts[gene], log_sizes, alphas[gene], variance, step >= PLAIN_STEPS, work)
             deviance, weighted_sum, total_weight = 0.0, 0.0, _INTERCEPT_PENALTY
             overshot, centre = False, min(intercept, highest_centre)
             for i in range(samples):
@@ -63,11 +63,11 @@ def shrink_training(
             intercept, last_deviance = weighted_sum / total_weight, deviance
             for i in range(samples):
                 levels[i] = intercept + variance * weights[i] * (targets[i] - intercept)
-        damped |= step > _PLAIN_STEPS
+        longest = max(longest, step)
         intercepts[gene], values = intercept, out[rows[gene]]
         for i in range(samples):
             values[i] = levels[i] / _LN2
-    return intercepts, damped
+    return intercepts, longest
 
 
 @kernel
@@ -79,9 +79,9 @@ def shrink_new(
     prior_variance: float,
     out: Floats,
     rows: Indices,
-) -> bool:
+) -> int:
     """The same for new samples: intercepts stay as they are, and each cell stops by itself."""
-    damped = False
+    longest = 0
     samples, variance = len(all_log_sizes), prior_variance * _LN2**2
     work, own = np.empty((5, samples)), np.empty((3, samples))
     levels, constants, weights, targets, deviances = work[0], work[1], work[2], work[3], work[4]
@@ -99,7 +99,7 @@ def shrink_new(
         _fill_constants(x, alphas[gene], constants)
         running = samples
         for step in range(_MOST_STEPS + 1):
-            _linearise(x[:running], log_sizes, alphas[gene], variance, step >= _PLAIN_STEPS, work)
+            _linearise(x[:running], log_sizes, alphas[gene], variance, step >= PLAIN_STEPS, work)
             kept = np.uint64(0)
             for i in range(running):  # cells that have not stopped move to the front
                 values[places[i]] = levels[i] / _LN2
@@ -112,15 +112,15 @@ def shrink_new(
             running = int(np.int64(kept))
             if running == 0:
                 break
-        damped |= step > _PLAIN_STEPS
-    return damped
+        longest = max(longest, step)
+    return longest
 
 
 @inlined
 def _stops(step: int, deviance: float, last_deviance: float, overshot: bool) -> bool:
-    tolerance = _TOLERANCE if step <= _PLAIN_STEPS else _DAMPED_TOLERANCE
+    tolerance = _TOLERANCE if step <= PLAIN_STEPS else _DAMPED_TOLERANCE
     settled = abs(deviance - last_deviance) < tolerance * (abs(deviance) + 0.1)
-    due = (settled & (step >= 2)) | (step == _PLAIN_STEPS)
+    due = (settled & (step >= 2)) | (step == PLAIN_STEPS)
     return (due & (not overshot)) | (step == _MOST_STEPS)
 
 
