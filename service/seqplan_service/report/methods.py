@@ -111,6 +111,8 @@ def _pipelines(study: Study) -> list[str]:
             f"Classifiers used {' or '.join(values('features'))} genes, chosen by {how}."
         )
     classifiers = _parts(study, "classifier")
+    if selections and any(getattr(part, "needs_whole_counts", False) for part in classifiers):
+        sentences.append("Classifiers of raw counts had their genes chosen on TMM log-CPM values.")
     subject = "The classifier was" if len(classifiers) == 1 else "The classifiers were"
     given = [name for name in values("classifier") if "(" in name]
     sentences.append(

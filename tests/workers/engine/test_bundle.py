@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pytest
 from sklearn.feature_selection import SelectKBest, f_classif
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -101,6 +103,40 @@ def test_tuning_picks_what_scikit_learn_picks_with_selection_inside_the_folds(se
 
     grid = [each.k for each in analysis.classifier.grid(fit.features.training(True, seed))]
     assert fit.tuned == f"k={max(grid, key=right_answers)}"
+
+
+@pytest.mark.parametrize(("shift", "positives"), [(0.0, 20), (0.6, 20), (1.0, 10), (4.0, 20)])
+def test_logistic_regression_is_tuned_by_log_loss(shift, positives):
+    labels = np.arange(40) < positives
+    values = np.random.default_rng(3).normal(size=(40, 6)) + shift * labels[:, None]
+    written = {"classifier": "logistic", "selection": "none", "tuning": "cv", "folds": 5}
+    analysis = Analysis.model_validate(written)
+    (fit,) = fit_all(recipes_for([analysis]), HeldSamples(values, labels), None, key=1)
+
+    split = PredefinedSplit(stratified_folds(labels, 5, derive_key(1, "folds")))
+
+    def loss(penalty):
+        rule = LogisticRegression(C=1 / penalty, class_weight="balanced", tol=1e-8)
+        steps = make_pipeline(StandardScaler(), rule)
+        found = cross_val_predict(steps, values, labels, cv=split, method="predict_proba")
+        return log_loss(labels, found, sample_weight=np.where(labels, 40 - positives, positives))
+
+    assert fit.tuned == f"penalty={min([1000, 100, 10, 1, 0.1, 0.01], key=loss):.3g}"
+
+
+@pytest.mark.parametrize("tuning", ["none", "cv"])
+def test_a_classifier_of_counts_does_not_choose_genes_for_their_depth(tuning):
+    # Class 1 is sequenced three times as deeply, which hides the first four genes' fall.
+    labels = np.arange(30) % 2 == 1
+    means = np.where(labels[:, None] & (np.arange(100) >= 4), 150, 50)
+    counts = np.random.default_rng(0).poisson(means)
+    analyses = [
+        Analysis.model_validate({"classifier": name, "features": 4, "tuning": tuning})
+        for name in ("lda", "plda", "nblda")
+    ]
+    on_raw_counts, *fits = fit_all(recipes_for(analyses), HeldSamples(counts, labels), None, 1)
+    assert on_raw_counts.features.genes.min() >= 4
+    assert [fit.features.genes.tolist() for fit in fits] == [[0, 1, 2, 3]] * 2
 
 
 def test_failures_skips_and_undefined_values_are_told_apart():

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
+import numpy as np
+
 from seqplan_workers.arrays import Floats, Indices, Labels
 from seqplan_workers.settings import Part
 
@@ -61,3 +63,9 @@ class Classifier(Part):
     def try_grid(self, grid: Sequence[Self], fold: Training, held_out: Floats) -> list[Labels]:
         """Classify one fold's held-out samples with each candidate. Override to share work."""
         return [candidate.fit(fold).classes(held_out) for candidate in grid]
+
+    def losses(
+        self, grid: Sequence[Self], fold: Training, held_out: Floats, truth: Labels
+    ) -> Floats:
+        """Return what tuning minimises, as candidates × held-out samples: 1 for a wrong class."""
+        return np.not_equal(self.try_grid(grid, fold, held_out), truth).astype(np.float64)

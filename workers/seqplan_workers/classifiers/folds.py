@@ -18,7 +18,8 @@ def stratified_folds(
     )
     sizes = np.bincount(group_of)
     positives = np.bincount(group_of, weights=labels)
-    folds = max(1, min(folds, np.count_nonzero(positives), np.count_nonzero(positives < sizes)))
+    in_rarer_class = int(min(np.count_nonzero(positives), np.count_nonzero(positives < sizes)))
+    folds = max(1, min(folds, in_rarer_class))
     # Deal the groups out in turn: all-negative ones, then mixed, then all-positive. Each class
     # thus lies in one unbroken run, which reaches every fold.
     order = np.lexsort((generator(key).random(len(sizes)), positives / sizes))

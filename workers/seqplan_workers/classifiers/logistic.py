@@ -41,11 +41,13 @@ class Logistic(Classifier):
             return [self]
         return [self.model_copy(update={"penalty": penalty}) for penalty in _PENALTIES]
 
-    def try_grid(self, grid: Sequence[Self], fold: Training, held_out: Floats) -> list[Labels]:
-        if self.penalty == 0:
-            return super().try_grid(grid, fold, held_out)
+    def losses(
+        self, grid: Sequence[Self], fold: Training, held_out: Floats, truth: Labels
+    ) -> Floats:
+        """The log loss: wrong classes alone cannot see a penalty flatten every probability."""
         path = _RidgePath(fold)
-        return [path.fit(each.penalty or 1.0).classes(held_out) for each in grid]
+        log_odds = np.array([path.fit(each.penalty or 1.0).log_odds(held_out) for each in grid])
+        return np.logaddexp(0, np.where(truth, -log_odds, log_odds))
 
 
 class _RidgePath:

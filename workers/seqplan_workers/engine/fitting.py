@@ -14,6 +14,7 @@ from seqplan_workers.engine.tuning import Tuner
 from seqplan_workers.errors import FitError
 from seqplan_workers.samples import HeldSamples, Samples
 from seqplan_workers.transforms.base import FrozenTransform, Transform
+from seqplan_workers.transforms.tmm import Tmm
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,9 +47,10 @@ def recipes_for(analyses: Sequence[Analysis]) -> list[Recipe]:
         # Tuning chooses genes again in each fold, so a tuned fit is its pipeline's alone.
         return number(a) if a.tuning == "cv" else number(a.classifier, a.class_weight)
 
-    return [
-        Recipe(a, number(a.transform), number(a.selection, a.features), rule(a)) for a in analyses
-    ]
+    def selection(a: Analysis) -> int:
+        return number(a.selection, a.features, a.classifier.needs_whole_counts)
+
+    return [Recipe(a, number(a.transform), selection(a), rule(a)) for a in analyses]
 
 
 def fit_all(
@@ -88,6 +90,7 @@ class _TransformedTraining:
         self._genes: dict[int, Indices] = {}
         self._features: dict[Hashable, Features] = {}
         self._fits: dict[tuple[Features, int], Fit] = {}
+        self._tuners: dict[Samples, Tuner] = {}
 
     def fit(self, recipe: Recipe) -> Fit:
         features = self._features_for(recipe)
@@ -98,7 +101,8 @@ class _TransformedTraining:
     def _features_for(self, recipe: Recipe) -> Features:
         analysis, classifier = recipe.analysis, recipe.analysis.classifier
         if recipe.selection not in self._genes:
-            chosen = analysis.selection.choose(self._samples, analysis.features, self._markers)
+            screened = self._screened(analysis)
+            chosen = analysis.selection.choose(screened, analysis.features, self._markers)
             self._genes[recipe.selection] = chosen
         genes = self._genes[recipe.selection]
         form = (genes.tobytes(), classifier.needs_scaling, classifier.needs_whole_counts)
@@ -111,13 +115,25 @@ class _TransformedTraining:
         classifier, tuned = analysis.classifier, ""
         if analysis.tuning == "cv":
             grid = classifier.grid(training)
-            classifier = self._tuner.best(analysis, grid) if len(grid) > 1 else grid[0]
+            classifier = self._tuner(analysis).best(analysis, grid) if len(grid) > 1 else grid[0]
             tuned = _chosen_settings(classifier, [analysis.classifier, *grid])
         return Fit(self._frozen, features, classifier.fit(training), tuned)
 
+    def _tuner(self, analysis: Analysis) -> Tuner:
+        screened = self._screened(analysis)
+        if screened not in self._tuners:
+            self._tuners[screened] = Tuner(self._samples, screened, self._markers, self._key)
+        return self._tuners[screened]
+
+    def _screened(self, analysis: Analysis) -> Samples:
+        """The samples as the selection sees them: in raw counts, depth would pass for signal."""
+        raw = analysis.classifier.needs_whole_counts and analysis.selection.takes_features
+        return self._depth_corrected if raw else self._samples
+
     @cached_property
-    def _tuner(self) -> Tuner:
-        return Tuner(self._samples, self._markers, self._key)
+    def _depth_corrected(self) -> Samples:
+        samples = self._samples
+        return HeldSamples(Tmm().fit(samples.values()).training, samples.labels, samples.groups)
 
 
 def _chosen_settings(best: Classifier, others: Sequence[Classifier]) -> str:
