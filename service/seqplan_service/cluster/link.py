@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import dask.config
 from distributed import Client
 
 from seqplan_service.cluster.keys import Keys
@@ -36,6 +37,7 @@ class Link:
         self._settings = settings
         self._trouble: str | None = None
         self._stirred = asyncio.Event()
+        _configure_dask()
         if settings.scheduler is None:
             folder = settings.data_dir / "cluster"
             self.local = LocalCluster(folder, settings.workers, settings.worker_memory)
@@ -122,6 +124,14 @@ class Link:
     def _note_refusal(self, event: tuple[float, Any]) -> None:
         self._trouble = str(event[1])
         log.warning(self._trouble)
+
+
+def _configure_dask() -> None:
+    # Or the client would hold on to its last thousand messages, tasks and all.
+    dask.config.set({"distributed.admin.low-level-log-length": 0})
+    # Dask prints its messages itself; they belong in the service's log, in its format.
+    logger = logging.getLogger("distributed")
+    logger.handlers, logger.propagate = [], True
 
 
 def _given_keys(settings: ServiceSettings) -> Keys | None:

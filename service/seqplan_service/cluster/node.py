@@ -34,6 +34,7 @@ _CONFIG = {
     "distributed.admin.tick.interval": "1s",
     "distributed.admin.tick.limit": "60s",
     "distributed.admin.system-monitor.interval": "5s",
+    "distributed.admin.low-level-log-length": 0,
     # A worker holds nothing worth spilling, and one that pauses would never resume.
     "distributed.worker.memory.target": False,
     "distributed.worker.memory.spill": False,

@@ -151,8 +151,9 @@ class Dispatcher:
             require_same_science(ledger.job, "resumed")
             if job_id in self.holds:
                 await asyncio.to_thread(ledger.flush)  # compute no more until it can be kept
-                del self.holds[job_id]
             run = await asyncio.to_thread(self._open_run, ledger)
+            if self.holds.pop(job_id, None):
+                run.note("released", "Results can be kept again.")
             if job_id in self._stale:
                 return
             self._runs[job_id] = run
