@@ -12,24 +12,33 @@ import { inPageWords } from "../lib/words.js";
 import { costsForm } from "./costs.js";
 import { isDue, rememberedRequest, rememberRequest } from "./memory.js";
 
-/** `onAdvice` is told of advice that changes the job's answer. */
+const INVITATION = "Give your prices and a target to get a recommended design, here and in the PDF.";
+const VERDICTS = {
+  unreachable: "No design is recommended: none of those tried does well enough.",
+  over_budget: "No design is recommended: the budget is too small.",
+  unconfirmed: "No design is recommended: the promising ones fell short on fresh replicates.",
+  no_signal: "No design is recommended: the pilot shows no clear difference between the classes.",
+  confounded: "No design is recommended: in the pilot, class and batch cannot be told apart.",
+};
+
+/** `onAdvice` is given each advice that is shown. */
 export function advicePanel(id, metrics, onAdvice) {
   const path = `/jobs/${id}`;
   const [result, question] = [h(".stack"), h("")];
   const element = card("What to run, and what it costs", result, question);
+  element.classList.add("advice");
   let advice = null;
   let settled = Promise.resolve();
 
   async function ask(request) {
     advice = await api.ask(`${path}/advice`, request);
     rememberRequest(id, request, { due: false });
-    show();
-    await onAdvice();
+    await show();
   }
 
-  function show() {
-    const invitation = "Give your prices and a target to get a recommended design.";
-    fill(result, advice ? adviceParts(advice, metrics) : h("p.muted", invitation));
+  async function show() {
+    fill(result, advice ? adviceParts(advice, metrics) : h("p.muted", INVITATION));
+    if (advice) await onAdvice(advice);
   }
 
   function offerForm(job, open) {
@@ -48,7 +57,7 @@ export function advicePanel(id, metrics, onAdvice) {
     // Only a job with advice has this figure, and asking for advice that is not there is an error.
     const { figures } = await api.get(`${path}/figures`);
     if (figures.some(({ name }) => name === "frontier")) advice = await api.get(`${path}/advice`);
-    show();
+    await show();
   }
 
   async function settle(job, expected) {
@@ -87,19 +96,19 @@ function adviceParts(advice, metrics) {
   const { design, frontier, request, notes } = advice;
   const { title } = metrics.find(({ name }) => name === request.metric);
   return [
-    design ? designFacts(design, request, title) : notice("warning", advice.reason),
+    design ? designFacts(design, request, title) : notice("warning", VERDICTS[advice.verdict]),
     design && h("p.muted", `Analysed with ${design.pipeline_title}.`),
     frontier.length > 0 && frontierChart(advice, title),
     h(
       "",
       frontier.length > 0 && fold("The best design at each cost", frontierTable(advice, title)),
-      notes.length > 0 && fold("Assumptions", bullets(notes.map(inPageWords))),
+      fold("Reasons and assumptions", bullets([advice.reason, ...notes].map(inPageWords))),
     ),
   ];
 }
 
 function designFacts(design, { metric }, title) {
-  const chance = design.probability != null && `${Math.floor(100 * design.probability + 0.5)}%`;
+  const chance = design.probability != null && `${Math.round(100 * design.probability)}%`;
   return facts([
     ["Samples", whole(design.samples)],
     design.donors && design.donors !== design.samples && ["Donors", whole(design.donors)],

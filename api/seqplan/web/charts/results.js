@@ -28,7 +28,7 @@ export function curveChart({ metric, shown, summaryOf }, axisTitle, levels) {
   const note = hasRange
     ? `The band is the range that your data leave open, for ${shown[0].name}.`
     : "Bands are two standard errors either way. They narrow as replicates arrive.";
-  return figure(title, note, plot({ description: title, x, y, series }));
+  return figure(title, note, plot({ description: title, x, y, series: series.toReversed() }));
 }
 
 /** A dataset's own range is wide, and so is drawn for the leading pipeline alone. */
@@ -38,17 +38,27 @@ function rangeOf({ mean, se, low, high }, order) {
 }
 
 export function densityChart({ metric, shown }, rows) {
-  if (!rows.length) return null;
-  const series = shown.map(({ id, style }) => {
-    const points = rows.filter((row) => row.pipeline === id).map((r) => ({ x: r.x, y: r.density }));
-    const peak = points.reduce((best, point) => (point.y > best.y ? point : best), points[0]);
-    if (peak) peak.tip = `Most often near ${score(peak.x, metric.name)}`;
+  const curves = shown.flatMap(({ id, name, style }) => {
+    const own = rows.filter((row) => row.pipeline === id);
+    const peak = Math.max(...own.map((row) => row.density));
+    return own.length ? { name, style, own, peak } : [];
+  });
+  if (!curves.length) return null;
+  // One pipeline that always scores the same would flatten all the others.
+  const peaks = curves.map(({ peak }) => peak);
+  const rescaled = Math.max(...peaks) > 10 * Math.min(...peaks);
+  const series = curves.toReversed().map(({ name, style, own, peak }) => {
+    const points = own.map(({ x, density }) => ({ x, y: rescaled ? density / peak : density }));
+    const top = points[own.findIndex((row) => row.density === peak)];
+    top.tip = `${name}: most often near ${score(top.x, metric.name)}`;
     return { style, points };
   });
   const x = metricAxis(capital(metric.title), rows.map((row) => row.x), metric.name);
-  const y = linearAxis("Density", [0, ...rows.map((row) => row.density)]);
+  const y = rescaled
+    ? linearAxis("Density, as a share of its peak", [0, 1])
+    : linearAxis("Density", [0, ...peaks]);
   const title = `Spread of the ${metric.title}`;
-  const note = "How much it varies from one replicate to the next.";
+  const note = "How it varies between replicates of the design chosen above.";
   return figure(title, note, plot({ description: title, x, y, series }));
 }
 
@@ -61,9 +71,10 @@ export function rankChart({ shown }, rows) {
   const bar = ({ name, style, rank }) => {
     const length = h(".bar");
     Object.assign(length.style, { width: `${(100 * rank) / rows.length}%`, color: style.colour });
-    return h("li", h(".row.spread", h("span", name), h("span", rank.toFixed(2))), length);
+    const label = h(".row.spread", h("span", name), h("span", rank.toFixed(2)));
+    return h("li", label, h(".track", length));
   };
-  const note = `Over all metrics. The best of the ${rows.length} in a replicate gets ${rows.length}.`;
+  const note = `Higher is better: the best in a replicate gets ${rows.length}. All metrics count.`;
   return figure("Mean rank", note, h("ol.bars", ranked.map(bar)));
 }
 

@@ -35,7 +35,11 @@ export function designForm(purpose, dataset, query) {
   const change = h("a", { href: `#/${purpose}/${id}?classes` }, "Change");
   const element = form(
     () => reportingErrors(element, proceed),
-    h("p", h("strong", classesOf(dataset)), `, from the column “${description.label}” · `, change),
+    h(
+      "",
+      h("strong", classesOf(dataset)),
+      h("p.help", `From the column “${description.label}” · `, change),
+    ),
     description.warnings.map((warning) => notice("warning", warning)),
     Object.entries(controls).map(([name, box]) => field(name, titleOf(name), box, HELP[name])),
     h(".other-errors"),

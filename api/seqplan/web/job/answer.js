@@ -9,10 +9,13 @@ import { inPageWords } from "../lib/words.js";
 export function answerPanel(id) {
   const title = h("h2", "The answer");
   const text = h(".stack", loading());
+  let latest = 0;
 
   async function refresh() {
+    const turn = ++latest;
     try {
       const { headline, findings, cautions, complete } = await api.get(`/jobs/${id}/answer`);
+      if (turn !== latest) return;
       title.textContent = complete ? "The answer" : "The answer so far, which may change";
       fill(
         text,

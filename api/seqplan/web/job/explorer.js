@@ -11,9 +11,9 @@ import { Grid } from "./grid.js";
 
 const MOST_SHOWN = 6;
 
-export function explorer(id, study, allMetrics) {
-  const grid = new Grid(study);
-  const metrics = study.metrics.map((name) => allMetrics.find((metric) => metric.name === name));
+export function explorer(id, study, schema) {
+  const grid = new Grid(study, schema.models);
+  const metrics = study.metrics.map((name) => schema.metrics.find((m) => m.name === name));
   const filter = filters(grid, metrics, () => draw());
   const charts = h(".stack", loading());
   let summaries = new Map(); // by metric
@@ -68,7 +68,12 @@ export function explorer(id, study, allMetrics) {
     return draw();
   }
 
-  return { element: card("The evidence", filter.element, charts), refresh };
+  function focusOn(scenario) {
+    filter.choose(scenario);
+    return draw();
+  }
+
+  return { element: card("The evidence", filter.element, charts), refresh, focusOn };
 }
 
 function bestFirst(pipelines, resultOf, metric) {

@@ -29,7 +29,7 @@ export function filters(grid, metrics, onChange) {
   function scenarioList(name) {
     const values = grid.values(name);
     const texts = values.map((value) =>
-      name === "reads" && value ? String(value) : grid.level(name, value).text,
+      typeof value === "string" ? value : grid.level(name, value).text,
     );
     const { control, element } = list(grid.axisTitle(name), texts, (n) => {
       chosen.scenario = grid.settle({ ...chosen.scenario, [name]: values[n] }, name);
@@ -56,5 +56,11 @@ export function filters(grid, metrics, onChange) {
 
   const passes = ({ fields }) =>
     Object.entries(chosen.pipeline).every(([name, v]) => v === undefined || fields[name] === v);
-  return { element, chosen, pipelines: () => study.pipelines.filter(passes) };
+
+  function choose(scenario) {
+    chosen.scenario = grid.settle({ ...chosen.scenario, ...grid.scenarios[scenario].fields });
+    showScenario();
+  }
+
+  return { element, chosen, choose, pipelines: () => study.pipelines.filter(passes) };
 }

@@ -6,14 +6,15 @@ import { titleOf } from "../lib/words.js";
 const SIZES = ["samples", "reads"];
 
 export class Grid {
-  /** `study` is the answer of GET …/study. */
-  constructor(study) {
+  /** `study` is the answer of GET …/study, and `models` are the schema's. */
+  constructor(study, models) {
     this.study = study;
+    this.model = models.find(({ name }) => name === study.scenarios[0].fields.model);
     this.scenarios = study.scenarios;
     this.axes = Object.keys(study.axes).filter(
       (name) => name in study.scenarios[0].fields && this.values(name).length > 1,
     );
-    this.splitsDataset = study.scenarios[0].fields.model === "resample";
+    this.splitsDataset = this.model?.name === "resample";
   }
 
   /** An empty size means all that there is. Any other empty field has no effect. */
@@ -21,13 +22,16 @@ export class Grid {
     return this.study.axes[name].filter((value) => value !== null || SIZES.includes(name));
   }
 
-  /** The whole dataset, or else the largest and deepest design in the middle of the other axes. */
+  /** The whole dataset, or else the largest and deepest design, with the other axes as usual. */
   usual() {
     const { fields } = this.scenarios[0];
     if (this.splitsDataset) return Object.fromEntries(this.axes.map((n) => [n, fields[n]]));
     const usualValue = (name) => {
       const values = this.values(name);
-      if (!SIZES.includes(name)) return values[Math.floor(values.length / 2)];
+      if (!SIZES.includes(name)) {
+        const usual = this.model?.fields.find((about) => about.name === name)?.default;
+        return values.includes(usual) ? usual : values[Math.floor((values.length - 1) / 2)];
+      }
       const size = (value) => this.level(name, value).number ?? 0;
       return values.reduce((best, value) => (size(value) > size(best) ? value : best));
     };

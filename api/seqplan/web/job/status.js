@@ -24,6 +24,7 @@ export function statusOf(job) {
     ".card",
     h(".row.spread", h("strong", timeLeft(job)), h("span.muted", done)),
     progressBar(job),
+    !job.progress.done && h("p.help", "The first results appear here as soon as they are in."),
     job.waiting && notice("warning", job.waiting),
   );
 }

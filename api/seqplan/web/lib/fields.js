@@ -82,10 +82,13 @@ export async function reportingErrors(root, action) {
   }
 }
 
-/** Where several fields share a path, the one in use is the likely culprit. */
+/** Where several fields share a path, the one that was edited is the likely culprit. */
 function placeOf(root, path) {
   const places = [...root.querySelectorAll(`[data-path="${CSS.escape(path)}"]`)];
-  return places.find((place) => place.contains(document.activeElement)) ?? places[0];
+  const inUse = (place) => place.contains(document.activeElement);
+  const isEdited = (place) =>
+    [...place.querySelectorAll("[type=text]")].some((box) => box.value !== box.defaultValue);
+  return places.find(inUse) ?? places.find(isEdited) ?? places[0];
 }
 
 function markField(place, message) {

@@ -22,9 +22,9 @@ export async function jobPage(id) {
   let following = false;
 
   const answer = answerPanel(id);
-  const charts = explorer(id, study, schema.metrics);
+  const charts = explorer(id, study, schema);
   const takesAdvice = !modelsOf(spec).includes("resample");
-  const advice = takesAdvice ? advicePanel(id, schema.metrics, answer.refresh) : null;
+  const advice = takesAdvice ? advicePanel(id, schema.metrics, showAdvised) : null;
   const actions = jobActions({
     job: () => job ?? first,
     update,
@@ -34,6 +34,10 @@ export async function jobPage(id) {
   const [details, status] = [h("p.row.muted"), h(".stack")];
   const panels = [advice?.element, charts.element];
   const results = h(".stack", answer.element, isPlan(spec) ? panels : panels.reverse());
+
+  function showAdvised({ design }) {
+    return Promise.all([answer.refresh(), design && charts.focusOn(design.scenario)]);
+  }
 
   function update(next) {
     const before = job;

@@ -1,5 +1,6 @@
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { capital } from "../lib/format.js";
 import { heading } from "../lib/layout.js";
 
 export async function presetsPage() {
@@ -11,7 +12,12 @@ export async function presetsPage() {
   ];
 }
 
-function presetCard({ name, description, spec }) {
-  const href = `#/simulate/${name}`;
-  return h("a.card.way", { href }, h("h2", spec.name), h("p", description), h("p.needs", name));
+/** A preset's description, for showing under its title. */
+export function blurb({ description, spec }) {
+  return capital(description.replace(`${spec.name}: `, "")).replace(/\.?$/, ".");
+}
+
+function presetCard(preset) {
+  const href = `#/simulate/${preset.name}`;
+  return h("a.card.way", { href }, h("h2", preset.spec.name), h("p", blurb(preset)));
 }

@@ -7,6 +7,7 @@ import { h } from "../lib/dom.js";
 import { dotted, heading, stepHeading } from "../lib/layout.js";
 import { titleOf } from "../lib/words.js";
 import { studyEditor } from "../spec/editor.js";
+import { blurb } from "./presets.js";
 
 const LEAD = "The settings are ready to run. Change what you like.";
 
@@ -25,8 +26,8 @@ export async function datasetStudyPage(purpose, id, query) {
 }
 
 export async function presetStudyPage(name) {
-  const { spec, description, yaml } = await api.get(`/presets/${name}`);
-  return [heading(spec.name, description), await studyEditor(yaml)];
+  const preset = await api.get(`/presets/${name}`);
+  return [heading(preset.spec.name, blurb(preset)), await studyEditor(preset.yaml)];
 }
 
 export async function copiedStudyPage(id) {

@@ -12,6 +12,7 @@ import { asList, asText, nameOf } from "./values.js";
 const CHOSEN_EARLIER = ["dataset", "group", "batch", "min_reads"];
 const ALWAYS_SHOWN = ["samples", "reads"];
 const GUESSES = ["markers", "fold_change", "marker_cpm", "biological_cv"]; // stand in for a pilot
+const FINE_POINTS = ["library_spread", "library_cv"];
 const LISTS = "Give several values, with a comma and a space between them, to try each one.";
 
 /** The cards of the form: the name, the data, and then the rest, folded away. */
@@ -30,7 +31,7 @@ export function specCards(spec, schema) {
   ];
   return [
     h(".card", inputFor(name, spec, "")),
-    card("Designs to try", h("p.muted", LISTS), dataBlocks(asList(spec.data), schema)),
+    card("Designs to try", dataBlocks(asList(spec.data), schema)),
     card(
       "Analysis",
       h("p.muted", "Each design is analysed with every combination of these methods."),
@@ -47,7 +48,7 @@ export function specCards(spec, schema) {
 }
 
 function dataBlocks(blocks, schema) {
-  if (blocks.length === 1) return dataFields(blocks[0], schema);
+  if (blocks.length === 1) return [h("p.muted", LISTS), dataFields(blocks[0], schema)];
   return h("", blocks.map((block) => fold(blockTitle(block, blocks), dataFields(block, schema))));
 }
 
@@ -66,7 +67,8 @@ function dataFields(block, schema) {
   const fields = [...new Map(everyField.map((about) => [about.name, about])).values()].filter(
     ({ name }) => !CHOSEN_EARLIER.includes(name),
   );
-  const isMain = ({ name }) => name in block || [...ALWAYS_SHOWN, ...GUESSES].includes(name);
+  const isMain = ({ name }) =>
+    [...ALWAYS_SHOWN, ...GUESSES].includes(name) || (name in block && !FINE_POINTS.includes(name));
   const inputs = (some) => h(".fields", some.map((about) => inputFor(about, block, "data")));
   return [
     inputs(fields.filter(isMain)),

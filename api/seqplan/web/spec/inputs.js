@@ -66,5 +66,7 @@ function choices(about, target) {
 function textBox(about, target) {
   const read = about.type === "text" ? (text) => text || undefined : fromText;
   const oninput = (event) => (target[about.name] = read(event.target.value));
-  return input(asText(target[about.name]), { oninput, placeholder: asText(about.default) });
+  // What was filled in may come from the model's defaults, which then overrule the field's own.
+  const placeholder = about.name in target ? null : asText(about.default);
+  return input(asText(target[about.name]), { oninput, placeholder });
 }

@@ -1,0 +1,40 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.end_to_end.browser.visitor import OFFLINE, PATIENCE, Visitor
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed; on Debian, `apt-get install chromium`")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Open browser windows that know nothing yet. None may log an error or leave its server."""
+    visitors = []
+
+    def open_window(server, token, **options):
+        visitors.append(Visitor(browser, server, token, **options))
+        return visitors[-1]
+
+    yield open_window
+    for visitor in visitors:
+        visitor.page.context.close()
+    for visitor in visitors:
+        assert visitor.errors == []
+        assert [url for url in visitor.requests if visitor.url not in url] == []
+
+
+@pytest.fixture
+def ana(visit, server, request):
+    """A new user of the shared server, signed in by her link."""
+    return visit(server, server.new_user(f"ana-{request.node.name[-40:]}"))
