@@ -8,7 +8,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import pramana_paper
-from seqplan_workers.classifiers.cart import Cart
+from seqplan_workers.classifiers.cart import TOO_FEW_TO_SPLIT, Cart
 from seqplan_workers.classifiers.logistic import Logistic
 from seqplan_workers.spec.expand import expand
 from tests.workers.classifiers.cases import problem, training_of
@@ -36,6 +36,12 @@ def test_cart_is_rpart(seed, grid, shares):
     np.testing.assert_allclose([candidate.complexity for candidate in candidates], grid)
     found = Cart(complexity=0.03, **RPART).fit(training).probabilities(new)
     np.testing.assert_allclose(found[:5], shares, atol=1e-8)
+
+
+@pytest.mark.parametrize(("sizes", "noted"), [((10, 9), True), ((10, 10), False)])
+def test_a_tree_with_too_few_samples_to_split_says_so(sizes, noted):
+    training, _, _ = problem(sizes=sizes)
+    assert (TOO_FEW_TO_SPLIT in Cart(min_split=20, min_leaf=7).fit(training).fallbacks) == noted
 
 
 def test_rparts_node_sizes_never_split_under_twenty_samples():

@@ -15,6 +15,8 @@ from seqplan_workers.classifiers.splits import counts_of, rank_genes
 from seqplan_workers.classifiers.trees import EVERY_SAMPLE, LEAF, Growth, Trees
 from seqplan_workers.compiled import kernel
 
+TOO_FEW_TO_SPLIT = "CART had too few training samples for its node sizes, so it made no split"
+
 _USUAL_COMPLEXITY = 0.01
 _WIDE_COMPLEXITIES = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.0)
 _CARET_TRIES = 3
@@ -43,7 +45,10 @@ class Cart(Classifier):
     the tree changes, as in R's caret."""
 
     def fit(self, training: Training) -> "PrunedTree":
-        return self._pruned(*self._grow(training))
+        tree = self._pruned(*self._grow(training))
+        if len(training.labels) < max(self.min_split, 2 * self.min_leaf):
+            tree.fallbacks = (TOO_FEW_TO_SPLIT,)
+        return tree
 
     def grid(self, training: Training) -> Sequence[Self]:
         if self.complexity is not None:
