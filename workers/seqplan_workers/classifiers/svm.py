@@ -162,5 +162,9 @@ class Machine(OddsPredictor):
             weights, intercept, _ = solve_dual(problem.products, labels, self.costs * ~held_out)
             margins[held_out] = problem.products[held_out] @ weights + intercept
         if problem.calibration == "platt":
-            return fit_sigmoid(margins, labels, problem.importance, True)
+            slope, shift = fit_sigmoid(margins, labels, problem.importance, True)
+            if slope > 0:
+                return slope, shift
+            # On few samples the inner folds can mislead it into turning every answer round.
+            self.fallbacks += ("Platt's fit ran backwards, so the SVM's margin decided",)
         return max(fit_sigmoid(margins, labels, problem.importance, False)[0], _LEAST_SLOPE), 0.0
