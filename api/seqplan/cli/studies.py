@@ -182,7 +182,10 @@ def _dataset_spec(
     facts = dataset.description
     classes = ", ".join(f"{size} {name}" for name, size in facts["classes"].items())
     remark(f"Read {facts['genes']:,} genes × {facts['samples']:,} samples. {classes}")
-    for line in [*facts["notes"], *(f"warning: {warning}" for warning in facts["warnings"])]:
+    heeded = [f"--{name} {parameters[name]}." for name in ("group", "batch") if parameters[name]]
+    heeded += ["--min-reads"] * bool(parameters["min_reads"])
+    warnings = [w for w in facts["warnings"] if not any(h.lower() in w.lower() for h in heeded)]
+    for line in [*facts["notes"], *(f"warning: {warning}" for warning in warnings)]:
         remark(line)
     return dataset.spec(purpose, **{name: parameters[name] for name in _COHORT})
 

@@ -72,6 +72,11 @@ def test_sections_may_be_lists_of_blocks_and_the_model_an_axis():
     assert set(column(study.pipelines, "classifier")) == {"lda", "knn"}
 
 
+def test_a_number_of_features_is_never_ignored():
+    study = expand({"data": {"model": "negative-binomial"}, "analysis": {"features": 7}})
+    assert set(column(study.pipelines, "features")) == {7}
+
+
 def test_letter_case_does_not_matter():
     loud = {"Seed": 1, "Data": {"Model": "Gaussian-Poisson", "READS": "SAGE"}, "metrics": "AUC"}
     quiet = spec({"reads": "sage"}, seed=1, metrics=["auc"])

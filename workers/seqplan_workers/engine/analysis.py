@@ -24,13 +24,13 @@ PARTS: Mapping[str, Mapping[str, type[Part]]] = {
 class Analysis(Settings):
     """One transform, gene selection and classifier, fitted on training samples only."""
 
-    transform: Transform = Field("none", validate_default=True)  # type: ignore[assignment]
+    transform: Transform = Field("none", validate_default=True)
     """How counts are made comparable between samples."""
-    selection: Selection = Field("t-test", validate_default=True)  # type: ignore[assignment]
+    selection: Selection = Field("t-test", validate_default=True)
     """How genes are chosen for the classifier."""
     features: int = Field(10, ge=1, le=1_000_000)
     """How many genes are chosen."""
-    classifier: Classifier = Field("lda", validate_default=True)  # type: ignore[assignment]
+    classifier: Classifier = Field("lda", validate_default=True)
     """The rule that is learnt from the chosen genes."""
     tuning: Literal["none", "cv"] = "none"
     """With cv, the classifier's settings are chosen by cross-validation on the training samples."""

@@ -8,7 +8,7 @@ from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.metrics import METRICS
-from seqplan_workers.spec.axes import blocks_of, values_of
+from seqplan_workers.spec.axes import Block, blocks_of, values_of
 from seqplan_workers.spec.checking import as_mapping, checked, chosen_name, refuse_unknown
 from seqplan_workers.spec.compatibility import skipped_pairs
 from seqplan_workers.spec.header import Header
@@ -40,7 +40,7 @@ def expand(
     evaluation = _evaluation(written.get("evaluation"), defaults.get("evaluation", {}))
     metrics = _metrics(spec.get("metrics", "error"))
     inherited = blocks_of(defaults.get("analysis"), "analysis")[0]
-    blocks = [inherited | block for block in blocks_of(spec.get("analysis"), "analysis")]
+    blocks = [_filled(block, inherited) for block in blocks_of(spec.get("analysis"), "analysis")]
     analyses = distinct_analyses(blocks)
     check_size(len(models), len(analyses), header.replicates, len(metrics))
 
@@ -71,6 +71,13 @@ def expand(
         datasets=datasets,
         tracked_features=max(tracked, default=0),
     )
+
+
+def _filled(block: Block, inherited: Block) -> Block:
+    """Asking for some number of genes implies choosing them, where a model's default is all."""
+    if "features" in block and inherited.get("selection") == "none":
+        inherited = inherited | {"selection": "t-test"}
+    return inherited | block
 
 
 def _evaluation(written: Any, default: Mapping[str, Any]) -> Evaluation:
