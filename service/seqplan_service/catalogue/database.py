@@ -91,5 +91,6 @@ class Database:
         connection.row_factory = sqlite3.Row
         connection.executescript(
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+            "PRAGMA cache_size = -256;"  # kB for each connection; the system caches the file too
         )
         return connection
