@@ -1,7 +1,7 @@
 """One replicate's count matrix, drawn by the code that the bundles use."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ from seqplan_workers.engine.predicting import PIECE_VALUES
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Draw, Inputs
-from seqplan_workers.samples import Samples
+from seqplan_workers.samples import HeldSamples, Samples
 from seqplan_workers.spec.study import Study
 
 # "study" is the `samples` of the spec: the training samples, and those of a holdout.
@@ -46,6 +46,8 @@ def draw_counts(
     _, draw = next(
         model.draw([model], study.evaluation, replicate_key(study.seed, replicate), inputs)
     )
+    if draw.sample_names and draw.gene_ids is not None:
+        draw = _with_empty_genes(draw, draw.gene_ids, study.scenarios[scenario].shape.genes)
     columns = _columns(genes, draw.training.genes)
     with_test = part == "test" or (part == "study" and study.evaluation.holdout is not None)
     sides = [False] * (part != "test") + [True] * with_test
@@ -65,6 +67,17 @@ def draw_counts(
         gene_names=[known_names[i] if known_names else f"gene{i}" for i in ids.tolist()],
         markers=None if draw.markers is None else np.isin(columns, draw.markers),
     )
+
+
+def _with_empty_genes(draw: Draw, gene_ids: Indices, genes: int) -> Draw:
+    """Real samples are analysed without the genes that have no reads, but given back whole."""
+
+    def whole(samples: Samples) -> Samples:
+        matrix = np.zeros((len(samples.labels), genes))
+        matrix[:, gene_ids] = samples.values()
+        return HeldSamples(matrix, samples.labels)
+
+    return replace(draw, training=whole(draw.training), test=whole(draw.test), gene_ids=None)
 
 
 def _columns(genes: Sequence[int] | Indices | None, available: int) -> Indices:

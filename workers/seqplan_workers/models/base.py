@@ -26,6 +26,7 @@ class Shape(BaseModel, frozen=True):
     markers: int | None = None  # the most true markers that a replicate has; None if unknown
     reads: float | None = None  # mean reads per sample, as achieved; None if it has no meaning
     donors: int | None = None  # in the training samples, where samples come in groups
+    class_donors: ClassSizes | None = None  # of each class, in the real samples on both sides
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,12 @@ def test_the_interval_does_not_vanish_as_splits_are_added(errors):
     assert many[1] - many[0] > 0.08
 
 
+def test_one_flawless_split_vouches_for_its_test_samples_alone():
+    scenario = study_of(UNEVEN, **LDA).scenarios[0]
+    ends = build_model(scenario.settings).uncertainty(np.zeros(1), "error", scenario.shape)
+    assert ends == pytest.approx((0, 0.3244), abs=1e-4)  # Wilson's for 0 of 8
+
+
 def test_the_interval_covers_the_error_on_new_samples():
     """Forty datasets from one population, whose mean error is thus known."""
     population = dataset_of([0, 1] * 800, fold=1.5)
@@ -117,3 +123,27 @@ def test_the_interval_covers_the_error_on_new_samples():
 def test_impossible_settings_are_refused(data, spec, cause):
     with pytest.raises(SpecError, match=cause):
         study_of(UNEVEN, data, **spec)
+
+
+def test_the_interval_knows_that_one_class_has_few_donors():
+    donors = np.r_[np.arange(60), 60 + np.arange(60) // 20]
+    dataset = dataset_of(donors >= 60, donor=donors)
+    scenario = study_of(dataset, {"group": "donor"}, **LDA).scenarios[0]
+    model = build_model(scenario.settings)
+    # Wilson's ends for no mistakes in 3 donors, and in 4 / (1/3 + 1/60).
+    assert model.uncertainty(np.ones(99), "sensitivity", scenario.shape) == pytest.approx(
+        (0.4385, 1), abs=1e-4
+    )
+    assert model.uncertainty(np.zeros(99), "balanced_error", scenario.shape) == pytest.approx(
+        (0, 0.2516), abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("genes", [None, [0, 8, 299], [3]])
+def test_a_count_download_has_the_datasets_own_genes(genes):
+    dataset = dataset_of(LABELS)
+    dataset.counts[:, [*range(7), 100, 299]] = 0
+    drawn = draw_counts(study_of(dataset, **LDA), 0, 0, Inputs({"d": dataset}), genes=genes)
+    rows, columns = [int(name[1:]) for name in drawn.sample_names], genes or range(300)
+    assert drawn.gene_names == [f"g{column}" for column in columns]
+    assert np.array_equal(drawn.matrix, dataset.counts[np.ix_(rows, columns)])

@@ -17,7 +17,7 @@ from seqplan_workers.spec.quantities import parse_reads
 
 # Two to train on, so that a class has a variance, and one to test on.
 FEWEST_PER_CLASS = 3
-_NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
+_NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>"})  # "null" is a genotype
 
 
 def is_blank(value: str) -> bool:
@@ -61,6 +61,12 @@ class Cohort:
     def unit_classes(self) -> Array:
         """Unit × class: how many samples."""
         return cross_table(self.units, self.labels)
+
+    @property
+    def donors(self) -> ClassSizes:
+        """How many units give samples of each class."""
+        negatives, positives = np.count_nonzero(self.unit_classes, axis=0).tolist()
+        return negatives, positives
 
     @property
     def paired(self) -> bool:
@@ -141,8 +147,7 @@ def cohort_of(
         batches=None if batch is None else _column_codes(facts, rows, "batch", batch),
         dropped=tuple(facts.samples[row] for row in np.flatnonzero(sizes < least)),
     )
-    donors = np.count_nonzero(cohort.unit_classes, axis=0)
-    _require_enough(facts, (donors[0], donors[1]), "group", f"values of {group!r}")
+    _require_enough(facts, cohort.donors, "group", f"values of {group!r}")
     return cohort
 
 

@@ -84,12 +84,14 @@ class Resample(CohortModel):
         trials = 1 if cohort.groups is None else _TRIAL_SPLITS
         splits = [self._split(cohort, evaluation, derive_key(0, trial)) for trial in range(trials)]
         donors = np.mean([len(np.unique(cohort.units[training])) for training, _ in splits])
+        used = cohort.take(np.concatenate(splits[0]))
         return Shape(
             genes=facts.genes,
             training=_mean_sizes(cohort, [training for training, _ in splits]),
             test=_mean_sizes(cohort, [test for _, test in splits]),
             reads=float(np.minimum(cohort.library_sizes, self.reads or np.inf).mean()),
             donors=None if cohort.groups is None else round(donors),
+            class_donors=None if cohort.groups is None else used.donors,
         )
 
     def family(self) -> Hashable:
@@ -122,23 +124,21 @@ class Resample(CohortModel):
         return dataset_interval(known, metric, shape)
 
     def describe(self) -> str:
-        sentences = [
+        within = f" within each {self.batch}" if self.batch else ""
+        sentences = {
             "The dataset's own samples were split at random into training and test samples, "
             "keeping the classes' shares, and every step of a pipeline was fitted to the training "
-            "samples alone. Smaller studies train on fewer samples and are tested on the rest.",
+            "samples alone. Intervals are 95% Wilson intervals, widened by the spread between "
+            "splits with the correction of Nadeau and Bengio.": True,
+            f"Samples with the same {self.group} were never separated.": self.group,
+            "Smaller studies trained on fewer samples and were tested on the rest.": self.samples,
             "Lower depths were made by binomial thinning, of each library to the lesser of its own "
-            "depth and the target.",
-            "Intervals are 95% Wilson intervals, widened by the spread between splits with the "
-            "correction of Nadeau and Bengio.",
-        ]
-        if self.group:
-            sentences.append(f"Samples with the same {self.group} were never separated.")
-        if self.batch:
-            sentences.append(
-                f"Labels were shuffled within each {self.batch}, and batch was taken into account "
-                "by drawing equally many samples of the two classes from each."
-            )
-        return " ".join(sentences)
+            "depth and the target.": self.reads,
+            f"As a control, labels were shuffled{within}.": self.labels == "shuffled",
+            "Batch was taken into account by drawing equally many samples of the two classes from "
+            f"each {self.batch}.": self.matching == "batch",
+        }
+        return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
     def _split(self, cohort: Cohort, evaluation: Evaluation, key: int) -> Split:
         if evaluation.holdout is None:

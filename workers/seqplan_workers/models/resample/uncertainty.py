@@ -12,14 +12,15 @@ _Z = 1.959964  # for 95%
 def dataset_interval(values: Floats, metric: str, shape: Shape) -> tuple[float, float]:
     """Return a Wilson (1927) interval, with the lesser of two effective numbers of samples.
 
-    One is the number of independent samples, which bounds the certainty even if every split is
-    flawless. The other follows from the spread between splits, corrected for their overlap as in
-    Nadeau and Bengio (2003). More splits change neither much.
+    One is the number of independent samples that were tested, which bounds the certainty even if
+    every split is flawless. The other follows from the spread between splits, corrected for their
+    overlap as in Nadeau and Bengio (2003). Past a few dozen, more splits change neither much.
     """
     lowest, highest = METRICS[metric].bounds
     shares = (values - lowest) / (highest - lowest)
     mean = min(max(float(shares.mean()), 0.0), 1.0)
-    samples = _independent_samples(metric, shape)
+    never_tested = (sum(shape.training) / sum((*shape.training, *shape.test))) ** len(values)
+    samples = _independent_samples(metric, shape) * (1 - never_tested)
     if len(shares) > 1 and 0 < mean < 1 and (spread := float(shares.var(ddof=1))) > 0:
         smaller, larger = sorted((sum(shape.training), sum(shape.test)))
         variance = spread * (1 / len(shares) + smaller / larger)
@@ -32,12 +33,15 @@ def dataset_interval(values: Floats, metric: str, shape: Shape) -> tuple[float, 
 
 
 def _independent_samples(metric: str, shape: Shape) -> float:
-    negatives, positives = (a + b for a, b in zip(shape.training, shape.test, strict=True))
-    relevant = {
-        "sensitivity": positives,
-        "ppv": positives,
-        "specificity": negatives,
-        "error": negatives + positives,
-        "accuracy": negatives + positives,
-    }.get(metric, 4 / (1 / negatives + 1 / positives))
-    return relevant * (shape.donors / sum(shape.training) if shape.donors else 1)
+    samples = [a + b for a, b in zip(shape.training, shape.test, strict=True)]
+    donors = shape.class_donors or samples
+    if metric in ("sensitivity", "ppv"):
+        return donors[1]
+    if metric == "specificity":
+        return donors[0]
+    # The metric is a weighted mean of the two classes' rates, each as certain as its donors allow.
+    weights = [n / sum(samples) for n in samples] if metric in ("error", "accuracy") else [0.5, 0.5]
+    by_class = 1 / sum(weight**2 / size for weight, size in zip(weights, donors, strict=True))
+    if shape.donors is None:
+        return by_class
+    return min(by_class, sum(samples) * shape.donors / sum(shape.training))  # a pair counts once
