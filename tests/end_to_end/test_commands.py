@@ -104,7 +104,9 @@ def test_inspect_says_the_same_here_and_on_a_server(seqplan, tmp_path):
     here, there = seqplan(f"{words} --json"), seqplan(f"{words} --server {{url}} --json")
     assert (here["genes"], here["classes"]) == (150, {"control": 12, "treated": 12})
     assert there == here | {"id": there["id"]}
-    assert "lane   control   treated" in seqplan(f"{words} --batch lane")
+    by_batch = seqplan(f"{words} --batch lane")
+    assert "lane   control   treated" in by_batch
+    assert "Batch (lane) alone gives a balanced error of" in by_batch
 
 
 def test_evaluate_finds_the_signal(seqplan, tmp_path):

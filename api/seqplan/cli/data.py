@@ -9,7 +9,6 @@ import typer
 from seqplan.cli import options
 from seqplan.cli.output import say, say_json, say_table, say_wrapped
 from seqplan.cli.workspace import connect
-from seqplan.client.errors import InputError
 from seqplan.client.specs import as_input_error
 from seqplan.client.uploads import count_files, sheet_file
 from seqplan_workers.errors import SpecError
@@ -45,24 +44,20 @@ def inspect(
       seqplan inspect salmon/*/quant.sf --sheet samples.csv --label condition --json
     """
     reading = options.reading_options(context.params)
+    description = _read_here(counts, sheet, reading, batch) if batch or not server else {}
     if server:
         with connect(server) as client:
             dataset = client.upload(counts, sheet, **reading)
-        description = {"id": dataset.id, **dataset.description}
-    else:
-        description = _read_here(counts, sheet, reading)
-    by_batch = _classes_by_batch(description, batch) if batch else None
+        description = {"id": dataset.id, **description, **dataset.description}
     if as_json:
         say_json(description)
         return
     _say_description(description)
-    if by_batch:
-        names = list(description["classes"])
+    if check := description.get("batch"):
         say()
-        rows = (
-            [value, *(sizes.get(name, 0) for name in names)] for value, sizes in by_batch.items()
-        )
-        say_table([str(batch), *names], rows)
+        rows = ([value, *sizes.values()] for value, sizes in check["table"].items())
+        say_table([check["column"], *description["classes"]], rows)
+        say_wrapped(check["message"])
 
 
 def datasets(
@@ -91,28 +86,22 @@ def datasets(
     )
 
 
-def _read_here(counts: list[Path], sheet: Path | None, reading: dict[str, Any]) -> dict[str, Any]:
+def _read_here(
+    counts: list[Path], sheet: Path | None, reading: dict[str, Any], batch: str | None
+) -> dict[str, Any]:
     """Call the server's reader directly: reading needs no workers, and nothing is to be kept."""
-    from seqplan_service.datasets.reading import read_upload
-
+    from seqplan_service.datasets.confounding import batch_check
     from seqplan_service.datasets.options import ReadOptions
+    from seqplan_service.datasets.reading import read_upload
     from seqplan_workers.spec.checking import checked
 
     files = count_files(counts, Path()), sheet_file(sheet, Path()) if sheet else None
     try:
         upload = read_upload(*files, checked(ReadOptions, reading, ""))
+        check = {"batch": batch_check(upload.facts, batch).model_dump()} if batch else {}
     except SpecError as error:
         raise as_input_error(error) from None
-    return upload.description.model_dump(mode="json")
-
-
-def _classes_by_batch(description: Mapping[str, Any], batch: str) -> dict[str, dict[str, int]]:
-    tables = {c["name"]: c["by_class"] for c in description["columns"] if c["by_class"]}
-    for name, table in tables.items():
-        if name.casefold() == batch.strip().casefold():
-            return dict(table)
-    choices = f"choose from {', '.join(tables)}" if tables else "give --sheet and --label"
-    raise InputError(f"batch: {batch!r} is not a column with a few repeated values; {choices}")
+    return upload.description.model_dump(mode="json") | check
 
 
 def _say_description(facts: Mapping[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from datetime import date
 
 import numpy as np
 
@@ -24,26 +25,27 @@ _SHUFFLES = 1_000
 _MOST_LISTED_VALUES = 30
 _FEWEST_NUMERIC_VALUES = 6
 _THRESHOLDS = 64
-_DONOR_WORDS = re.compile(
-    r"(?<![a-z])(donor|patient|subject|individual|participant|person|animal|mouse|rat|pair|case)"
-    r"(s|id|no|nr|num|number|code|name)?(?![a-z])",
-    re.IGNORECASE,
-)
+_DONOR = "donor|patient|subject|individual|participant|person|animal|mouse|rat|pair|case"
+_ID = "s|id|no|nr|num|number|code|name|barcode|submitter|uuid|ch1"
+# What a heading ends with tells: `mouse_id` names donors, and `mouse_weight` measures them.
+_DONOR_WORDS = re.compile(rf"(?<![a-z])({_DONOR})([\W_]*({_ID}))*[\W_]*$", re.IGNORECASE)
 # Such numbers are mostly handed out class by class, which says nothing about the samples.
 _ID_WORDS = re.compile(
-    rf"{_DONOR_WORDS.pattern}|(?<![a-z])(sample|id|no|number|index|accession|alias|column)(?![a-z])"
-    r"|(?-i:[a-z]I[Dd])$",
+    rf"{_DONOR_WORDS.pattern}|(?<![a-z])(id|accession|alias|(sample|tube|row)([\W_]*({_ID}))?)$"
+    r"|^(no|number|index|column \d+)\W*$|(?-i:[a-z]I[Dd])$",
     re.IGNORECASE,
 )
 
 
-def confounders(facts: DatasetFacts) -> list[Confounder]:
+def confounders(facts: DatasetFacts, min_reads: float | str | None = None) -> list[Confounder]:
     """Flag each sheet column, and library size, that predicts the label; the best one first."""
-    labels = np.array(facts.labels)
+    cohort = cohort_of(facts, min_reads=min_reads)
+    labels = cohort.labels
     random = generator(derive_key(0, "confounding"))
     shuffles = random.permuted(np.tile(labels, (_SHUFFLES, 1)), axis=1)
-    found = [_flag(None, *_by_threshold(np.array(facts.library_sizes), labels, shuffles))]
-    for name, values in facts.columns.items():
+    found = [_flag(None, *_by_threshold(cohort.library_sizes, labels, shuffles))]
+    for name, column in facts.columns.items():
+        values = [column[row] for row in cohort.rows]
         readings = [_flag(name, *_by_category(number(values), labels, shuffles))]
         if not _ID_WORDS.search(name) and (numbers := _measurements(values)) is not None:
             readings.append(_flag(name, *_by_threshold(numbers, labels, shuffles)))
@@ -58,8 +60,9 @@ def batch_check(
     column = column_name(list(facts.columns), batch, "data.batch")
     cohort = cohort_of(facts, batch=column, min_reads=min_reads)
     values = [facts.columns[column][row] for row in cohort.rows]
-    error = error_from_category(number(values), cohort.labels)
-    message = f"Batch ({column}) alone gives a balanced error of {error:.2f}; chance is 0.50."
+    # In a small, well balanced design, the pair that is left out tilts the rest against itself.
+    error = min(error_from_category(number(values), cohort.labels), 0.5)
+    message = f"Batch ({column}) alone gives a balanced error of {error:.1%}; chance is 50%."
     if not cohort.separable:
         message += (
             " Class and batch cannot be told apart, because hardly any batch holds both classes:"
@@ -168,9 +171,9 @@ def _p_value(statistics: Floats) -> float:
 
 
 def _measurements(values: list[str]) -> Floats | None:
-    """Read a column such as age or RIN, with the median for its blanks."""
+    """Read a column such as age, RIN or a date, with the median for its blanks."""
     try:
-        numbers = np.array([np.nan if is_blank(v) else float(v.replace(",", ".")) for v in values])
+        numbers = np.array([np.nan if is_blank(value) else _measured(value) for value in values])
     except ValueError:
         return None
     known = np.isfinite(numbers)
@@ -181,13 +184,19 @@ def _measurements(values: list[str]) -> Floats | None:
     return np.where(known, numbers, np.median(numbers[known]))
 
 
+def _measured(value: str) -> float:
+    if re.match(r"\d{4}-\d\d-\d\d", value):
+        return date.fromisoformat(value[:10]).toordinal()
+    return float(value.replace(",", "."))
+
+
 def _flag(column: str | None, error: float, p_value: float) -> Confounder | None:
     # With a handful of samples even a perfect match can be chance, but it confounds all the same.
     perfect = error < 1e-9 and column is not None
     if not perfect and (error > _LARGEST_ERROR or p_value > _LARGEST_P_VALUE):
         return None
     if column is None:
-        subject, fix = "Library size", "Thinning all libraries to one depth takes it away."
+        subject, fix = "Library size", "Check the result with all libraries thinned to one depth."
     elif _DONOR_WORDS.search(column):
         subject, fix = f"Column {column!r}", f"Keep donors together with --group {column}."
     else:
@@ -196,8 +205,8 @@ def _flag(column: str | None, error: float, p_value: float) -> Confounder | None
             f"If it is not part of the biology, use --batch {column}.",
         )
     message = (
-        f"{subject} alone predicts the label, with a balanced error of {error:.2f} (chance is "
-        f"0.50), so a classifier may be learning that instead. {fix}"
+        f"{subject} alone predicts the label, with a balanced error of {error:.1%} (chance is "
+        f"50%), so a classifier may be learning that instead. {fix}"
     )
     return Confounder(column=column, balanced_error=error, p_value=p_value, message=message)
 

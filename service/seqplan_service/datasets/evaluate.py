@@ -39,6 +39,7 @@ def evaluate_spec(
     analysis = Resample.defaults["analysis"]
     return {
         "name": f"{facts.classes[1]} against {facts.classes[0]}"[:200],
+        "seed": 1,
         "data": [whole, *(whole | {name: value} for name, value in variations.items() if value)],
         "analysis": analysis | {"features": min(analysis["features"], facts.genes)},
     }

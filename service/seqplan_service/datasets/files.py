@@ -1,11 +1,11 @@
 """From an uploaded file to its unpacked bytes, within the size limit."""
 
 import bz2
-import gzip
 import io
 import lzma
-import zlib
 from pathlib import Path
+
+from isal import igzip, isal_zlib  # three times as fast as gzip and zlib
 
 from seqplan_service.datasets.limits import Allowance
 from seqplan_service.datasets.refusal import refusal
@@ -16,7 +16,8 @@ HDF5 = b"\x89HDF"
 ZIP = b"PK\x03\x04"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _GZIP = b"\x1f\x8b"
-_COMPRESSIONS = {_GZIP: gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_COMPRESSIONS = {_GZIP: igzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_InflateError: type[Exception] = isal_zlib.error  # type: ignore[assignment]
 _PIECE = 1 << 22
 _UNREADABLE = {
     (b"X\n\0\0", b"RDX2", b"RDX3"): "is an R data file. Export the counts with write.csv()",
@@ -39,7 +40,7 @@ def unpack(file: NamedFile, allowance: Allowance) -> bytes:
             while piece := stream.read(_PIECE):
                 allowance.spend(name, len(piece))
                 content.write(piece)
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+    except (OSError, EOFError, _InflateError, lzma.LZMAError) as error:
         raise refusal(allowance.field, f"{name} is damaged or cut short: {error}") from error
     data = content.getvalue()
     if data[257:262] == b"ustar":
@@ -57,7 +58,7 @@ def _declared_size(path: Path, left: int) -> int:
         # A file cut short ends with noise, so believe only what its packing could achieve.
         if packed < 18 or stream.read(2) != _GZIP:
             return 0
-        start = zlib.decompressobj(wbits=31)
+        start = isal_zlib.decompressobj(wbits=31)
         stream.seek(-4, io.SEEK_END)
         declared = int.from_bytes(stream.read(4), "little")
         if declared <= left:
@@ -66,6 +67,6 @@ def _declared_size(path: Path, left: int) -> int:
         sample = stream.read(1 << 14)
     try:
         ratio = len(start.decompress(sample)) / len(sample)
-    except zlib.error:
+    except _InflateError:
         return 0
     return declared if declared < 2 * ratio * packed else 0

@@ -12,7 +12,8 @@ from seqplan_workers.models.resample.cohort import FEWEST_PER_CLASS, column_name
 _REFERENCE_CLASS = re.compile(
     r"(normal|control|ctrl|ctl|healthy|wt|wild.?type|mock|vehicle|dmso|benign|baseline|negative)s?"
     r"(\b|_|\d).*|(normal|control|ctrl|healthy|wt|wild.?type|mock|vehicle|dmso|benign|no|false)"
-    r"|(non|not[ _-]|un(treated|infected|affected|stimulated|exposed)).*",
+    r"|(non|not[ _-]|un(treated|infected|affected|stimulated|exposed)).*"
+    r"|[^/]*[-−]|(.*[\W_])?neg(ative)?",
     re.IGNORECASE,
 )
 
@@ -45,7 +46,7 @@ def choose_labels(
     values = sheet[column]
     asked = {name.strip().casefold() for name in options.classes or ()}
     sizes = Counter(v for v in values if not is_blank(v) or v.casefold() in asked)
-    classes = _order(_two_classes(column, sizes, options.classes), sizes, options)
+    classes = _order(_two_classes(column, values, sizes, options.classes), sizes, options)
     for name in classes:
         if sizes[name] < FEWEST_PER_CLASS:
             message = (
@@ -63,7 +64,9 @@ def choose_labels(
     return Labelling(column=column, classes=classes, rows=rows, labels=labels, notes=notes)
 
 
-def _two_classes(column: str, sizes: Counter[str], asked: list[str] | None) -> list[str]:
+def _two_classes(
+    column: str, values: list[str], sizes: Counter[str], asked: list[str] | None
+) -> list[str]:
     if asked:
         classes = [_spelling(name, sizes, "classes") for name in asked]
         if classes[0] == classes[1]:
@@ -77,8 +80,16 @@ def _two_classes(column: str, sizes: Counter[str], asked: list[str] | None) -> l
         raise refusal("classes", message)
     if len(sizes) < 2:
         found = f"one class only, {_with_sizes(sizes)}" if sizes else "no values"
-        raise refusal("label", f"column {column!r} has {found}; two classes are needed")
-    return sorted(sizes, key=str.casefold)
+        message = f"column {column!r} has {found}; two classes are needed"
+        if sizes and (blank := max(set(values) - set(sizes), default="")):
+            message += f". If {blank} is a class and not a gap, say --classes {min(sizes)} {blank}."
+        raise refusal("label", message)
+    return sorted(sizes, key=_counting_order)
+
+
+def _counting_order(name: str) -> str:
+    """Put Day4 before Day10."""
+    return re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(20), name.casefold())
 
 
 def _order(classes: list[str], sizes: Counter[str], options: ReadOptions) -> tuple[str, str]:

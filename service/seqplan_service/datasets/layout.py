@@ -1,7 +1,8 @@
 """What each column of a count table is."""
 
-import re
+from bisect import bisect
 from dataclasses import dataclass
+from itertools import groupby
 
 from seqplan_service.datasets import vocabulary as words
 from seqplan_service.datasets.delimited import Delimited
@@ -14,7 +15,7 @@ from seqplan_service.datasets.vocabulary import plain
 from seqplan_workers.models.resample.cohort import is_blank
 
 STAR = "STAR"
-_ALIGNMENTS = re.compile(r"\.(bam|sam|cram)$", re.IGNORECASE)
+_SHARE_IN_BLOCK = 0.8
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def _samples_in_columns(
     ]
     is_feature_counts = {"geneid", "chr", "start", "end", "strand"} <= set(map(plain, names))
     if is_feature_counts:  # extra attributes stand between Length and the first alignment file
-        first = next((index for index in counts if _ALIGNMENTS.search(names[index])), 0)
+        first = next((index for index in counts if words.ALIGNMENTS.search(names[index])), 0)
         counts = [index for index in counts if index >= first]
     scaled = [i for i in counts if words.NORMALISED.search(names[i]) and names[i] not in in_sheet]
     if scaled != counts:  # whole numbers under CPM_1 are a treatment's counts
@@ -123,11 +124,12 @@ def _samples_in_rows(
         for index in _may_hold_counts(head, names, options)
         if (name := plain(names[index]))
         and name != label
-        and not words.SAMPLE_TRAIT.fullmatch(name)
+        and not words.is_trait(names[index])
         and not words.SAMPLE_NAME.fullmatch(name)
         and not words.SUMMARY_ROW.fullmatch(names[index])
         and not (index == 0 and words.ANY_NAME.fullmatch(name))
     ]
+    counts = _block_of_genes(counts, head, names)
     others = [index for index in set(range(len(names))) - set(counts) if any(head.column(index))]
 
     def fitness(index: int) -> tuple[float, bool, bool, int]:
@@ -143,6 +145,17 @@ def _samples_in_rows(
     ]
     key = max(keys, key=fitness, default=None)
     return Layout("table with samples in rows", names, key, counts, samples_in_rows=True)
+
+
+def _block_of_genes(counts: list[int], head: Head, names: list[str]) -> list[int]:
+    """A few numbers that a column of text parts from all the others describe the samples.
+
+    Taken for genes, they could give away the label.
+    """
+    texts = [i for i, name in enumerate(names) if name and not head.numeric[i] and i not in counts]
+    blocks = [list(block) for _, block in groupby(counts, lambda index: bisect(texts, index))]
+    largest = max(blocks, key=len, default=[])
+    return largest if len(largest) >= _SHARE_IN_BLOCK * len(counts) else counts
 
 
 def _may_hold_counts(head: Head, names: list[str], options: ReadOptions) -> list[int]:
@@ -162,7 +175,7 @@ def _is_annotation(name: str) -> bool:
 
 
 def _gene_column(head: Head, names: list[str], sheet: Sheet | None) -> int | None:
-    used = [index for index in range(len(names)) if any(head.column(index))]
+    used = [index for index in range(len(names)) if head.numeric[index] or any(head.column(index))]
     for kind in (words.GENE_ID, words.GENE_NAME):
         if named := [index for index in used if kind.fullmatch(plain(names[index]))]:
             # Row names come first, and are ids, unless they merely number the rows.

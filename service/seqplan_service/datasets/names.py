@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from seqplan_service.datasets.vocabulary import ANY_NAME, SAMPLE_NAME, plain
+from seqplan_workers.models.resample.cohort import is_blank
 
 _ENDINGS = re.compile(
     r"([._-](gz|bz2|xz|txt|tsv|csv|tab|out|xlsx?|sf|bam|sam|cram|fastq|fq|gbgout|results|genes"
@@ -31,6 +32,18 @@ def tidy(text: str) -> str:
         return text
     words = unicodedata.normalize("NFC", _COLOUR.sub("", text)).split()
     return " ".join(filter(None, ("".join(filter(_is_kept, word)) for word in words)))
+
+
+def unify(values: list[str]) -> list[str]:
+    """Spell "Tumor", "tumor" and "tumor." alike: as the commonest of them."""
+    keys = {v: unicodedata.normalize("NFKC", v).casefold().rstrip(".") for v in set(values)}
+    known = [key for key in keys.values() if not is_blank(key)]
+    if len(known) > 1 and len(set(known)) == 1:
+        return values  # the genotypes AA and aa
+    spellings: dict[str, str] = {}
+    for value, _ in Counter(values).most_common():
+        spellings.setdefault(keys[value], value)
+    return [spellings[keys[value]] for value in values]
 
 
 def short_names(paths: Sequence[str]) -> list[str]:
@@ -93,7 +106,8 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def _bare(name: str) -> tuple[str, ...]:
-    """Also without folders, file endings, and the leading zeros that spreadsheets drop."""
+    """Also without folders, file endings, and the zeros that spreadsheets drop or add."""
+    name = re.sub(r"^(\d+)\.0$", r"\1", name)
     words = re.findall(r"\d+|[^\d +]+", " ".join(_words(_parts(name)[-1])))
     return tuple(word.lstrip("0") or "0" for word in words)
 

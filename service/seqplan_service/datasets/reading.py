@@ -13,20 +13,19 @@ from seqplan_service.datasets.files import HDF5, NamedFile, unpack
 from seqplan_service.datasets.h5ad import read_h5ad
 from seqplan_service.datasets.limits import Allowance
 from seqplan_service.datasets.merging import merge
-from seqplan_service.datasets.names import short_names, tidy
+from seqplan_service.datasets.names import short_names, tidy, unify
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal
-from seqplan_service.datasets.sheet import Annotation, Sheet, unify
+from seqplan_service.datasets.sheet import Annotation, Sheet
 from seqplan_service.datasets.table import CountTable, TableReader
 from seqplan_service.datasets.upload import Upload
 from seqplan_service.datasets.values import check_distinct, check_raw
-from seqplan_service.datasets.vocabulary import COUNT_COLUMN
+from seqplan_service.datasets.vocabulary import ALIGNMENTS, COUNT_COLUMN
 from seqplan_service.datasets.workbook import is_workbook, worksheets
 
 _COUNTS_TITLE = re.compile(r"^(?!.*norm).*(count|raw)", re.IGNORECASE)
 _SHEET_TITLE = re.compile(r"sample|meta|design|coldata|pheno|label|clinical", re.IGNORECASE)
 _TCGA_PATIENT = re.compile(r"TCGA[-._]\w\w[-._]\w{4}(?=[-._]\d\d)")
-_PATH = re.compile(r"\.(bam|sam|cram)$", re.IGNORECASE)
 
 
 def read_upload(
@@ -125,7 +124,7 @@ def _keep_samples(
     table: CountTable, files: set[str], unwanted: set[str]
 ) -> tuple[CountTable, list[str]]:
     """Name the samples, leave out those to ignore, and check what is left."""
-    paths = [sample for sample in table.samples if sample in files or _PATH.search(sample)]
+    paths = [name for name in table.samples if name in files or ALIGNMENTS.search(name)]
     shortened = dict(zip(paths, short_names(paths), strict=True))
     names = [shortened.get(sample, sample) for sample in table.samples]
     if unknown := sorted(unwanted - {*names, *table.samples}):

@@ -1,15 +1,14 @@
 """The sample sheet, and its match to the samples."""
 
 import re
-import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from seqplan_service.datasets.delimited import Delimited, Record
 from seqplan_service.datasets.limits import MAX_SHEET_COLUMNS
-from seqplan_service.datasets.names import Matching, match, tidy
+from seqplan_service.datasets.names import Matching, match, tidy, unify
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal
 from seqplan_service.datasets.vocabulary import ANY_NAME, SAMPLE_NAME, SAMPLE_TRAIT, plain
@@ -18,7 +17,9 @@ from seqplan_workers.models.resample.cohort import column_name
 Aliases = Sequence[Sequence[str]]  # for each sample, its short name and then any others
 
 # A sample sequenced in several runs has a row for each, which differ in such columns.
-_PER_RUN = re.compile(r"(fastq|file|bam|lane|run).*|.*(path|md5|bytes|(read|base)count)")
+_PER_RUN = re.compile(
+    r"(fastq|file|bam|lane|run|flowcell).*|.*(path|md5|bytes|(read|base)count|bases|spots|spotlen)"
+)
 _NUMBER_OR_PATH = re.compile(r"^[\d\W]+$|[/\\]|\.(gz|bam|txt|tab|sf)$")
 
 
@@ -135,13 +136,17 @@ class Sheet:
         return header, [name or f"column {place}" for place, name in enumerate(names, start=1)]
 
     def _key_column(self, full: dict[int, Matching], names: list[str]) -> int:
+        def says_so(index: int) -> bool:
+            return index < len(names) and _names_samples(names[index])
+
         def rank(index: int) -> tuple[int, bool]:
-            says_so = index < len(names) and _names_samples(names[index])
-            return full[index].looseness, not says_so
+            return full[index].looseness, not says_so(index)
 
         best, *others = sorted(full, key=rank)
         for other in others:
-            if rank(other) == rank(best) and full[other].rows != full[best].rows:
+            # Row numbers can match more closely than the column that is meant.
+            is_rival = rank(other) == rank(best) or says_so(other) > says_so(best)
+            if is_rival and full[other].rows != full[best].rows:
                 message = (
                     f"columns {best + 1} and {other + 1} of {self.text.name} both name the "
                     "samples, in different orders. Choose one with --sample-column."
@@ -158,6 +163,7 @@ class Sheet:
         repeats = defaultdict(list)
         for row, name in enumerate(self._columns[key]):
             repeats[name].append(row)
+        runs = [repeats[self._columns[key][row]] for row in rows]
         for line, cells in (self.records[row] for row in rows):
             if any(cells[len(names) :]):
                 message = f"has {len(cells)} cells, but the header has {len(names)}"
@@ -165,17 +171,12 @@ class Sheet:
         self._refuse_shifted_header(key, rows, header)
         columns: dict[str, list[str]] = {}
         for index, name in enumerate(names[: self.width]):
-            column = unify(self._columns[index])
-            for first, *others in (repeats[self._columns[key][row]] for row in rows):
-                clash = [row for row in others if column[row] != column[first]]
-                if clash and not _PER_RUN.fullmatch(plain(name)):
-                    message = (
-                        f"repeated sample {self._columns[key][first]!r}: its {name} is "
-                        f"{column[clash[0]]!r} here, but {column[first]!r} on line "
-                        f"{self.records[first].line}"
-                    )
-                    raise self.text.refusal(self.records[clash[0]].line, message)
-            values = unify([self._columns[index][row] for row in rows])
+            if _PER_RUN.fullmatch(plain(name)):
+                column = self._columns[index]
+                values = unify([" + ".join(sorted({column[row] for row in own})) for own in runs])
+            else:
+                self._refuse_disagreement(key, index, name, runs)
+                values = unify([self._columns[index][row] for row in rows])
             if columns.get(name, values) != values:
                 raise self.text.refusal(
                     self.records[header].line, f"two columns are named {name!r}"
@@ -183,6 +184,17 @@ class Sheet:
             if index != key and (any(values) or not name.startswith("column ")):
                 columns[name] = values
         return columns
+
+    def _refuse_disagreement(self, key: int, index: int, name: str, runs: list[list[int]]) -> None:
+        column = unify(self._columns[index])
+        for first, *others in runs:
+            if clash := [row for row in others if column[row] != column[first]]:
+                message = (
+                    f"repeated sample {self._columns[key][first]!r}: its {name} is "
+                    f"{column[clash[0]]!r} here, but {column[first]!r} on line "
+                    f"{self.records[first].line}"
+                )
+                raise self.text.refusal(self.records[clash[0]].line, message)
 
     def _refuse_shifted_header(self, key: int, rows: list[int], header: int) -> None:
         """R's short header, once a spreadsheet has saved it, ends with an empty cell instead."""
@@ -245,14 +257,3 @@ class Sheet:
 
 def _names_samples(heading: str) -> bool:
     return bool(SAMPLE_NAME.fullmatch(plain(heading)) or ANY_NAME.fullmatch(plain(heading)))
-
-
-def unify(values: list[str]) -> list[str]:
-    """Spell "Tumor", "tumor" and "tumor." alike: as the commonest of them."""
-    keys = {v: unicodedata.normalize("NFKC", v).casefold().rstrip(".") for v in set(values)}
-    if len(keys) > 1 and len(set(keys.values())) == 1:
-        return values  # the genotypes AA and aa
-    spellings: dict[str, str] = {}
-    for value, _ in Counter(values).most_common():
-        spellings.setdefault(keys[value], value)
-    return [spellings[keys[value]] for value in values]

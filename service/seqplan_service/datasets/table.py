@@ -108,7 +108,7 @@ class TableReader:
             for row in sorted(ends)
             if (name := plain(names[row])) and (name == label or SAMPLE_TRAIT.fullmatch(name))
         ]
-        return traits | {names[row]: [f"{v:g}" for v in by_row[row]] for row in rows}, rows
+        return traits | {names[row]: [f"{v:.15g}" for v in by_row[row]] for row in rows}, rows
 
 
 def _joined(blocks: list[Block], samples_in_rows: bool) -> Array:

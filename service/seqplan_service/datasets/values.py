@@ -42,6 +42,9 @@ def check_raw(counts: Array, source: str, vouched: bool) -> list[str]:
     Counts that a known program `vouched` for, by the name of their column, are not doubted.
     """
     if counts.dtype.kind != "f":
+        if not vouched and _are_rounded_per_million(counts):
+            reason = "look like rounded TPM or CPM: every sample adds up to almost a million"
+            raise refusal("counts", f"the values in {source} {reason}. {_FIX}")
         return []
     notes = ["Some counts are fractional. They were taken as estimated counts, and not rounded."]
     if vouched:
@@ -93,6 +96,17 @@ def _normalisation(counts: Array, present: Array, whole: float, source: str) -> 
     if similar and counts.shape[1] >= 500 and np.mean(present < 1) > 0.1:
         return "look like FPKM or TPM: hardly any is a whole number, and many are below 1"
     return None
+
+
+def _are_rounded_per_million(counts: Array) -> bool:
+    """Rounding loses a little of the million, and about as much in every sample.
+
+    Libraries cut down to a million reads have just that many, or scatter around it by 1,000.
+    """
+    excess = counts.sum(axis=1) - 1e6
+    if len(excess) < 2 or not excess.any() or not -30_000 < excess.min() <= excess.max() < 1_000:
+        return False
+    return bool(excess.std() < 200 or excess.mean() < -3_000 / math.sqrt(len(excess)))
 
 
 def _are_rescaled(counts: Array) -> bool:

@@ -14,7 +14,7 @@ def plain(name: str) -> str:
 
 GENE_ID = re.compile(
     r"(gene|ensembl|ensemblgene|genestable|transcript|tx|target|feature|tracking|mirna|probe)id"
-    r"(version|s)?|ensembl(gene)?|ensg|locustag"
+    r"(version|s)?|ensembl(gene)?|ensg|locustag|tx"
 )
 GENE_NAME = re.compile(
     r"(external|hgnc|mgi|official|entrez|ncbi)?(gene|feature|transcript|tx|mirna|locus|symbol)s?"
@@ -24,14 +24,18 @@ ANY_NAME = re.compile(r"(row)?(id|name)s?|idref|identifier|x|unnamed0|index|")
 SAMPLE_NAME = re.compile(
     r"(sample|library|specimen|run|file)s?(id|name|accession|barcode)?s?|barcode|geoaccession"
 )
+_OF_GENE = "gene|transcript|tx|feature|exon|exonic|cds|effective|eff|merged|median|mean|total|bp"
 ANNOTATION = re.compile(
-    r"(gene|transcript|tx|feature|exon|exonic|cds|effective|eff|merged|median|mean)?"
-    r"(length|len|width|size|start|end|stop|strand|version|biotype|type|description)"
-    r"(position|bp|kb|nt)?|(chr|chrom|chromosome|seq)(name|names|start|end)?|basepairs"
-    r"|(percent|percentage|pct)?(gene)?gc(content|percent)?|(hgnc|mgi|tax|taxon|taxonomy|omim)id"
-    r"|level|exonnumber|coverage|counts?|reads|(n|num)?exons|copies|coordinates|notes?|comments?|remarks?"
+    rf"({_OF_GENE}){{0,3}}"
+    r"(length|len|width|size|start|end|stop|strand|version|biotype|type|description"
+    r"|chr|chrom|chromosome|chromosomescaffold|seq|(percent|percentage|pct)?(gene)?gc)"
+    r"(position|pos|bp|kb|nt|names?|start|end|content|percent|includingutrsandcds)?[xy]?"
+    r"|basepairs|reference|score|(hgnc|mgi|tax|taxon|taxonomy|omim|ncbigeneformerlyentrezgene)id"
+    r"|level|exonnumber|coverage|(raw|read|exon|transcript)?counts?|reads|(n|num)?exons|copies"
+    r"|coordinates|notes?|comments?|remarks?"
     r"|(row|grand)?(total|sum|mean|average|avg|median|sd|stdev|variance|max|min)s?(counts?|reads)?"
-    r"|basemean|log2?(fc|foldchange)|foldchange|logcpm|lfcse|stat|p(value|val|adj)|fdr|qvalue"
+    r"|basemean|aveexpr|log2?(fc|foldchange)|foldchange|logcpm|lfcse|stat|lr|fdr"
+    r"|(adj|adjusted)?[pq](value|val|adj)"
 )
 # The one column of counts in a file for one sample: by program.
 COUNT_COLUMN = {
@@ -44,14 +48,18 @@ STRAND_COLUMNS = ("unstranded", "strandedfirst", "strandedsecond")
 SAMPLE_TRAIT = re.compile(
     r"(label|class|group|condition|outcome|target|status|diagnosis|response|phenotype|subtype"
     r"|treatment|batch|donor|patient|subject|replicate)(s|es|id)?|age|sex|gender|rin|bmi|stage|grade"
-    r"|time(point)?|day|plate|lane|site|study|cohort|reads|lib(rary)?size|istest"
+    r"|time(point)?|(day|week|month|year)s?|survival|event|dose|weight|purity"
+    r"|plate|lane|site|study|cohort|reads|lib(rary)?size|istest"
 )
 
-NORMALISED = re.compile(r"(?<![a-z])(tpm|fpkm|rpkm|cpm|rpm)s?(?![a-z])", re.IGNORECASE)
+NORMALISED = re.compile(
+    r"(?<![a-z])(tpm|fpkm|rpkm|cpm|rpm|(?<=\()norm(?=\)))s?(?![a-z])", re.IGNORECASE
+)
+ALIGNMENTS = re.compile(r"\.(bam|sam|cram)$", re.IGNORECASE)
 SUMMARY_ROW = re.compile(
-    r"__\w.*|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+"
+    r"X?__\w.*|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+"
     r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
-    r"|(grand[ _]|col(umn)?[ _]?)?(total|sum)s?([ _](reads|counts?))?:?|lib(rary)?[ _.]?sizes?"
+    r"|(grand[ _]|col(umn)?[ _]?)?(total|sum)s?([ _.][a-z _.]+)?:?|lib(rary)?[ _.]?sizes?"
     r"|mean|average|median",
     re.IGNORECASE,
 )
@@ -61,3 +69,9 @@ GENE_LIKE = re.compile(
     re.IGNORECASE,
 )
 DATE_LIKE = re.compile(r"\d{1,2}-(Mar|Sep|Dec|Oct)|\d{4}-(03|09|10|12)-\d\d( 00:00:00)?")
+
+
+def is_trait(name: str) -> bool:
+    """Whether a name describes samples, as `age` and `age_at_diagnosis` do. `age-1` is a gene."""
+    words = [] if re.search(r"\d", name) else re.split(r"[\W_]+", name)
+    return any(SAMPLE_TRAIT.fullmatch(plain(part)) for part in (name, *words))

@@ -3,7 +3,12 @@ from itertools import product
 import numpy as np
 import pytest
 
-from seqplan_service.datasets.confounding import batch_check, confounders, error_from_category
+from seqplan_service.datasets.confounding import (
+    batch_check,
+    confounders,
+    donor_column,
+    error_from_category,
+)
 from seqplan_service.datasets.options import ReadOptions
 from tests.service.datasets.public import public
 from tests.workers.models.resample.made_up import dataset_of
@@ -81,3 +86,26 @@ def test_a_label_that_follows_library_size_is_flagged(shared_data, flipped):
     deep = np.array(facts.library_sizes) > np.median(facts.library_sizes)
     labels = deep ^ (np.random.default_rng(0).random(58) < flipped)
     assert flagged(facts.model_copy(update={"labels": labels.tolist()})) == [None]
+
+
+@pytest.mark.parametrize("name", ["patient_age", "body mass index", "RNA integrity number"])
+def test_a_measurement_is_not_taken_for_an_id(name):
+    values = (np.arange(60) // 2 * 1.5 + np.tile([0, 0.1], 30)).tolist()
+    assert flagged(dataset_of(LABELS, fold=1, **{name: values}).facts) == [name]
+    assert donor_column({name: [*"aabbcc"], "Mouse ID": [*"aabbcc"]}) == "Mouse ID"
+
+
+def test_a_class_that_was_prepared_earlier_is_flagged():
+    days = np.datetime64("2024-01-20") + np.arange(60) * 3
+    assert flagged(dataset_of(LABELS, fold=1, extracted=days).facts) == ["extracted"]
+
+
+def test_libraries_that_were_left_out_raise_no_flag():
+    facts = dataset_of(LABELS, fold=1, depths=np.where(np.arange(60) < 20, 0.01, 1)).facts
+    assert flagged(facts) == [None]
+    assert confounders(facts, min_reads="5K") == []
+
+
+def test_a_balanced_batch_is_no_worse_than_chance():
+    facts = dataset_of(np.repeat([0, 1], 7), run=[*"aaaabbb", *"aaabbbb"]).facts
+    assert batch_check(facts, "run").balanced_error == 0.5

@@ -11,6 +11,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from seqplan_service.datasets.evaluate import evaluate_spec
 from seqplan_workers.classifiers import CLASSIFIERS
+from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.engine.counts import draw_counts
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.outcomes import Status
@@ -110,3 +111,12 @@ def test_shuffles_within_donors_and_matched_batches_give_chance():
     study = study_of(MADE_UP, data, analysis={"classifier": "svm", "tuning": "cv", "folds": 3})
     errors = run(study, MADE_UP, 100).values[:, :, 0, 0]
     assert np.all(np.abs(errors.mean(axis=0) - 0.5) <= 3 * errors.std(axis=0, ddof=1) / 10)
+
+
+def test_the_same_data_give_the_same_results_under_any_id():
+    def errors(name):
+        study = expand(evaluate_spec(name, MADE_UP.facts), lambda _: MADE_UP.facts)
+        bundle = Bundle.of(study, range(len(study.scenarios)), range(1), [0, 4])
+        return run_bundle(bundle, Inputs({name: MADE_UP})).values
+
+    assert np.array_equal(errors("one"), errors("another"), equal_nan=True)

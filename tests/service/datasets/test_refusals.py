@@ -53,6 +53,8 @@ def test_a_bad_count_is_named_with_its_line_and_sample(tmp_path, line, value, ca
     [
         (per_million(DEEP / LENGTHS), "already TPM or CPM"),
         (per_million(DEEP), "already TPM or CPM"),
+        (per_million(DEEP / LENGTHS).round(), "rounded TPM or CPM"),
+        (np.floor(per_million(DEEP)), "rounded TPM or CPM"),
         (per_million(DEEP / LENGTHS) * RANDOM.uniform(0.85, 0.99, (6, 1)), "look like TPM"),
         (per_million(DEEP) / LENGTHS / 4, "look like FPKM"),
         (np.log2(DEEP + 1), "look logged"),
@@ -69,6 +71,13 @@ def test_estimated_counts_are_accepted(tmp_path, share):
     shared = (RANDOM.random(DEEP.shape) < share) & (DEEP > 0)
     estimated = (DEEP + shared * RANDOM.random(DEEP.shape)).round(3)
     assert np.array_equal(read(tmp_path, lines(rows(estimated, genes=GENES))).counts, estimated)
+
+
+def test_libraries_cut_down_to_a_million_reads_are_counts(tmp_path):
+    random = np.random.default_rng(3)
+    shares = DEEP / DEEP.sum(axis=1, keepdims=True)
+    for counts in [random.multinomial(10**6, shares), *random.poisson(shares * 1e6, (5, 6, 2_000))]:
+        assert np.array_equal(read(tmp_path, lines(rows(counts, genes=GENES))).counts, counts)
 
 
 def zipped(name, content):
@@ -95,6 +104,7 @@ FAULTY = [
     ("gene,sample,count\nA,s1,4\nA,s2,5\n", "a row for each gene and sample"),
     (TABLE.replace("G3,", "Gé,").encode("latin-1"), "line 9: is not UTF-8"),
     (gzip.compress(TABLE.encode())[:-20], "damaged or cut short"),
+    (gzip.compress(TABLE.encode())[:40] + bytes(range(256)), "is damaged"),
     (zipped("counts.csv", TABLE), "is an archive"),
     (zipped("[Content_Types].xml", "no"), "cannot be read as a workbook"),
     (b"\x89HDF\r\n\x1a\n" + bytes(600), "cannot be read as h5ad"),

@@ -131,3 +131,44 @@ def test_classes_can_be_chosen_after_the_upload(tmp_path):
 def test_the_control_is_class_0_unless_told_otherwise(tmp_path):
     sheet = sheet_of(labels=["WT"] * 3 + ["KO"] * 3)
     assert read(tmp_path, TABLE, sheet, label="condition").description.positive == "KO"
+
+
+@pytest.mark.parametrize(
+    ("negative", "positive"),
+    [("-", "+"), ("ER-", "ER+"), ("HER2 neg", "HER2 amp"), ("Day4", "Day10"), ("WT", "null")],
+)
+def test_class_1_is_the_one_that_a_reader_expects(tmp_path, negative, positive):
+    sheet = sheet_of(labels=[positive] * 3 + [negative] * 3)
+    assert read(tmp_path, TABLE, sheet, label="condition").facts.classes == (negative, positive)
+
+
+def test_a_class_called_na_is_asked_about(tmp_path):
+    sheet = sheet_of(labels=["EU"] * 3 + ["NA"] * 3)
+    assert "--classes EU NA" in refused(tmp_path, TABLE, sheet, label="condition")
+    upload = read(tmp_path, TABLE, sheet, label="condition", classes=["EU", "NA"])
+    assert upload.facts.labels == IS_TUMOR
+
+
+def test_genotypes_stay_apart_beside_a_blank(tmp_path):
+    genotypes = ["AA", "AA", "Aa", "aa", "aa", "NA"]
+    assert read(tmp_path, TABLE, sheet_of(labels=genotypes)).sheet["condition"] == genotypes
+
+
+def test_row_numbers_do_not_pass_for_names(tmp_path):
+    table = lines(rows(samples=list("123456")))
+    names = ["06", "05", "04", "03", "02", "01"]
+    sheet = lines([["", "sample", "state"], *zip("123456", names, LABELS[::-1], strict=True)])
+    assert "--sample-column" in refused(tmp_path, table, sheet, label="state")
+
+
+def test_ids_that_were_saved_as_decimals_match(tmp_path):
+    table = lines(rows(samples=range(101, 107)))
+    sheet = sheet_of([f"{number}.0" for number in range(101, 107)])
+    assert read(tmp_path, table, sheet, label="condition").facts.labels == IS_TUMOR
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_sample_in_several_runs_has_them_all_in_any_order(tmp_path, step):
+    runs = [[*pair, lane, 900 + lane] for pair in PAIRS for lane in (1, 2)]
+    sheet = lines([["sample", "condition", "lane", "Bases"], *runs[::step]])
+    assert read(tmp_path, TABLE, sheet).sheet["lane"] == ["1 + 2"] * 6
