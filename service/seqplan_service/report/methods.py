@@ -1,5 +1,6 @@
 """A methods paragraph to cite, its references, and what reproduces the study."""
 
+import re
 from collections.abc import Iterable
 
 from seqplan_service.report import blocks
@@ -10,6 +11,7 @@ from seqplan_service.results.source import JobResults
 from seqplan_service.results.summary import summarise
 from seqplan_service.results.wording import counted, listed, metric_title
 from seqplan_workers.engine.analysis import PARTS
+from seqplan_workers.models.base import DataModel
 from seqplan_workers.settings import Part
 from seqplan_workers.spec.study import Study
 from seqplan_workers.spec.text import write_spec
@@ -35,7 +37,7 @@ def section(results: JobResults) -> list[Block]:
     version = results.versions.get("seqplan", "")
     sentences = [
         f"Classification performance was estimated with seqplan {version} (seed {study.seed}).",
-        *(model.describe() for model in models),
+        *_data(study, models),
         _settings(study),
         *_pipelines(study),
         _evaluation(study),
@@ -57,6 +59,13 @@ def section(results: JobResults) -> list[Block]:
         blocks.paragraph(" ".join(filter(None, sentences))),
         blocks.references(citations),
     ]
+
+
+def _data(study: Study, models: list[DataModel]) -> Iterable[str]:
+    """Each scenario of a dataset adds what was done in it, so that nothing else is claimed."""
+    resampled = (model_of(s) for s in study.scenarios if s.settings["model"] == "resample")
+    descriptions = (model.describe() for model in (*models, *resampled) if model)
+    return dict.fromkeys(part for text in descriptions for part in re.split(r"(?<=\.) ", text))
 
 
 def _advice(results: JobResults) -> str:

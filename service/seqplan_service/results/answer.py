@@ -69,7 +69,11 @@ def full_answer(results: JobResults) -> Answer:
     findings.append(checks.pilot_signal(results))
     if batch := checks.batch_check(results):
         sentence = checks.batch_sentence(results, standing, batch)
-        if batch.separable and batch.balanced_error > _HARMLESS_BATCH_ERROR:
+        if not batch.separable and not results.advice:
+            # The error would be quoted as the classes', and may be the batches' alone.
+            cautions.insert(0, headline)
+            headline = sentence
+        elif batch.separable and batch.balanced_error > _HARMLESS_BATCH_ERROR:
             findings.append(sentence)
         else:
             cautions.insert(0, sentence)

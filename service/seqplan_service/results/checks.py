@@ -15,6 +15,7 @@ from seqplan_service.results.wording import counted, label, metric_title, score
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.base import Prepared
 from seqplan_workers.models.pilot.verdicts import objection
+from seqplan_workers.models.resample.cohort import column_name
 
 _SIGNIFICANT = 0.05
 
@@ -74,18 +75,21 @@ def batch_check(results: JobResults) -> confounding.BatchCheck | None:
 
 @remembered
 def confounding_flags(results: JobResults) -> list[str]:
-    """Name what else predicts the label. The declared batch has sentences of its own."""
+    """Name what else predicts the label. Declared donors and batches are dealt with already."""
     if (facts := focus_facts(results)) is None:
         return []
-    batch = batch_check(results)
+    settings = focus_settings(results)
+    declared = [
+        column_name(list(facts.columns), settings[field], field)
+        for field in ("group", "batch")
+        if settings.get(field)
+    ]
     flags = [
         flag.message
-        for flag in confounding.confounders(facts)
-        if batch is None or flag.column != batch.column
+        for flag in confounding.confounders(facts, settings.get("min_reads"))
+        if flag.column not in declared
     ]
-    if not focus_settings(results).get("group") and (
-        donors := confounding.donor_column(facts.columns)
-    ):
+    if not settings.get("group") and (donors := confounding.donor_column(facts.columns)):
         flags.append(
             f"Column “{label(donors)}” looks like donors, but their samples were not kept "
             "together, which can make errors too low. Rerun with it as the group."
@@ -132,8 +136,10 @@ def shuffle_test(results: JobResults, standing: Standing) -> tuple[bool, str] | 
         return None
     as_good = int((sign * own >= sign * standing.estimate.mean[standing.leader] - 1e-12).sum())
     p_value = (1 + as_good) / (1 + len(own))
+    batch = results.study.scenarios[controls[0]].settings.get("batch")
+    how = f"labels shuffled within each {label(batch)}" if batch else "shuffled labels"
     evidence = (
-        f"With shuffled labels the {metric_title(metric)} is {score(own.mean(), metric)}, and "
+        f"With {how} the {metric_title(metric)} is {score(own.mean(), metric)}, and "
         f"{as_good or 'none'} of {counted(len(own), 'shuffle')} did as well as the real labels "
         f"({_p_text('=' if as_good else '≤', p_value)})"
     )

@@ -11,6 +11,7 @@ from pypdf import PdfReader
 
 from seqplan_service import figures, report, typesetting
 from seqplan_service.datasets.evaluate import evaluate_spec
+from seqplan_service.report import methods
 from seqplan_service.results.answer import full_answer
 from seqplan_service.results.csv_text import to_csv
 from seqplan_service.results.tables import TABLES, table_frames
@@ -20,6 +21,7 @@ from seqplan_workers.spec.study import Study
 from tests.service.figures.layout import chart, collisions
 from tests.service.results.held import made_up, study_of
 from tests.service.results.specs import AWKWARD, awkward_dataset, pages
+from tests.workers.models.resample.made_up import dataset_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from font")
 
@@ -118,6 +120,27 @@ def test_an_undeclared_batch_is_flagged_unasked():
     spec = {"data": {"model": "resample", "dataset": "d"}}
     results = made_up(study_of(spec, datasets), 3, inputs=Inputs(datasets))
     assert "'=site α' alone predicts the label" in " ".join(report.content(results)["cautions"])
+
+
+def evaluated(dataset, **fields):
+    spec, datasets = evaluate_spec("d", dataset.facts, **fields), {"d": dataset}
+    return made_up(study_of(spec, datasets), 3, inputs=Inputs(datasets))
+
+
+def test_a_batch_that_is_the_class_is_the_headline_and_no_cure_is_claimed(results):
+    labels = np.repeat([0, 1], 10)
+    confounded = evaluated(dataset_of(labels, run=labels), batch="run")
+    assert "Class and batch cannot be told apart" in full_answer(confounded).headline
+    cure = "Batch was taken into account"
+    assert cure not in str(methods.section(confounded))
+    assert str(methods.section(results)).count(cure) == 1
+
+
+def test_donors_are_flagged_only_until_they_are_kept_together():
+    donors = np.arange(48) // 4
+    dataset = dataset_of(donors % 2, fold=1, donor=donors)
+    assert "--group donor" in " ".join(full_answer(evaluated(dataset)).cautions)
+    assert "donor" not in " ".join(full_answer(evaluated(dataset, group="Donor")).cautions)
 
 
 def test_a_changed_model_costs_only_the_range(results):
