@@ -75,7 +75,11 @@ export function costsForm(metrics, request = {}) {
     const before = metric.value || request.metric;
     const options = metrics.filter(({ name }) => names.includes(name));
     const chosen = [before, "balanced_error", names[0]].find((name) => names.includes(name));
-    setOptions(metric, options.map(({ name, title }) => [name, capital(title)]), chosen);
+    setOptions(
+      metric,
+      options.map(({ name, title }) => [name, capital(title)]),
+      chosen,
+    );
     if (before && before !== chosen) boxes.target_error.value = "";
     describeTarget();
   }
@@ -108,7 +112,10 @@ function numberIn(name, typed, scale) {
   }
   const value = Number((text / scale).toPrecision(12));
   if (scale > 1 && name === "target_error" && value < 0.01 && !typed.includes("%")) {
-    throw mistake(name, `Write ${plain(100 * text)} for ${plain(100 * text)}%, or ${text}% if meant.`);
+    throw mistake(
+      name,
+      `Write ${plain(100 * text)} for ${plain(100 * text)}%, or ${text}% if meant.`,
+    );
   }
   if (value < least || value > most) {
     const range = share || value > most ? ` and at most ${plain(most * scale)}` : "";

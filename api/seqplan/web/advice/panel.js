@@ -12,7 +12,8 @@ import { inPageWords } from "../lib/words.js";
 import { costsForm } from "./costs.js";
 import { isDue, rememberedRequest, rememberRequest } from "./memory.js";
 
-const INVITATION = "Give your prices and a target to get a recommended design, here and in the PDF.";
+const INVITATION =
+  "Give your prices and a target to get a recommended design, here and in the PDF.";
 const VERDICTS = {
   unreachable: "No design is recommended: none of those tried does well enough.",
   over_budget: "No design is recommended: the budget is too small.",

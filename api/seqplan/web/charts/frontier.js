@@ -28,7 +28,11 @@ export function frontierChart({ frontier, design, request }, title) {
       style: look(0),
       points: frontier.map(marked),
     },
-    design && { name: "Recommended", style: look(1), points: [{ ...marked(design), ringed: true }] },
+    design && {
+      name: "Recommended",
+      style: look(1),
+      points: [{ ...marked(design), ringed: true }],
+    },
   ].filter(Boolean);
   const rules = [
     target != null && { y: target, text: "Target" },

@@ -2,7 +2,16 @@
 
 import { h, svg } from "../lib/dom.js";
 
-const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333b42", "#999"];
+const COLOURS = [
+  "#0072b2",
+  "#d55e00",
+  "#009e73",
+  "#cc79a7",
+  "#e69f00",
+  "#56b4e9",
+  "#333b42",
+  "#999",
+];
 const SHAPES = [
   "m-3.6 0a3.6 3.6 0 1 0 7.2 0a3.6 3.6 0 1 0-7.2 0",
   "m-3.2-3.2h6.4v6.4h-6.4z",
@@ -34,5 +43,8 @@ export function swatch(style) {
 }
 
 export function legend(series) {
-  return h("ul.legend", series.map(({ name, style }) => h("li", swatch(style), name)));
+  return h(
+    "ul.legend",
+    series.map(({ name, style }) => h("li", swatch(style), name)),
+  );
 }

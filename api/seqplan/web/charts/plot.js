@@ -58,7 +58,9 @@ function axes(x, y, frame) {
     ]),
     svg("path.axis", { d: `M${left} ${bottom}H${right}` }),
     x.ticks.map((tick) => svg("path.axis", { d: `M${frame.x(tick.at)} ${bottom}v4` })),
-    uncrowded(x.ticks, frame).map((tick) => text(tick.text, frame.x(tick.at), bottom + 18, "middle")),
+    uncrowded(x.ticks, frame).map((tick) =>
+      text(tick.text, frame.x(tick.at), bottom + 18, "middle"),
+    ),
     text(x.title, (left + right) / 2, bottom + 39, "middle", "title"),
     text(y.title, 0, top - 14, "start", "title"),
   ];
@@ -67,12 +69,14 @@ function axes(x, y, frame) {
 /** Drop labels that would touch the one to their right. */
 function uncrowded(ticks, frame) {
   let edge = Infinity;
-  return ticks.toSorted((a, b) => b.at - a.at).filter(({ at, text: words }) => {
-    const half = (words.length * LETTER_WIDTH) / 2 + 3;
-    if (frame.x(at) + half > edge) return false;
-    edge = frame.x(at) - half;
-    return true;
-  });
+  return ticks
+    .toSorted((a, b) => b.at - a.at)
+    .filter(({ at, text: words }) => {
+      const half = (words.length * LETTER_WIDTH) / 2 + 3;
+      if (frame.x(at) + half > edge) return false;
+      edge = frame.x(at) - half;
+      return true;
+    });
 }
 
 const trace = (points, key, frame) =>
@@ -85,7 +89,11 @@ function band({ points, style }, frame) {
 }
 
 function curve({ points, style }, frame) {
-  const joined = trace(points.filter(({ alone }) => !alone), "y", frame);
+  const joined = trace(
+    points.filter(({ alone }) => !alone),
+    "y",
+    frame,
+  );
   const stroke = { stroke: style.colour, "stroke-dasharray": style.dashed && "5 4" };
   const ring = ({ x, y }) => svg("circle.ring", { cx: frame.x(x), cy: frame.y(y), r: 9 });
   return [

@@ -34,7 +34,8 @@ export function curveChart({ metric, shown, summaryOf }, axisTitle, levels) {
 /** A dataset's own range is wide, and so is drawn for the leading pipeline alone. */
 function rangeOf({ mean, se, low, high }, order) {
   if (low != null) return order === 0 ? { low, high } : {};
-  return se == null ? {} : { low: Math.max(mean - 2 * se, Math.min(mean, 0)), high: mean + 2 * se };
+  if (se == null) return {};
+  return { low: Math.max(mean - 2 * se, mean < 0 ? -1 : 0), high: Math.min(mean + 2 * se, 1) };
 }
 
 export function densityChart({ metric, shown }, rows) {
@@ -53,7 +54,11 @@ export function densityChart({ metric, shown }, rows) {
     top.tip = `${name}: most often near ${score(top.x, metric.name)}`;
     return { style, points };
   });
-  const x = metricAxis(capital(metric.title), rows.map((row) => row.x), metric.name);
+  const x = metricAxis(
+    capital(metric.title),
+    rows.map((row) => row.x),
+    metric.name,
+  );
   const y = rescaled
     ? linearAxis("Density, as a share of its peak", [0, 1])
     : linearAxis("Density", [0, ...peaks]);
@@ -64,7 +69,10 @@ export function densityChart({ metric, shown }, rows) {
 
 export function rankChart({ shown }, rows) {
   const ranked = shown
-    .map((pipeline) => ({ ...pipeline, rank: rows.find((r) => r.pipeline === pipeline.id)?.mean_rank }))
+    .map((pipeline) => ({
+      ...pipeline,
+      rank: rows.find((r) => r.pipeline === pipeline.id)?.mean_rank,
+    }))
     .filter(({ rank }) => rank != null)
     .sort((a, b) => b.rank - a.rank);
   if (rows.length < 2 || !ranked.length) return null;

@@ -8,8 +8,8 @@ export function linearAxis(title, values, format = plain) {
   const span = most - least || Math.abs(most) / 5 || 0.05;
   const power = 10 ** Math.floor(Math.log10(span / 5));
   const step = power * [1, 2, 5, 10].find((factor) => span / (factor * power) <= 5.5);
-  const first = Math.floor(least / step + 1e-9);
-  const last = Math.max(Math.ceil(most / step - 1e-9), first + 1);
+  const last = Math.ceil(most / step - 1e-9) || Number(least === 0); // a constant 100% gets no 105%
+  const first = Math.min(Math.floor(least / step + 1e-9), last - 1);
   const places = Array.from({ length: last - first + 1 }, (_, n) => (first + n) * step);
   const ticks = places.map((at) => ({ at, text: format(at) }));
   return { title, min: first * step, max: last * step, ticks };
@@ -21,7 +21,8 @@ export const metricAxis = (title, values, metric) =>
 /** An axis for amounts, logarithmic if they span over tenfold. `place` puts a value on it. */
 export function amountAxis(title, values) {
   const [least, most] = extent(values);
-  if (least <= 0 || most < 10 * least) return { ...linearAxis(title, values, short), place: Number };
+  if (least <= 0 || most < 10 * least)
+    return { ...linearAxis(title, values, short), place: Number };
   const [min, max] = padded(Math.log10(least), Math.log10(most));
   const ticks = [];
   for (let power = Math.floor(min); power <= max; power++) {

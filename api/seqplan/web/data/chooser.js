@@ -58,7 +58,11 @@ export function fileChooser() {
       const clear = button("Remove all", () => remove(role, all), "quiet");
       fill(
         list,
-        all.length > 0 && h("ul", all.map((entry) => row(role, entry))),
+        all.length > 0 &&
+          h(
+            "ul",
+            all.map((entry) => row(role, entry)),
+          ),
         all.length > 2 && h(".row.spread", h("span.muted", counted(all.length, "file")), clear),
       );
     }

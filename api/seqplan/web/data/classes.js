@@ -22,7 +22,11 @@ export function classesForm(purpose, dataset) {
 
   const names = columns.map(({ name }) => name);
   const likely = description.label ?? names.find((name) => LABEL.test(name));
-  const label = select(names.map((name) => [name, name]), likely, listClasses);
+  const label = select(
+    names.map((name) => [name, name]),
+    likely,
+    listClasses,
+  );
   const [positive, other] = [select([]), select([])];
 
   function listClasses() {
@@ -31,7 +35,11 @@ export function classesForm(purpose, dataset) {
     const options = values.map((v) => [v, `${v} (${counted(column.values[v], "sample")})`]);
     const chosen = column.name === description.label ? description.positive : values[1];
     setOptions(positive, options, chosen);
-    setOptions(other, options, values.find((value) => value !== chosen));
+    setOptions(
+      other,
+      options,
+      values.find((value) => value !== chosen),
+    );
   }
 
   /** Choosing the class that the other list holds swaps the two. */

@@ -62,7 +62,10 @@ export function jobActions(page) {
     [button("Delete", askToDelete, "quiet"), ifOwner(always)],
   ];
   return {
-    element: h(".row", actions.map(([control]) => control)),
+    element: h(
+      ".row",
+      actions.map(([control]) => control),
+    ),
     show: (job) => actions.forEach(([control, applies]) => (control.hidden = !applies(job))),
   };
 }

@@ -13,7 +13,9 @@ export async function downloadsDialog(path) {
   const file = (label, name) => button(label, () => api.download(`${path}/${name}`));
 
   function figure({ name, caption }) {
-    const formats = ["png", "svg", "pdf"].map((to) => file(to.toUpperCase(), `figures/${name}.${to}`));
+    const formats = ["png", "svg", "pdf"].map((to) =>
+      file(to.toUpperCase(), `figures/${name}.${to}`),
+    );
     const title = h("strong", capital(name.replaceAll("-", " ")));
     return h("li", h(".name", title, h("p.help", caption)), h(".row", formats));
   }
@@ -21,9 +23,16 @@ export async function downloadsDialog(path) {
   dialog(
     "Downloads",
     h("h3", "Tables, as CSV"),
-    h(".row", [...tables, "replicates"].map((name) => file(capital(name), `${name}.csv`))),
+    h(
+      ".row",
+      [...tables, "replicates"].map((name) => file(capital(name), `${name}.csv`)),
+    ),
     h("h3", "To reproduce the study"),
-    h(".row", file("Spec (YAML)", "spec.yaml"), file("Everything stored (Zarr)", "results.zarr.zip")),
+    h(
+      ".row",
+      file("Spec (YAML)", "spec.yaml"),
+      file("Everything stored (Zarr)", "results.zarr.zip"),
+    ),
     h("h3", "Figures"),
     h("ul.list", figures.map(figure)),
     dialogButtons("Close"),

@@ -96,7 +96,9 @@ function curves(view, grid, wanted) {
   return [...sizesFirst]
     .filter((name) => grid.axes.includes(name))
     .map((name) => ({ name, levels: grid.along(name, wanted) }))
-    .filter(({ name, levels }) => levels.length > 1 && (name === "reads" || levels[0].number != null))
+    .filter(
+      ({ name, levels }) => levels.length > 1 && (name === "reads" || levels[0].number != null),
+    )
     .slice(0, 2)
     .map(({ name, levels }) => curveChart(view, grid.axisTitle(name), levels));
 }

@@ -12,11 +12,15 @@ export function filters(grid, metrics, onChange) {
 
   /** The list's values are positions, since a field's own may be numbers or null. */
   function list(title, texts, onPick) {
-    const control = select(texts.map((text, n) => [n, text]), 0, () => {
-      onPick(control.selectedIndex);
-      showScenario();
-      onChange();
-    });
+    const control = select(
+      texts.map((text, n) => [n, text]),
+      0,
+      () => {
+        onPick(control.selectedIndex);
+        showScenario();
+        onChange();
+      },
+    );
     return { control, element: field("", title, control) };
   }
 
@@ -50,7 +54,9 @@ export function filters(grid, metrics, onChange) {
     { role: "group", "aria-label": "Filters" },
     metrics.length > 1 && list("Metric", titles, (n) => (chosen.metric = metrics[n])).element,
     grid.axes.map(scenarioList),
-    Object.keys(study.axes).filter((name) => name in study.pipelines[0].fields).map(pipelineList),
+    Object.keys(study.axes)
+      .filter((name) => name in study.pipelines[0].fields)
+      .map(pipelineList),
   );
   showScenario();
 

@@ -85,6 +85,9 @@ export class Grid {
     if (value === "latent" || value === "sage") return { text: value, number: null };
     const number = scenario.mean_reads;
     if (value === null) return { text: "full", number };
-    return { text: typeof value === "number" || value.includes("-") ? short(number) : value, number };
+    return {
+      text: typeof value === "number" || value.includes("-") ? short(number) : value,
+      number,
+    };
   }
 }

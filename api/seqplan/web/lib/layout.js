@@ -26,13 +26,24 @@ export function facts(pairs) {
   return h("dl.facts", pairs.filter(Boolean).map(fact));
 }
 
-export const bullets = (items) => h("ul.bullets", items.map((item) => h("li", item)));
+export const bullets = (items) =>
+  h(
+    "ul.bullets",
+    items.map((item) => h("li", item)),
+  );
 
 /** A table whose first column names its rows. On a phone it scrolls sideways. */
 export function table(label, titles, rows) {
   const row = ([name, ...cells]) =>
-    h("tr", h("th", { scope: "row" }, name), cells.map((cell) => h("td", cell)));
-  const head = h("tr", titles.map((title) => h("th", { scope: "col" }, title)));
+    h(
+      "tr",
+      h("th", { scope: "row" }, name),
+      cells.map((cell) => h("td", cell)),
+    );
+  const head = h(
+    "tr",
+    titles.map((title) => h("th", { scope: "col" }, title)),
+  );
   return h(
     ".scroller",
     { role: "group", "aria-label": label, tabindex: 0 },

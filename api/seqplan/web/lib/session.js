@@ -22,7 +22,12 @@ export function takeTokenFromLink() {
 }
 
 /** People paste the whole link as often as the token. A header cannot hold other characters. */
-export const tokenIn = (text) => text.split("#token=").at(-1).trim().replace(/[^ -~]/g, "?");
+export const tokenIn = (text) =>
+  text
+    .split("#token=")
+    .at(-1)
+    .trim()
+    .replace(/[^ -~]/g, "?");
 
 function setToken(token, farewell = "") {
   Object.assign(session, { token, user: null, farewell });

@@ -23,7 +23,11 @@ export async function datasetsPage(query) {
       dataset,
       h("a.button", { href: `#/plan/${dataset.id}` }, "Plan a study"),
       h("a.button", { href: `#/compare/${dataset.id}` }, "Compare classifiers"),
-      button("Delete", () => confirmDeletion("dataset", dataset.name, consequence, remove), "quiet"),
+      button(
+        "Delete",
+        () => confirmDeletion("dataset", dataset.name, consequence, remove),
+        "quiet",
+      ),
     );
   }
 

@@ -21,7 +21,10 @@ export async function uploadPage(purpose) {
         h("h2", "Or use a dataset again"),
         total > items.length && h("a", { href: "#/datasets" }, "All datasets"),
       ),
-      h("ul.card.list", items.map((dataset) => datasetRow(dataset, use(dataset)))),
+      h(
+        "ul.card.list",
+        items.map((dataset) => datasetRow(dataset, use(dataset))),
+      ),
     ],
   ];
 }

@@ -41,7 +41,13 @@ export function specCards(spec, schema) {
           fold(`Classifiers and genes${analyses.length > 1 ? `, set ${n + 1}` : ""}`, fields),
         ),
         fold("Scoring", h(".fields", scoring)),
-        fold("Replicates and seed", h(".fields", others.map((about) => inputFor(about, spec, "")))),
+        fold(
+          "Replicates and seed",
+          h(
+            ".fields",
+            others.map((about) => inputFor(about, spec, "")),
+          ),
+        ),
       ),
     ),
   ];
@@ -49,7 +55,10 @@ export function specCards(spec, schema) {
 
 function dataBlocks(blocks, schema) {
   if (blocks.length === 1) return [h("p.muted", LISTS), dataFields(blocks[0], schema)];
-  return h("", blocks.map((block) => fold(blockTitle(block, blocks), dataFields(block, schema))));
+  return h(
+    "",
+    blocks.map((block) => fold(blockTitle(block, blocks), dataFields(block, schema))),
+  );
 }
 
 /** Name a block by what sets it apart from the others. */
@@ -69,7 +78,11 @@ function dataFields(block, schema) {
   );
   const isMain = ({ name }) =>
     [...ALWAYS_SHOWN, ...GUESSES].includes(name) || (name in block && !FINE_POINTS.includes(name));
-  const inputs = (some) => h(".fields", some.map((about) => inputFor(about, block, "data")));
+  const inputs = (some) =>
+    h(
+      ".fields",
+      some.map((about) => inputFor(about, block, "data")),
+    );
   return [
     inputs(fields.filter(isMain)),
     fold("More about the data", inputs(fields.filter((about) => !isMain(about)))),

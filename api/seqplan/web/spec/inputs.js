@@ -60,7 +60,12 @@ export function listInput(options, target, name, usual) {
 }
 
 function choices(about, target) {
-  return listInput(about.choices.map((name) => ({ name })), target, about.name, about.default);
+  return listInput(
+    about.choices.map((name) => ({ name })),
+    target,
+    about.name,
+    about.default,
+  );
 }
 
 function textBox(about, target) {

@@ -25,7 +25,10 @@ export function withLowerCaseFields(value) {
 }
 
 /** The name of a choice, or of a part that is written with its settings. */
-export const nameOf = (value) => String(value.name ?? value).trim().toLowerCase();
+export const nameOf = (value) =>
+  String(value.name ?? value)
+    .trim()
+    .toLowerCase();
 
 export const modelsOf = (spec) =>
   asList(spec.data).flatMap((block) => asList(block.model).map(nameOf));
