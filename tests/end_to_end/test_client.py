@@ -52,6 +52,14 @@ def test_labels_can_be_chosen_after_the_upload(client):
         client.dataset(dataset.id)
 
 
+def test_evident_donors_stay_together_unless_told_otherwise(client):
+    counts, sheet = pilot_frames()
+    dataset = client.upload(counts, sheet.assign(donor=sheet.index // 2), "condition")
+    assert dataset.spec("evaluate")["data"][0]["group"] == "donor"
+    assert dataset.spec("plan")["data"]["group"] == "donor"
+    assert "group" not in dataset.spec("plan", group="none")["data"]
+
+
 def test_refusals_are_typed_and_name_the_field(client, server):
     with pytest.raises(InputError) as refusal:
         client.submit(TINY, {"data.noise": float("nan")})

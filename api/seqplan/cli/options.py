@@ -46,7 +46,7 @@ SamplesIn = Annotated[str | None, _text("WHERE", "Where the table has samples: c
 SampleColumn = Annotated[str | None, _text("COLUMN", "The sheet's column of sample names.")]
 Ignore = Annotated[list[str] | None, _text("NAME", "A sample or column to leave out. Repeatable.")]
 Decimal = Annotated[str | None, _text("MARK", "The decimal mark: point or comma.")]
-Group = Annotated[str | None, _text("COLUMN", "Keep the samples of a donor together.")]
+Group = Annotated[str | None, _text("COLUMN", "The column of donors, or none; found unless given.")]
 Batch = Annotated[str | None, _text("COLUMN", "The column that names each sample's batch.")]
 MinReads = Annotated[str | None, _text("READS", "Drop libraries with fewer reads, such as 1M.")]
 

@@ -38,11 +38,13 @@ def _say_means(job: Job) -> None:
     rows = job.rows("summary", metric=metric, scenario=[scenario["id"] for scenario in scenarios])
     cells = {(row["scenario"], row["pipeline"]): _mean(row) for row in rows}
     axes = [field for field in study["axes"] if field in scenarios[0]["fields"]] or ["samples"]
+    if study["datasets"] and "samples" in axes:
+        axes[axes.index("samples")] = "training_samples"  # as the sentences above count them
     say(f"\nMean {metric} ± Monte Carlo standard error")
     say_table(
         [*axes, *(pipeline["title"] for pipeline in pipelines)],
         (
-            [scenario["fields"].get(field) for field in axes]
+            [scenario["fields"].get(field, scenario.get(field)) for field in axes]
             + [cells.get((scenario["id"], pipeline["id"])) for pipeline in pipelines]
             for scenario in scenarios
         ),

@@ -184,6 +184,7 @@ def _dataset_spec(
     remark(f"Read {facts['genes']:,} genes × {facts['samples']:,} samples. {classes}")
     heeded = [f"--{name} {parameters[name]}." for name in ("group", "batch") if parameters[name]]
     heeded += ["--min-reads"] * bool(parameters["min_reads"])
+    heeded += ["unless --group"] * bool(parameters["group"])
     warnings = [w for w in facts["warnings"] if not any(h.lower() in w.lower() for h in heeded)]
     for line in [*facts["notes"], *(f"warning: {warning}" for warning in warnings)]:
         remark(line)

@@ -133,6 +133,13 @@ def donor_column(columns: dict[str, list[str]]) -> str | None:
     return None
 
 
+def chosen_group(asked: str | None, facts: DatasetFacts) -> str | None:
+    """Keep evident donors together unless told not to: splitting them would flatter the errors."""
+    if not asked:
+        return donor_column(facts.columns)
+    return None if asked.strip().lower() == "none" else asked
+
+
 def _by_category(codes: Indices, labels: Labels, shuffles: Labels) -> tuple[float, float]:
     """Return the cross-validated error, and the permutation p-value of Pearson's chi-square."""
     error = error_from_category(codes, labels)

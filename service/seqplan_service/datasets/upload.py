@@ -95,7 +95,7 @@ class Upload:
         if group:
             cautions.append(
                 f"Column {group!r} seems to name donors with several samples each. "
-                f"Keep them together with --group {group}."
+                "They are kept together, unless --group is none."
             )
         sizes = self._library_sizes
         if shallow := [

@@ -17,6 +17,8 @@ from seqplan_workers.spec.text import write_spec
 
 router = APIRouter(prefix="/v1/datasets", tags=["Datasets"])
 
+_GROUP_HELP = "The sheet's column of donors, or `none`. By default, one that is named like donors."
+
 
 @router.post("", status_code=201, openapi_extra=describe_form())
 async def upload_dataset(
@@ -72,7 +74,7 @@ async def suggest_spec(
     purpose: Annotated[Literal["evaluate", "plan"], InPath(examples=["evaluate"])],
     user: TheUser,
     backend: TheBackend,
-    group: Annotated[str | None, Query(description="The sheet's column of donors.")] = None,
+    group: Annotated[str | None, Query(description=_GROUP_HELP)] = None,
     batch: Annotated[str | None, Query(description="The sheet's column of batches.")] = None,
     min_reads: Annotated[str | None, Query(description="Drop shallower libraries.")] = None,
 ) -> SpecText:
@@ -80,11 +82,12 @@ async def suggest_spec(
 
     def suggest() -> dict[str, Any]:
         from seqplan_service.advice import plan_spec
+        from seqplan_service.datasets.confounding import chosen_group
         from seqplan_service.datasets.evaluate import evaluate_spec
 
         facts = backend.service.dataset_facts(user, dataset_id)
         write = plan_spec if purpose == "plan" else evaluate_spec
-        return write(dataset_id, facts, group or None, batch or None, min_reads or None)
+        return write(dataset_id, facts, chosen_group(group, facts), batch or None, min_reads or None)
 
     spec = await backend.slowly(suggest)
     return SpecText(spec=spec, yaml=write_spec(spec))

@@ -19,8 +19,9 @@ export function designForm(purpose, dataset, query) {
   const { description, id } = dataset;
   const others = description.columns.filter(({ name }) => name !== description.label);
   const columns = [["", "None"], ...others.map(({ name }) => [name, name])];
+  const group = query.get("group") ?? description.suggested_group ?? "none";
   const controls = {
-    group: select(columns, query.get("group") ?? description.suggested_group),
+    group: select([["none", "None"], ...columns.slice(1)], group),
     batch: select(columns, query.get("batch")),
     min_reads: input(query.get("min_reads")),
   };
