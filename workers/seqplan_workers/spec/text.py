@@ -32,7 +32,7 @@ def read_value(text: str | bytes) -> Any:
         raise _too_deep() from None
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise _refusal(f"is not valid YAML or JSON{line}: {error.problem}") from None
+        raise _refusal(f"is not valid YAML or JSON{line}: {error.problem}{_hint(text)}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise _refusal(f"is not valid YAML or JSON: {str(error).splitlines()[0]}") from None
     _check_limits(value)
@@ -134,6 +134,17 @@ for _kind, _pattern in _SCALARS.items():
         )
 _Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
 _Dumper.add_representer(list, _Dumper.represent_list)
+
+
+def _hint(text: str | bytes) -> str:
+    """Name the usual causes that the parser's own message hides."""
+    raw = text if isinstance(text, bytes) else text.encode(errors="replace")
+    causes = {
+        rb"\xc2\xa0": "it holds a no-break space: retype the spaces",
+        rb"(?m)^\t": "indent with spaces, not tabs",
+        rb"(?m)(^|\s)//": "start a comment with #, not //",
+    }
+    return "".join(f"; {words}" for pattern, words in causes.items() if re.search(pattern, raw))
 
 
 def _refusal(message: str) -> SpecError:
