@@ -1,6 +1,7 @@
 """The `seqplan` command."""
 
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
 
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # plain help starts in half the time
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in [
+_COMMANDS: list[Callable[..., None]] = [
     studies.run,
     data.inspect,
     studies.evaluate,
@@ -43,7 +44,8 @@ for _command in [
     jobs.share,
     jobs.delete,
     data.datasets,
-]:
+]
+for _command in _COMMANDS:
     app.command()(_command)
 app.add_typer(tokens.app, name="token")
 

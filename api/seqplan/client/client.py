@@ -39,7 +39,9 @@ class Client:
         transport: httpx2.BaseTransport | None = None,
     ) -> None:
         url = url or os.environ.get("SEQPLAN_URL") or _own_server()
-        token = token or os.environ.get("SEQPLAN_TOKEN") or local_server.token_for(url)
+        token = token or os.environ.get("SEQPLAN_TOKEN")
+        if not token and (own := local_server.at(url)):
+            url, token = own.url, own.token
         self._connection = Connection(url, token and token.strip(), timeout, patience, transport)
         self.url = self._connection.url
 
@@ -56,7 +58,8 @@ class Client:
             except local_server.ServerStartError as error:
                 raise UnreachableError(str(error)) from None
             # Nothing would restart a private server, so there is no point in waiting for it.
-            yield stack.enter_context(cls(server.url, server.token, patience=5))
+            with cls(server.url, server.token, patience=5) as client:
+                yield client
 
     def __enter__(self) -> Self:
         return self
