@@ -67,7 +67,7 @@ def test_a_killed_local_run_resumes_and_matches_a_servers(seqplan, tmp_path):
     assert (out / "report.pdf").read_bytes().startswith(b"%PDF")
     assert list(out.glob("figures/*.png"))
     assert "seed: 1" in (out / "spec.yaml").read_text()
-    assert xarray.open_zarr(out / "results.zarr", consolidated=False).sizes["replicate"] == 1500
+    assert xarray.open_zarr(out / "results.zarr").sizes["replicate"] == 1500
 
 
 def test_a_job_from_submit_to_delete(seqplan, tmp_path):
@@ -87,6 +87,7 @@ def test_cancel_and_names_that_hold_terminal_codes(seqplan, tmp_path):
     printed = seqplan(f"cancel {job}")
     assert "[red]\N{REPLACEMENT CHARACTER}[2J α" in printed
     assert "cancelled" in printed
+    assert "[2J ?" in seqplan(f"status {job}", PYTHONIOENCODING="ascii")
 
 
 def test_tokens_let_people_in_until_they_are_revoked(seqplan):
@@ -136,7 +137,7 @@ def test_a_new_target_reuses_the_plans_grid(seqplan, tmp_path):
         ("run tiny.yaml --set replicates --out x", 2, "write FIELD=VALUE"),
         ("run tiny.yaml --set seed=[1 --out x", 2, "not valid YAML"),
         ("run missing.yaml --out x", 2, "neither a file nor a preset"),
-        ("run tiny.yaml --server {url} --out tiny.yaml", 2, "tiny.yaml"),
+        ("run tiny.yaml --server {url} --out tiny.yaml", 2, "tiny.yaml is a file"),
         ("inspect missing.tsv", 2, "no such file"),
         ("plan --out x", 2, "give one of"),
         ("plan --spec no-pilot --target-error 10 --out x", 2, "below 1"),

@@ -1,5 +1,6 @@
 """The `seqplan` command."""
 
+import io
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
@@ -78,6 +79,8 @@ def seqplan(
 
 def main() -> None:
     """Run a command, turning what a user can mend into a message and an exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name may hold letters that the locale lacks
     try:
         app(prog_name="seqplan")
     except errors.SeqplanError as error:

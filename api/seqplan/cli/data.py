@@ -10,7 +10,7 @@ from seqplan.cli import options
 from seqplan.cli.output import say, say_json, say_table, say_wrapped
 from seqplan.cli.workspace import connect
 from seqplan.client.specs import as_input_error
-from seqplan.client.uploads import count_files, sheet_file
+from seqplan.client.uploads import named_files
 from seqplan_workers.errors import SpecError
 
 _MOST_VALUES_SHOWN = 6
@@ -95,7 +95,7 @@ def _read_here(
     from seqplan_service.datasets.reading import read_upload
     from seqplan_workers.spec.checking import checked
 
-    files = count_files(counts, Path()), sheet_file(sheet, Path()) if sheet else None
+    files = named_files(counts, sheet, Path())
     try:
         upload = read_upload(*files, checked(ReadOptions, reading, ""))
         check = {"batch": batch_check(upload.facts, batch).model_dump()} if batch else {}

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from seqplan.cli import options
-from seqplan.cli.output import say, say_json, say_table
+from seqplan.cli.output import remark, say, say_json, say_table
 from seqplan.cli.results import conclude
 from seqplan.cli.workspace import connect
 from seqplan.client.job import Job
@@ -36,11 +36,15 @@ def submit(
     with connect(server) as client:
         if estimate:
             answer = client.estimate(document)
-            words = _estimate_words(answer)
-        else:
-            job = client.submit(document)
-            answer, words = (job.wait() if wait else job).status, job.id
-    say_json(answer) if as_json else say(words)
+            say_json(answer) if as_json else say(_estimate_words(answer))
+            return
+        job = client.submit(document)
+        # The id comes first, so that it outlives an interrupted wait.
+        remark(f"Job {job.id}") if as_json else say(job.id)
+        if wait:
+            job.wait()
+    if as_json:
+        say_json(job.status)
 
 
 def jobs(

@@ -12,7 +12,7 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def say(text: str = "") -> None:
-    print(_printable(text))
+    print(_printable(text), flush=True)
 
 
 def say_wrapped(text: str, bullet: str = "") -> None:

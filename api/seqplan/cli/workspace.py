@@ -13,9 +13,9 @@ from seqplan.cli.output import remark
 from seqplan.client.client import Client
 from seqplan.client.dataset import Dataset
 from seqplan.client.errors import InputError, NotFoundError
-from seqplan.client.folder import STATE
+from seqplan.client.folder import STATE, file_hash, state_of
 from seqplan.client.job import Job
-from seqplan.client.uploads import count_files, sheet_file
+from seqplan.client.uploads import named_files
 from seqplan.local_server import write_private
 
 
@@ -35,9 +35,10 @@ def workspace(out: Path, server: str | None, workers: int | None) -> Iterator["W
     """Work on the server, or else on a private one that keeps its state under `out`."""
     if server and workers:
         raise InputError("--workers is for a local run; a server has its own workers")
+    state = state_of(out)
     with connect(server) if server else Client.local(local_state(out), workers) as client:
         try:
-            yield Workspace(client, out, is_private=not server)
+            yield Workspace(client, state, is_private=not server)
         except KeyboardInterrupt:
             fate = "The job goes on on the server" if server else "What is finished is kept"
             remark(f"\nInterrupted. {fate}; the same command picks it up again.")
@@ -47,18 +48,16 @@ def workspace(out: Path, server: str | None, workers: int | None) -> Iterator["W
 class Workspace:
     """An output folder and a server. The same input to the same folder is the same job."""
 
-    def __init__(self, client: Client, out: Path, is_private: bool) -> None:
+    def __init__(self, client: Client, state: Path, is_private: bool) -> None:
         self.client = client
         self._is_private = is_private
-        self._state = out / STATE
-        self._state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._state = state
 
     def upload(self, counts: list[Path], sheet: Path | None, options: Mapping[str, Any]) -> Dataset:
         """Upload the files, unless these very ones went from here before."""
-        files = count_files(counts, self._state) + (
-            [sheet_file(sheet, self._state)] if sheet else []
-        )
-        memo = self._memo("dataset", options, [(name, _file_hash(path)) for name, path in files])
+        count_files, sheet_file = named_files(counts, sheet, self._state)
+        files = [*count_files, sheet_file] if sheet_file else count_files
+        memo = self._memo("dataset", options, [(name, file_hash(path)) for name, path in files])
         with suppress(FileNotFoundError, NotFoundError):
             return self.client.dataset(memo.read_text())
         dataset = self.client.upload(counts, sheet, **options)
@@ -82,8 +81,3 @@ class Workspace:
     def _memo(self, kind: str, *identity: Any) -> Path:
         text = json.dumps([version("seqplan"), *identity])
         return self._state / f"{kind}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
-
-
-def _file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -18,15 +18,16 @@ from seqplan.client.dataset import Dataset, given
 from seqplan.client.errors import UnreachableError
 from seqplan.client.job import Job
 from seqplan.client.specs import SpecLike, load_spec
-from seqplan.client.uploads import CountsLike, PathLikeText, SheetLike, count_files, sheet_file
+from seqplan.client.uploads import CountsLike, PathLikeText, SheetLike, named_files
 
 
 class Client:
     """A connection to a seqplan server.
 
     Without `url` it takes SEQPLAN_URL, or else the server that `seqplan serve` runs on this
-    account. Without `token` it takes that server's own, or SEQPLAN_TOKEN. A call waits `timeout`
-    seconds for an answer, and is repeated for `patience` seconds while the server is away.
+    account. Without `token` it takes the one in a sign-in link, or SEQPLAN_TOKEN, or that server's
+    own. A call waits `timeout` seconds for an answer, and is repeated for `patience` seconds while
+    the server is away.
     """
 
     def __init__(
@@ -38,8 +39,9 @@ class Client:
         patience: float = 300,
         transport: httpx2.BaseTransport | None = None,
     ) -> None:
-        url = url or os.environ.get("SEQPLAN_URL") or _own_server()
-        token = token or os.environ.get("SEQPLAN_TOKEN")
+        link = url or os.environ.get("SEQPLAN_URL") or _own_server()
+        url, in_link = link.strip().partition("#")[0], link.partition("#token=")[2]
+        token = token or in_link or os.environ.get("SEQPLAN_TOKEN")
         if not token and (own := local_server.at(url)):
             url, token = own.url, own.token
         self._connection = Connection(url, token and token.strip(), timeout, patience, transport)
@@ -117,9 +119,10 @@ class Client:
         `samples_in`, `sample_column`, `ignore` and `decimal`.
         """
         with TemporaryDirectory() as scratch:
-            named = [("counts", file) for file in count_files(counts, Path(scratch))]
-            if sheet is not None:
-                named.append(("sheet", sheet_file(sheet, Path(scratch))))
+            count_files, sheet_file = named_files(counts, sheet, Path(scratch))
+            named = [("counts", file) for file in count_files]
+            if sheet_file:
+                named.append(("sheet", sheet_file))
             files = [(field, (name, _FileOpenedLate(path))) for field, (name, path) in named]
             form = given(label=label, **options)
             record = self._connection.call(

@@ -21,6 +21,8 @@ _PAGE = 200
 
 def path_of(*segments: object) -> str:
     """Join a path under /v1 in which no id or name can be taken for more than one segment."""
+    if lost := [str(segment) for segment in segments if str(segment) in ("", ".", "..")]:
+        raise InputError(f"{lost[0]!r} is not an id or a name")
     return "/v1/" + "/".join(quote(str(segment), safe="") for segment in segments)
 
 
@@ -83,6 +85,9 @@ class Connection:
 
     def download(self, path: str, target: Path, **params: Any) -> Path:
         """Save an answer to a file, which appears only once it is whole."""
+        if target.is_dir():
+            raise InputError(f"{target} is a folder; give the name of a file")
+        target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(f".{target.name}.partial")
 
         def attempt() -> Path:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from seqplan.client.connection import Connection, path_of
+from seqplan.client.specs import as_json
 
 
 class Dataset:
@@ -25,7 +26,10 @@ class Dataset:
         self, label: str, classes: Sequence[str] | None = None, positive: str | None = None
     ) -> "Dataset":
         """Return a new dataset with the same counts and these labels."""
-        body = given(label=label, classes=classes and list(classes), positive=positive)
+        names = None if classes is None else list(map(str, classes))  # a frame's may be 0 and 1
+        body = given(
+            label=label, classes=names, positive=None if positive is None else str(positive)
+        )
         path = path_of("datasets", self.id, "relabel")
         return Dataset(self._connection, self._connection.call("POST", path, False, json=body))
 
@@ -48,4 +52,4 @@ class Dataset:
 
 def given(**options: Any) -> dict[str, Any]:
     """Leave out what was not given, so that the server's defaults are the only ones."""
-    return {name: value for name, value in options.items() if value is not None}
+    return {name: as_json(value) for name, value in options.items() if value is not None}

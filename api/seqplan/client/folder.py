@@ -1,5 +1,6 @@
 """Putting a job's files into a folder without losing anything of the user's."""
 
+import hashlib
 import itertools
 import json
 import shutil
@@ -8,28 +9,47 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from seqplan.client.errors import InputError
+
 # seqplan's own corner of an output folder: the list of what it wrote, and a local run's state.
 STATE = ".seqplan"
+
+
+def state_of(folder: Path) -> Path:
+    """Make an output folder if need be, and return seqplan's corner of it."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file; the results need a folder")
+    try:
+        (folder / STATE).mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+    return folder / STATE
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager
 def replacing_results(folder: Path) -> Iterator[Path]:
     """Yield an empty folder to fill. Its files then replace those that seqplan wrote before.
 
-    Any other file in their way is kept, as NAME.1, NAME.2 and so on.
+    Any other file in their way, or one edited since, is kept as NAME.1, NAME.2 and so on.
     """
-    manifest = folder / STATE / "written.json"
-    manifest.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    manifest = state_of(folder) / "files.json"
     with TemporaryDirectory(dir=manifest.parent) as name:
         staging = Path(name)
         yield staging
         for earlier in json.loads(manifest.read_text()) if manifest.exists() else []:
-            if (folder / earlier).resolve().parent.is_relative_to(folder.resolve()):
-                _remove(folder / earlier)
+            path = folder / earlier["path"]
+            is_inside = path.resolve().parent.is_relative_to(folder.resolve())
+            if is_inside and earlier == _record(folder, Path(earlier["path"])):
+                _remove(path)
         entries = [path.relative_to(staging) for path in _entries(staging)]
         for entry in entries:
             _set_aside(folder / entry)
-        manifest.write_text(json.dumps([entry.as_posix() for entry in entries]))
+        manifest.write_text(json.dumps([_record(staging, entry) for entry in entries]))
         for entry in entries:
             (folder / entry).parent.mkdir(exist_ok=True)
             (staging / entry).rename(folder / entry)
@@ -41,6 +61,11 @@ def _entries(staging: Path) -> list[Path]:
         *(path for path in staging.iterdir() if path.name != "figures"),
         *staging.glob("figures/*"),
     ]
+
+
+def _record(folder: Path, entry: Path) -> dict[str, str | None]:
+    path = folder / entry
+    return {"path": entry.as_posix(), "hash": file_hash(path) if path.is_file() else None}
 
 
 def _remove(path: Path) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from seqplan.client.connection import Connection, path_of
 from seqplan.client.dataset import given
-from seqplan.client.errors import JobFailedError, NotFoundError
+from seqplan.client.errors import InputError, JobFailedError, NotFoundError
 from seqplan.client.folder import replacing_results
 from seqplan.client.progress import progress_display, progress_words
 from seqplan.client.uploads import PathLikeText
@@ -71,7 +71,7 @@ class Job:
     def extend(self, replicates: int | None = None) -> Self:
         """Raise the replicates to a new total. Without one, resume a cancelled or failed job."""
         total = self.status["replicates"] if replicates is None else replicates
-        return self._update("POST", "extend", json={"replicates": total})
+        return self._update("POST", "extend", json=given(replicates=total))
 
     def share(self, shared: bool = True) -> Self:
         """Let every user of the server read this job, or stop that."""
@@ -101,7 +101,7 @@ class Job:
 
     def rows(self, table: str, **filters: Any) -> list[dict[str, Any]]:
         """A table as plain rows. A filter is a column with the value, or values, to keep."""
-        return list(self._call("GET", table, params=filters))
+        return list(self._call("GET", table, params=given(**filters)))
 
     def table(self, name: str, **filters: Any) -> "DataFrame":
         """Any table as a frame: those below, and also differences, notes and genes."""
@@ -109,7 +109,7 @@ class Job:
 
         if name != "replicates":
             return pd.DataFrame(self.rows(name, **filters))  # JSON keeps a gene named 007 as text
-        with self._fetched("replicates.csv", **filters) as file:
+        with self._fetched("replicates.csv", **given(**filters)) as file:
             return pd.read_csv(
                 file,
                 keep_default_na=False,
@@ -171,15 +171,18 @@ class Job:
 
     def save_figure(self, name: str, file: PathLikeText) -> Path:
         """Save a figure as .png, .svg or .pdf, by the file's ending."""
-        return self._download(Path(file), "figures", name + Path(file).suffix.lower())
+        if (ending := Path(file).suffix.lower()) not in (".png", ".svg", ".pdf"):
+            raise InputError(f"{file}: a figure's file must end in .png, .svg or .pdf")
+        return self._download(file, "figures", name + ending)
 
     def save_report(self, file: PathLikeText = "report.pdf") -> Path:
-        return self._download(Path(file), "report.pdf")
+        return self._download(file, "report.pdf")
 
     def save(self, folder: PathLikeText, replicates: bool = False) -> Path:
         """Write the report, figures, tables, spec, arrays and any advice, as `--out` has them."""
         tables = [*self._call("GET", "tables")["tables"], *["replicates"] * replicates]
-        with replacing_results(Path(folder)) as staging:
+        folder = Path(folder).expanduser()
+        with replacing_results(folder) as staging:
             for name in ["report.pdf", "spec.yaml", *(f"{table}.csv" for table in tables)]:
                 self._download(staging / name, name)
             (staging / "figures").mkdir()
@@ -191,7 +194,7 @@ class Job:
             with suppress(NotFoundError):
                 advice = json.dumps(self._call("GET", "advice"), indent=2, ensure_ascii=False)
                 (staging / "advice.json").write_text(advice, encoding="utf-8")
-        return Path(folder)
+        return folder
 
     def _call(self, method: str, *segments: object, **request: Any) -> Any:
         return self._connection.call(method, path_of("jobs", self.id, *segments), **request)
@@ -200,8 +203,9 @@ class Job:
         self.status = self._call(method, *segments, **request)
         return self
 
-    def _download(self, file: Path, *segments: object, **params: Any) -> Path:
-        return self._connection.download(path_of("jobs", self.id, *segments), file, **params)
+    def _download(self, file: PathLikeText, *segments: object, **params: Any) -> Path:
+        path = path_of("jobs", self.id, *segments)
+        return self._connection.download(path, Path(file).expanduser(), **params)
 
     @contextmanager
     def _fetched(self, *segments: object, **params: Any) -> Iterator[Path]:

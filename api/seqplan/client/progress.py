@@ -32,13 +32,19 @@ def progress_words(job: Mapping[str, Any]) -> str:
 @contextmanager
 def progress_display() -> Iterator[Show]:
     """Yield a function that shows a job's latest state in the best way that this place allows."""
-    if "ipykernel" in sys.modules:
+    if _is_notebook():
         yield _notebook_bar()
     elif sys.stderr.isatty():
         with _terminal_bar() as show:
             yield show
     else:
         yield _log_lines()
+
+
+def _is_notebook() -> bool:
+    """Plotting libraries import IPython and its kernel in plain scripts too."""
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 @contextmanager

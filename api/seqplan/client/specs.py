@@ -21,11 +21,11 @@ def load_spec(spec: SpecLike, changes: Mapping[str, Any] | None = None) -> dict[
     from seqplan_workers.spec.text import read_spec
 
     if isinstance(spec, Mapping):
-        document = _as_json(dict(spec))
+        document = as_json(dict(spec))
     else:
         document = parsed(read_spec, _text_of(spec))
     for field, value in (changes or {}).items():
-        document = _with_change(document, field.lower().split("."), _as_json(value), field)
+        document = _with_change(document, field.lower().split("."), as_json(value), field)
     return document
 
 
@@ -54,15 +54,15 @@ def _text_of(spec: str | PathLike[str]) -> str | bytes:
     )
 
 
-def _as_json(value: Any) -> Any:
-    """Copy a value, turning NumPy's numbers and arrays, ranges and tuples into plain ones."""
+def as_json(value: Any) -> Any:
+    """Copy a value, turning NumPy's numbers and arrays, ranges, sets and tuples into plain ones."""
 
     def plain(item: Any) -> Any:
-        if isinstance(item, range):
+        if isinstance(item, range | set):
             return list(item)
         if hasattr(item, "tolist"):
             return item.tolist()
-        raise InputError(f"a spec holds text, numbers, lists and mappings; got {item!r}")
+        raise InputError(f"give text, numbers, lists or mappings; got {item!r}")
 
     return json.loads(json.dumps(value, default=plain))
 

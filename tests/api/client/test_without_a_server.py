@@ -1,16 +1,19 @@
 import json
+import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import httpx2
 import numpy as np
+import pandas as pd
 import pytest
 
 import seqplan
 from seqplan import Client, InputError, JobFailedError, UnreachableError
 from seqplan.client.folder import replacing_results
 from seqplan.client.specs import load_spec
-from seqplan.client.uploads import count_files
+from seqplan.client.uploads import named_files
 
 JOB = {"id": "j", "name": "n", "state": "queued", "progress": {"done": 0, "total": 1}}
 
@@ -93,7 +96,8 @@ def test_a_notebook_gets_a_bar_that_updates_in_place(monkeypatch):
         def update(self, bundle, raw):
             shown.append(bundle["text/html"])
 
-    monkeypatch.setitem(sys.modules, "ipykernel", object())
+    shell = SimpleNamespace(kernel=object())
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
     monkeypatch.setitem(sys.modules, "IPython.display", Display())
     waiting = JOB | {"waiting": "<b>no workers"}
     states = iter([waiting, waiting, JOB | {"state": "succeeded"}])
@@ -101,6 +105,55 @@ def test_a_notebook_gets_a_bar_that_updates_in_place(monkeypatch):
     assert len(shown) == 2
     assert "<progress value='0' max='1'>" in shown[0]
     assert "&lt;b&gt;no workers" in shown[0]
+
+
+def test_a_script_that_merely_imported_ipython_gets_log_lines(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "ipykernel", object())
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: None))
+    done = JOB | {"state": "succeeded", "finished": "today"}
+    client_of(lambda _: httpx2.Response(200, json=done)).job("j").wait()
+    assert "succeeded" in capsys.readouterr().err
+
+
+def test_a_sign_in_link_serves_as_address_and_token():
+    def handler(request):
+        return httpx2.Response(200, json={str(request.url): request.headers["Authorization"]})
+
+    client = Client("http://127.0.0.1:1/#token=secret", transport=httpx2.MockTransport(handler))
+    assert client.me() == {"http://127.0.0.1:1/v1/me": "Bearer secret"}
+    assert "secret" not in repr(client)
+
+
+def test_numpy_values_are_sent_as_plain_ones():
+    requests = []
+
+    def handler(request):
+        requests.append(request)
+        return httpx2.Response(200, json=JOB)
+
+    job = client_of(handler).job("j")
+    job.rows("summary", samples=np.array([20, 40]), reads=None)
+    job.advice(budget=np.int64(500))
+    assert requests[1].url.query == b"samples=20&samples=40"
+    assert json.loads(requests[2].content) == {"budget": 500}
+
+
+def test_mistakes_are_named_before_anything_is_sent(tmp_path):
+    client = client_of(lambda _: httpx2.Response(200, json=JOB))
+    job = client.job("j")
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "file").touch()
+    mistakes = {
+        "not an id": lambda: client.job("."),
+        "got ndarray": lambda: client.upload(np.ones((3, 3))),
+        "sheet: give a path": lambda: client.upload(tmp_path / "file", {"sample": []}),
+        "is a pipe": lambda: client.upload(tmp_path / "pipe"),
+        "must end in .png": lambda: job.save_figure("samples", tmp_path / "figure"),
+        "is a folder": lambda: job.save_report(tmp_path),
+    }
+    for message, mistake in mistakes.items():
+        with pytest.raises(InputError, match=message):
+            mistake()
 
 
 def test_changes_reach_every_block_and_a_parts_own_settings():
@@ -125,12 +178,48 @@ def test_an_unknown_preset_lists_the_known_ones():
         load_spec("quikstart")
 
 
-def test_files_of_one_name_keep_the_folders_that_tell_them_apart(tmp_path):
-    for name in ["salmon/a/quant.sf", "salmon/b/quant.sf", "salmon/.DS_Store"]:
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
-    names = [name for name, _ in count_files(tmp_path / "salmon", tmp_path)]
-    assert names == ["salmon/a/quant.sf", "salmon/b/quant.sf"]
+@pytest.mark.parametrize(
+    ("counts", "others"),
+    [
+        ("{}/quant.sf", ["{}/cmd_info.json", "{}/logs/salmon_quant.log", "a/quant.genes.sf"]),
+        ("{}/quant.genes.sf", ["{}/quant.sf", "{}/aux_info/meta_info.json"]),
+        ("{}_ReadsPerGene.out.tab.gz", ["{}_SJ.out.tab", "{}_Aligned.out.bam", "{}_Log.out"]),
+        ("{}.txt", [".DS_Store", ".hidden/{}.txt"]),
+    ],
+)
+def test_a_folder_stands_for_the_counts_in_it(tmp_path, counts, others):
+    folder = tmp_path / "run"
+    for name in [counts, *others, "samples.csv"]:
+        for sample in "ab":
+            (folder / name.format(sample)).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name.format(sample)).touch()
+    files, _ = named_files(folder, folder / "samples.csv", tmp_path)
+    assert [name for name, _ in files] == [f"run/{counts.format(sample)}" for sample in "ab"]
+
+
+def test_a_sample_whose_folder_is_a_link_is_not_passed_over(tmp_path):
+    for folder in ("run/a", "work"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "quant.sf").touch()
+    (tmp_path / "run/b").symlink_to(tmp_path / "work")
+    files, _ = named_files(tmp_path / "run", None, tmp_path)
+    assert [name for name, _ in files] == ["run/a/quant.sf", "run/b/quant.sf"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "index", "first_row"),
+    [
+        ({"s": [5, 6]}, None, "5"),
+        ({"s": [5, 6]}, ["A", "B"], "A,5"),
+        ({"s": [5, 6]}, [7157, 672], "7157,5"),
+        ({"s": [5, 6]}, pd.RangeIndex(2, name="sample"), "0,5"),
+        ({"class": ["x", "x"]}, pd.RangeIndex(1, 3), "1,x"),
+        ({"gene": ["A", "B"], "s": [5, 6]}, [9, 2], "A,5"),
+    ],
+)
+def test_a_frames_index_is_sent_if_it_holds_the_names(tmp_path, columns, index, first_row):
+    ((_, file),), _ = named_files(pd.DataFrame(columns, index), None, tmp_path)
+    assert file.read_text().splitlines()[1] == first_row
 
 
 def test_new_results_replace_old_ones_and_spare_the_users_files(tmp_path):
@@ -141,15 +230,18 @@ def test_new_results_replace_old_ones_and_spare_the_users_files(tmp_path):
                 (staging / name).write_text("seqplan's")
 
     (tmp_path / "spec.yaml").write_text("mine")
-    write("spec.yaml", "advice.json", "figures/old.png")
+    write("spec.yaml", "advice.json", "figures/old.png", "summary.csv")
+    (tmp_path / "summary.csv").write_text("edited")
     (tmp_path / "figures/own.png").write_text("mine")
-    write("spec.yaml", "figures/new.png")
+    write("spec.yaml", "figures/new.png", "summary.csv")
     files = (
         file for file in tmp_path.rglob("*") if file.is_file() and ".seqplan" not in file.parts
     )
     assert {str(file.relative_to(tmp_path)): file.read_text() for file in files} == {
         "spec.yaml": "seqplan's",
         "spec.yaml.1": "mine",
+        "summary.csv": "seqplan's",
+        "summary.csv.1": "edited",
         "figures/new.png": "seqplan's",
         "figures/own.png": "mine",
     }
