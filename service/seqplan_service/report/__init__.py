@@ -18,11 +18,15 @@ from seqplan_service.results.answer import full_answer, partial_notice
 from seqplan_service.results.checks import focus_settings, pilot_objection
 from seqplan_service.results.parts import metric_of
 from seqplan_service.results.source import JobResults
-from seqplan_service.results.standing import standing_of
+from seqplan_service.results.standing import knows_markers, standing_of
 from seqplan_service.results.wording import capital, counted, is_share, label
 from seqplan_service.typesetting import typeset
 
-_KINDS = {"resample": "Evaluation of a dataset", "pilot": "Forecast from a pilot"}
+_KINDS = {
+    "resample": "Evaluation of a dataset",
+    "pilot": "Forecast from a pilot",
+    "transcriptome": "Forecast from assumptions",
+}
 _FIRST_FIGURES = ["frontier", "forecast", "learning-curve", "samples", "reads", "pipelines"]
 _MOST_CAUTIONS = 4
 
@@ -36,6 +40,7 @@ def content(results: JobResults) -> dict:
     """All that the report says, as plain data."""
     study, standing = results.study, standing_of(results)
     headline, findings, cautions = full_answer(results)
+    cautions = advice.absence(results) + cautions
     if len(cautions) > _MOST_CAUTIONS:
         more = f"{len(cautions) - _MOST_CAUTIONS + 1} more cautions stand in the sections below."
         cautions = [*cautions[: _MOST_CAUTIONS - 1], more]
@@ -82,4 +87,9 @@ def _terms(results: JobResults) -> list[tuple[str, str]]:
         ("Replicate", replicate),
         ("Reads", "Those counted in genes, per sample."),
     ]
+    if any(map(knows_markers, results.study.pipelines)):
+        terms.append(("True markers", "The genes simulated to differ, which no real study knows."))
+    if "de_fraction" in results.study.scenarios[0].fields:
+        terms.append(("DE share", "The share of genes that differ between the classes."))
+        terms.append(("Dispersion", "How much counts vary between the samples of one class."))
     return terms + [("Points", "Percentage points.")] * is_share(metric.name)

@@ -7,10 +7,23 @@ import numpy as np
 
 from seqplan_service.report import blocks
 from seqplan_service.report.blocks import Block
+from seqplan_service.results.checks import focus_settings, pilot_objection
 from seqplan_service.results.source import JobResults
 from seqplan_service.results.wording import MISSING, capital, metric_title, score, short_number
 
 _MOST_DESIGNS = 10
+_MODELS_FOR_PLANNING = ("pilot", "transcriptome")
+
+
+def absence(results: JobResults) -> list[str]:
+    """Advice is asked for after the job has run, so a plan's report can be saved without it."""
+    is_plan = focus_settings(results)["model"] in _MODELS_FOR_PLANNING
+    if results.advice or not is_plan or pilot_objection(results):
+        return []
+    return [
+        "This report has no recommended design or costs yet. Once the job has finished, its owner "
+        "can get them on its web page, or with “seqplan plan --job”, and save the report again."
+    ]
 
 
 def section(results: JobResults) -> list[Block]:
@@ -23,6 +36,8 @@ def section(results: JobResults) -> list[Block]:
         others = [other for other in shown if other["scenario"] != design["scenario"]]
         shown = sorted([design, *others], key=lambda one: one["cost"])
     caption = f"The best design at each cost, and its {metric_title(request['metric'])}."
+    if advice["cases"]:
+        caption += " Figures are for the least favourable case."
     if advice["covers_depth"]:
         assigned = request["assigned_fraction"]
         caption += f" Of the reads ordered for a sample, {assigned:.0%} count in genes."

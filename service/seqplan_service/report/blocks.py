@@ -9,8 +9,8 @@ from seqplan_service.results.source import JobResults
 Block = dict[str, Any]
 
 
-def heading(text: str) -> Block:
-    return {"kind": "heading", "text": text}
+def heading(text: str, new_page: bool = False) -> Block:
+    return {"kind": "heading", "text": text, "new_page": new_page}
 
 
 def paragraph(text: str) -> Block:

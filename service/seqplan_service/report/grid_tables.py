@@ -1,6 +1,7 @@
 """Tables with a row for each scenario or depth."""
 
 import itertools
+import math
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from seqplan_service.results.wording import (
 )
 
 _MOST_ROWS = 200
+_SHORT_TABLE = 20  # rows; report.typ never splits one
 _MOST_PIPELINES = 6
 _MOST_RECOVERY_TABLES = 4
 
@@ -103,7 +105,8 @@ def appendix(results: JobResults, standing: Standing) -> list[Block]:
         means = summary.mean[scenario]
         rows.append([*(_tick(results, axis, scenario) for axis in axes), *cells[row]])
         best = means[usable[best_first(means[usable], metric)[0]]]
-        strong += [(row, len(axes) + pipelines.index(p)) for p in usable if means[p] == best]
+        tied = [p for p in usable if math.isclose(means[p], best)]
+        strong += [(row, len(axes) + pipelines.index(p)) for p in tied]
     caption = f"Mean {metric_title(metric)} ± one standard error of the simulation."
     if len(usable) > 1:
         caption += (
@@ -117,7 +120,7 @@ def appendix(results: JobResults, standing: Standing) -> list[Block]:
     header = [capital(axis.title.removesuffix(" per sample")) for axis in axes]
     header += [study.pipelines[pipeline].title for pipeline in pipelines]
     table = blocks.table(caption, header, rows, len(axes), strong=strong * (len(usable) > 1))
-    return [blocks.heading("Appendix: every scenario"), table]
+    return [blocks.heading("Appendix: every scenario", new_page=len(rows) > _SHORT_TABLE), table]
 
 
 def _tick(results: JobResults, axis: Axis, scenario: int) -> str:

@@ -86,7 +86,8 @@ def _settings(study: Study) -> str:
             ticks = dict.fromkeys(
                 level.tick for level in sorted(levels, key=lambda at: at.number or 0)
             )
-            phrases.append(f"{axis_title(study, name)} {listed(ticks, 20)}")
+            equals = " =" * name[-1].isdigit()  # "mean1 1" would read as one word
+            phrases.append(f"{axis_title(study, name)}{equals} {listed(ticks, 20)}")
     return f"The settings were: {'; '.join(phrases)}." if phrases else ""
 
 

@@ -45,6 +45,7 @@
   let rule = 0.5pt + luma(120)
   set text(size: if columns > 8 { 8.5pt } else { 9pt }, number-width: "tabular")
   set par(leading: 0.45em)
+  show regex("\d+ genes"): box
   table(
     columns: if columns > 5 {
       (auto,) * it.text_columns + (1fr,) * (columns - it.text_columns)
@@ -71,11 +72,20 @@
 }
 
 #let setters = (
-  heading: it => heading(it.text),
+  heading: it => {
+    if it.new_page { pagebreak(weak: true) }
+    heading(it.text)
+  },
   paragraph: it => par(it.text),
   bullets: it => list(tight: false, ..it.items),
   references: it => text(9pt, for item in it.items { par(hanging-indent: 1.2em, spacing: 0.7em, item) }),
-  code: it => block(width: 100%, fill: luma(246), inset: 8pt, raw(it.text, block: true)),
+  code: it => block(
+    width: 100%,
+    fill: luma(246),
+    inset: 8pt,
+    breakable: it.text.split("\n").len() > 40,
+    raw(it.text, block: true),
+  ),
   figure: it => figure(image(bytes(it.svg), width: 100%, alt: it.caption), caption: it.caption),
   table: it => {
     show figure: set block(breakable: it.rows.len() > 20)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seqplan_service.advice.types import AdviceRequest
 from seqplan_service.results import checks
 from seqplan_service.results.axes import level_in
 from seqplan_service.results.baseline import majority_baseline, needs_baseline
@@ -22,6 +23,7 @@ from seqplan_service.results.wording import (
 )
 
 _HARMLESS_BATCH_ERROR = 0.45
+_PRICES = ("cost_per_sample", "cost_per_million_reads", "cost_per_donor")
 
 
 class Answer(NamedTuple):
@@ -49,7 +51,7 @@ def partial_notice(results: JobResults) -> str | None:
 
 
 def full_answer(results: JobResults) -> Answer:
-    cautions = [*checks.confounding_flags(results), *_failures(results)]
+    cautions = [*checks.confounding_flags(results), *_failures(results), *_cheaper(results)]
     if (standing := standing_of(results)) is None:
         title = metric_title(results.study.metrics[0])
         return Answer(f"No replicate has given a value of {title}, so far.", [], cautions)
@@ -66,7 +68,7 @@ def full_answer(results: JobResults) -> Answer:
     if shuffles := checks.shuffle_test(results, standing):
         is_signal, sentence = shuffles
         (findings if is_signal else cautions).insert(0, sentence)
-    findings.append(checks.pilot_signal(results))
+    findings += [checks.pilot_signal(results), _default_prices(results)]
     if batch := checks.batch_check(results):
         sentence = checks.batch_sentence(results, standing, batch)
         if not batch.separable and not results.advice:
@@ -118,16 +120,21 @@ def _performance(results: JobResults, standing: Standing) -> str:
     if not np.isnan(low):
         facts = checks.focus_facts(results)
         classes = " from ".join(f"“{label(name)}”" for name in facts.classes[::-1]) if facts else ""
-        return (
-            f"{claim} in telling {classes}. Given the size of the dataset, the true value may lie "
-            f"anywhere from {score(low, metric)} to {score(high, metric)}."
+        span = f"{score(low, metric)} to {score(high, metric)}"
+        doubt = (
+            f"Given what the pilot leaves unknown, eight in ten such studies would give {span}"
+            if grid.model == "pilot"
+            else f"Given the size of the dataset, the true value may lie anywhere from {span}"
         )
+        return f"{claim} in telling {classes}. {doubt}."
     if np.isnan(se):
         return f"{claim}. With one replicate, its uncertainty is unknown."
     claim += f" (standard error {gap_with_unit(se, metric)})."
     if grid.averages:
         return claim
     summary = summarise(results, metric)
+    if summary.count[grid.focus, leader] < 10:  # too few to speak of nine in ten
+        return claim
     least, most = (score(array[grid.focus, leader], metric) for array in (summary.q05, summary.q95))
     if least == most:
         return f"{claim} At least nine in ten replicates give {least}."
@@ -178,6 +185,38 @@ def _baseline(standing: Standing) -> str:
     return (
         "The classes are unequal: always naming the larger one would score "
         f"{score(baseline, standing.metric)} in {metric_title(standing.metric)}."
+    )
+
+
+def _cheaper(results: JobResults) -> list[str]:
+    """When several designs fail their confirmation, advice skips to the safest one."""
+    if not (advice := results.advice) or not (design := advice["design"]):
+        return []
+    skipped = [
+        other
+        for other in advice["frontier"]
+        if other["cost"] < design["cost"]
+        and (other["probability"] or 0) >= advice["request"]["probability"]
+    ]
+    if not skipped:
+        return []
+    return [
+        f"A cheaper design may do. Some, from {skipped[0]['samples']:,} samples at a cost of "
+        f"{skipped[0]['cost']:,.0f}, seemed to meet the target too, but those tried on fresh "
+        "replicates fell short, and the rest were not tried. More replicates would tell."
+    ]
+
+
+def _default_prices(results: JobResults) -> str:
+    if not (advice := results.advice):
+        return ""
+    usual = AdviceRequest.model_validate({})
+    if any(advice["request"][price] != getattr(usual, price) for price in _PRICES):
+        return ""
+    reads = f" and {usual.cost_per_million_reads:g} per million reads" * advice["covers_depth"]
+    return (
+        f"Costs use the default prices of {usual.cost_per_sample:g} per sample{reads}. "
+        "Other prices may change the design."
     )
 
 

@@ -38,6 +38,7 @@ def advised(results, **request):
 
 def test_a_forecast_shows_its_range_the_pilot_and_the_fit(forecast):
     assert "is forecast to have" in full_answer(forecast).headline
+    assert "eight in ten such studies" in full_answer(forecast).headline
     (panel,) = chart(forecast, "forecast").panels
     assert [rule.value for rule in panel.rules if rule.on == "x"] == [28]
     assert sum(series.band is not None for series in panel.series) == 1
@@ -57,6 +58,25 @@ def test_a_recommendation_leads_the_report_and_is_marked_in_its_figure_and_table
     (bold,) = ([cell for cell, _ in row] for row in content["body"][1]["rows"] if row[0][1])
     assert bold[:2] == [design["pipeline_title"], str(design["samples"])]
     assert "What money buys" in pages(results)[0]
+
+
+def test_a_plans_report_says_when_it_has_no_advice(forecast):
+    first, *others = report.content(forecast)["cautions"]
+    assert "no recommended design" in first
+    assert report.content(advised(forecast, target_error=0.25))["cautions"] == others
+
+
+def test_default_prices_are_called_so(forecast):
+    for prices, said in (({}, True), ({"cost_per_sample": 80}, False)):
+        findings = full_answer(advised(forecast, budget=10, **prices)).findings
+        assert any("default prices of 100 per sample" in each for each in findings) == said
+
+
+def test_cheaper_designs_that_were_never_tried_are_owned_up_to(forecast):
+    results = advised(forecast, target_error=0.25)
+    untried = results.advice["design"] | {"samples": 6, "cost": 600, "confirmed": False}
+    results.advice["frontier"].insert(0, untried)
+    assert "from 6 samples at a cost of 600" in full_answer(results).cautions[-1]
 
 
 def test_a_refusal_recommends_nothing(forecast):
