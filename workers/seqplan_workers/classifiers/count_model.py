@@ -5,6 +5,7 @@ A sample of class k expects size × the gene's training total × effect[k] count
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
@@ -54,7 +55,7 @@ class CountClassifier(Classifier):
         if self.rho is not None:
             return [self]
         model = CountModel(self, training, self.size_factors)
-        largest = np.max(np.abs(model.departures) / model.noise)
+        largest = np.max(np.abs(model.ratios - 1) / model.noise)
         tries = np.unique(np.linspace(0, largest * 2 / 3, self.rho_choices))[::-1]
         return [
             self.model_copy(update={"rho": rho, "power": model.power}) for rho in tries.tolist()
@@ -111,16 +112,21 @@ class CountModel:
         self._genes = slice(None) if every_gene else training.genes
         members = np.array([~training.labels, training.labels], dtype=float)
         observed = members @ counts[:, self._genes]
-        totals = observed.sum(axis=0)
-        expected = settings.beta + np.outer(members @ self.sizes.training, totals)
-        self._ratios = (settings.beta + observed) / expected
-        self.departures, self.noise = self._ratios - 1, expected**-0.5
+        totals = observed[0] + observed[1]
+        self._expected = settings.beta + (members @ self.sizes.training)[:, None] * totals
+        self.ratios = (settings.beta + observed) / self._expected
         self.likelihood = settings.likelihood(counts, training, totals)
+
+    @cached_property
+    def noise(self) -> Floats:
+        return self._expected**-0.5
 
     def effects(self, rho: float) -> Floats:
         """Soft-threshold each class's ratio of observed to expected counts towards 1."""
+        if rho == 0:
+            return self.ratios
         room = rho * self.noise
-        return np.minimum(np.maximum(1.0, self._ratios - room), self._ratios + room)
+        return np.minimum(np.maximum(1.0, self.ratios - room), self.ratios + room)
 
     def prepared(self, values: Floats) -> tuple[Floats, Floats]:
         """Return new samples' powered counts of the scored genes, and their sizes."""

@@ -48,23 +48,42 @@ class Nblda(CountClassifier):
             dispersions = delta * self.target + (1 - delta) * moments[training.genes]
         else:
             dispersions = np.full(len(totals), self.dispersion)
-        return NegativeBinomial(totals, np.where(dispersions > self.epsilon, dispersions, 0.0))
+        dispersions[dispersions <= self.epsilon] = 0
+        return NegativeBinomial(totals, dispersions)
 
     def shrinkage(self, moments: Floats) -> float:
         """The weight of the target: Yu, Huber and Vitek (2013), Bioinformatics 29:1275."""
         if self.delta is not None:
             return self.delta
-        distance = np.sum((moments - self.target) ** 2)
-        if len(moments) < 3 or distance == 0:
-            return 0.0
-        return float((len(moments) - 2) * moments.var(ddof=1) / distance)
+        return _estimated_weight(moments, self.target)
 
 
 def moment_dispersions(counts: Floats) -> Floats:
     """(variance - mean) / mean² of the pooled counts, not normalised, and at least 0."""
-    samples, means = len(counts), counts.mean(axis=0)
-    variances = (np.einsum("ij,ij->j", counts, counts) - samples * means**2) / (samples - 1)
-    return np.maximum(variances - means, 0) / np.where(means > 0, means**2, 1)
+    return _moments(counts.sum(axis=0), np.einsum("ij,ij->j", counts, counts), len(counts))
+
+
+@kernel
+def _moments(sums: Floats, squares: Floats, samples: int) -> Floats:
+    moments = np.empty(len(sums))
+    for gene in range(len(sums)):
+        mean = sums[gene] / samples
+        variance = (squares[gene] - samples * mean**2) / (samples - 1)
+        moments[gene] = max(variance - mean, 0.0) / (mean**2 if mean > 0 else 1.0)
+    return moments
+
+
+@kernel
+def _estimated_weight(moments: Floats, target: float) -> float:
+    """(genes - 2) × the estimates' variance / their squared distance from the target."""
+    genes = len(moments)
+    total = spread = distance = 0.0
+    for moment in moments:
+        total += moment
+    for moment in moments:
+        spread += (moment - total / genes) ** 2
+        distance += (moment - target) ** 2
+    return 0.0 if genes < 3 or distance == 0 else (genes - 2) * (spread / (genes - 1)) / distance
 
 
 @dataclass
@@ -75,16 +94,21 @@ class NegativeBinomial:
     dispersions: Floats
 
     def __call__(self, counts: Floats, sizes: Floats, effects: Floats) -> Floats:
-        counts, dispersions = np.ascontiguousarray(counts), np.maximum(self.dispersions, _POISSON)
-        rates = np.ascontiguousarray(effects * self.totals * dispersions)
-        return counts @ np.log(effects).T - _costs(counts, sizes, rates, 1 / dispersions)
+        counts = np.ascontiguousarray(counts)
+        costs = _costs(counts, sizes, effects * self.totals, self.dispersions)
+        return counts @ np.log(effects).T - costs
 
 
 @kernel
-def _costs(counts: Floats, sizes: Floats, rates: Floats, shapes: Floats) -> Floats:
-    """Σ (count + 1/φ) ln(1 + mean · φ) for each sample and class; `rates` is mean · φ / size."""
+def _costs(counts: Floats, sizes: Floats, means: Floats, dispersions: Floats) -> Floats:
+    """Σ (count + 1/φ) ln(1 + mean · φ) for each sample and class; `means` are for a size of 1."""
     samples, genes = counts.shape
     costs, logs, weights = np.empty((samples, 2)), np.empty(genes), np.empty(genes)
+    rates, shapes = np.empty((2, genes)), np.empty(genes)
+    for gene in range(genes):
+        dispersion = max(dispersions[gene], _POISSON)
+        rates[0, gene], rates[1, gene] = means[0, gene] * dispersion, means[1, gene] * dispersion
+        shapes[gene] = 1 / dispersion
     for sample in range(samples):
         size = sizes[sample]
         for gene in range(genes):
