@@ -6,7 +6,6 @@ import pstats
 import time
 from collections import Counter
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import yaml
 from threadpoolctl import threadpool_limits
 
 from benchmarks import baseline
-from benchmarks.server import timed_job, warm_server
+from benchmarks.server import peak_megabytes, timed_job, warm_server
 from benchmarks.tables import print_table
 from benchmarks.timing import cpu_seconds
 from seqplan import Client
@@ -78,13 +77,6 @@ def server_processes() -> tuple[list[psutil.Process], list[psutil.Process]]:
 
 def cpu_used(processes: list[psutil.Process]) -> float:
     return sum(sum(process.cpu_times()[:2]) for process in processes)
-
-
-def peak_megabytes(process: psutil.Process) -> float:
-    status = Path(f"/proc/{process.pid}/status")
-    if not status.exists():  # only Linux keeps another process's peak
-        return process.memory_info().rss / 1e6
-    return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
 def served(client: Client, name: str, spec: dict[str, Any], replicates: int, peer: float) -> Row:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.classifiers import ydf_forest
+from benchmarks.features.classifiers import ydf_forest
 from benchmarks.pramana_paper import paper_spec
 from benchmarks.tables import print_table
 from benchmarks.timing import cpu_seconds

@@ -3,7 +3,10 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+
+import psutil
 
 from seqplan import Client, Job
 from seqplan.client.specs import SpecLike
@@ -24,3 +27,10 @@ def timed_job(
     start = time.perf_counter()
     job = client.submit(spec, changes).wait(progress=False)
     return time.perf_counter() - start, job
+
+
+def peak_megabytes(process: psutil.Process) -> float:
+    status = Path(f"/proc/{process.pid}/status")
+    if not status.exists():  # only Linux keeps another process's peak
+        return process.memory_info().rss / 1e6
+    return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6

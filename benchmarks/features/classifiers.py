@@ -4,45 +4,31 @@ The forest's peer is ydf, from the `benchmarks` extra. Poisson and negative bino
 Python library, so theirs are the textbook formulas in NumPy.
 """
 
-import argparse
-import warnings
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
-from threadpoolctl import threadpool_limits
 
-from benchmarks.tables import print_table
-from benchmarks.timing import cpu_seconds
+from benchmarks.features.contest import Contest
+from benchmarks.features.lab import Lab
+from benchmarks.features.sizes import CLASS_SHARE, SMALL, WIDE, Size
+from benchmarks.features.studies import one_job
 from seqplan_workers.arrays import Array, Floats, Labels
 from seqplan_workers.classifiers import CLASSIFIERS
-from seqplan_workers.classifiers.base import Training
+from seqplan_workers.classifiers.base import Classifier, Training
+from seqplan_workers.evaluation import class_sizes
 
 Peer = Callable[[Floats, Labels, Floats], Array]
 
-
-class Shape(NamedTuple):
-    negatives: int
-    positives: int
-    genes: int
-    new: int
-
-    def __str__(self) -> str:
-        return f"{self.negatives}+{self.positives} × {self.genes:,}, {self.new:,} new"
-
-
-SHAPES = (
-    Shape(24, 13, 5, 100),
-    Shape(60, 60, 10, 3000),
-    Shape(700, 300, 200, 3000),
-    Shape(50, 30, 20_000, 200),
-    Shape(24, 13, 60_000, 50),
-)
+_MOST_YDF_GENES = 1000  # on tens of thousands it is far slower than scikit-learn
 
 
 def ydf_forest(known: Floats, labels: Labels, new: Floats, mtry: int | None = None) -> Array:
@@ -94,7 +80,7 @@ def _numpy_nblda(known: Floats, labels: Labels, new: Floats) -> Array:
 
 
 _BALANCED: dict[str, Any] = {"class_weight": "balanced"}
-CONTESTS: tuple[tuple[str, dict[str, Any], str, Peer], ...] = (
+_PEERS: tuple[tuple[str, dict[str, Any], str, Peer], ...] = (
     ("lda", {}, "scikit-learn", _estimator(LinearDiscriminantAnalysis, priors=[0.5, 0.5])),
     ("knn", {}, "scikit-learn", _estimator(KNeighborsClassifier, n_neighbors=3, algorithm="brute")),
     ("svm", {}, "scikit-learn", _estimator(SVC, gamma="auto", **_BALANCED)),
@@ -106,61 +92,47 @@ CONTESTS: tuple[tuple[str, dict[str, Any], str, Peer], ...] = (
         "scikit-learn",
         _estimator(DecisionTreeClassifier, min_samples_leaf=3, **_BALANCED),
     ),
-    ("forest", {}, "ydf", ydf_forest),
+    ("forest", {}, "scikit-learn", _estimator(RandomForestClassifier, n_estimators=500)),
     ("plda", {}, "NumPy", _numpy_plda),
     ("nblda", {}, "NumPy", _numpy_nblda),
 )
 
 
-def _samples(shape: Shape, scaled: bool) -> tuple[Training, Floats]:
+def _samples(samples: int, genes: int, new: int) -> dict[bool, tuple[Training, Floats]]:
+    """Return training and new samples as counts (True) and standardised (False)."""
     rng = np.random.default_rng(1)
-    labels = np.r_[
-        rng.permutation(np.repeat([False, True], shape[:2])), np.arange(shape.new) % 2 == 1
-    ]
-    shift = 0.6 * np.outer(labels, np.arange(shape.genes) < 10)
-    means = rng.lognormal(3.5, 1.5, shape.genes) * np.exp(rng.normal(shift, 0.6))
-    known, new = np.split(rng.poisson(means).astype(float), [len(labels) - shape.new])
-    if scaled:
-        mean, sd = known.mean(axis=0), np.maximum(known.std(axis=0), 1e-3)
-        known, new = (np.asfortranarray((values - mean) / sd) for values in (known, new))
-    return Training(known, labels[: len(known)], True, 1, np.arange(shape.genes)), new
+    labels = rng.permutation(np.repeat([False, True], class_sizes(samples, CLASS_SHARE)))
+    shift = 0.6 * np.outer(np.r_[labels, np.arange(new) % 2 == 1], np.arange(genes) < 10)
+    means = rng.lognormal(3.5, 1.5, genes) * np.exp(rng.normal(shift, 0.6))
+    counts = np.split(rng.poisson(means).astype(float), [samples])
+    mean, sd = counts[0].mean(axis=0), np.maximum(counts[0].std(axis=0), 1e-3)
+    standard = [np.asfortranarray((values - mean) / sd) for values in counts]
+    return {
+        whole: (Training(known, labels, True, 1, np.arange(genes)), unknown)
+        for whole, (known, unknown) in {True: counts, False: standard}.items()
+    }
 
 
-def _contest(name: str, settings: dict[str, Any], peer: Peer, samples: Any) -> tuple[float, float]:
-    classifier = CLASSIFIERS[name](**settings)
-    training, new = samples[not classifier.needs_whole_counts]
-    small = training.values.size < 10_000  # the first, small shapes warm the peers up
-    return (
-        cpu_seconds(lambda: classifier.fit(training).classes(new)),
-        cpu_seconds(lambda: peer(training.values, training.labels, new), warm_up=small),
-    )
+def _classify(classifier: Classifier, training: Training, new: Floats) -> Labels:
+    return classifier.fit(training).classes(new)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="the two small shapes only")
-    parser.add_argument("--only", nargs="+", choices=CLASSIFIERS, default=list(CLASSIFIERS))
-    options = parser.parse_args()
-    warnings.simplefilter("ignore")  # peers warn about collinear and empty genes
-    rows = []
-    for shape in SHAPES[:2] if options.quick else SHAPES:
-        samples = {scaled: _samples(shape, scaled) for scaled in (False, True)}
-        for name, settings, peer_name, peer in CONTESTS:
-            if name in options.only:
-                with threadpool_limits(1):
-                    ours, theirs = _contest(name, settings, peer, samples)
-                rows.append(
-                    {
-                        "classifier": " ".join([name, *settings.values()]),
-                        "samples × genes": str(shape),
-                        "seqplan ms": 1e3 * ours,
-                        "peer": peer_name,
-                        "peer ms": 1e3 * theirs,
-                        "times faster": theirs / ours,
-                    }
-                )
-    print_table("Classifiers", sorted(rows, key=lambda row: str(row["classifier"])))
+def _each(size: Size, samples: int, genes: int, new: int, suffix: str = "") -> Iterator[Contest]:
+    inputs = _samples(samples, genes, new)
+    known = size, f"{samples:,} × {genes:,}, {new:,} new", samples * genes
+    for name, settings, library, peer in _PEERS:
+        classifier = CLASSIFIERS[name](**settings)
+        training, unknown = inputs[classifier.needs_whole_counts]
+        ours = partial(_classify, classifier, training, unknown)
+        if name == "forest" and genes <= _MOST_YDF_GENES and find_spec("ydf"):
+            library, peer = "ydf", ydf_forest
+        peers = {library: partial(peer, training.values, training.labels, unknown)}
+        yield Contest(" ".join([name, *settings.values()]) + suffix, *known, ours, peers)
 
 
-if __name__ == "__main__":
-    main()
+def contests(sizes: Sequence[Size], lab: Lab) -> Iterator[Contest]:
+    for size in sizes:
+        yield from _each(size, size.samples, size.features, 100 if size is SMALL else 1000)
+        if size is WIDE:
+            yield from _each(size, SMALL.samples, size.genes, 50, ", all genes")
+        yield one_job(lab, size, classifier=list(CLASSIFIERS))

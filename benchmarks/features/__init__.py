@@ -1,0 +1,1 @@
+"""Every feature beside its fastest peer. Each subject's module yields `contests(sizes, lab)`."""

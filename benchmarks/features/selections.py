@@ -1,0 +1,43 @@
+"""Each gene selection, against scikit-learn and plain NumPy."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from sklearn.feature_selection import f_classif
+
+from benchmarks.features.contest import Contest
+from benchmarks.features.lab import Lab
+from benchmarks.features.sizes import Size, cohort
+from benchmarks.features.studies import one_job
+from seqplan_workers.arrays import Array, Floats, Labels
+from seqplan_workers.selections import SELECTIONS
+
+
+def _numpy_t(values: Floats, labels: Labels) -> Floats:
+    """r², which ranks genes as t² does, from matrix products."""
+    spreads = np.einsum("ij,ij->j", values, values) - values.sum(axis=0) ** 2 / len(values)
+    return ((labels - labels.mean()) @ values) ** 2 / spreads
+
+
+_SCORES = {
+    "t-test": {"NumPy": _numpy_t, "scikit-learn": lambda *both: f_classif(*both)[0]},
+    "variance": {"NumPy": lambda values, _: values.var(axis=0)},
+}
+
+
+def _best(score, values: Floats, labels: Labels, features: int) -> Array:
+    return np.argpartition(-score(values, labels), features)[:features]
+
+
+def contests(sizes: Sequence[Size], lab: Lab) -> Iterator[Contest]:
+    for size in sizes:
+        held, markers = cohort(size), np.arange(size.features)
+        for name, selection in SELECTIONS.items():
+            ours = partial(selection().choose, held, size.features, markers)
+            peers = {
+                peer: partial(_best, score, held.matrix, held.labels, size.features)
+                for peer, score in _SCORES.get(name, {}).items()
+            }
+            yield Contest(name, size, f"{size.features} of {size.shape}", size.cells, ours, peers)
+        yield one_job(lab, size, selection=list(SELECTIONS), classifier="knn")
