@@ -13,10 +13,10 @@ SPEC = {
         "model": "transcriptome",
         "samples": 30,
         "reads": "1M",
-        "genes": 2000,
+        "genes": 1000,
         "markers": 30,
-        "fold_change": 1.7,
-        "marker_cpm": 20,
+        "fold_change": 2,
+        "marker_cpm": 30,
         "marker_correlation": 0.1,
     },
 }
