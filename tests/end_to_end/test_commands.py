@@ -143,7 +143,7 @@ def test_a_new_target_reuses_the_plans_grid(seqplan, tmp_path):
         ("plan --spec no-pilot --target-error 10 --out x", 2, "below 1"),
         ("plan --spec no-pilot --label a --out x", 2, "--label goes with"),
         ("jobs --server lab", 2, "http://"),
-        ("serve --port 99999", 2, "port"),
+        ("serve --data-dir here --port 99999", 2, "port"),
     ],
 )
 def test_a_mistake_gets_a_message_and_an_exit_code(seqplan, words, exit_code, message):

@@ -55,11 +55,13 @@ def _text_of(spec: str | PathLike[str]) -> str | bytes:
 
 
 def as_json(value: Any) -> Any:
-    """Copy a value, turning NumPy's numbers and arrays, ranges, sets and tuples into plain ones."""
+    """Copy a value, turning NumPy's numbers and arrays, ranges, sets and paths into plain ones."""
 
     def plain(item: Any) -> Any:
         if isinstance(item, range | set):
             return list(item)
+        if isinstance(item, PathLike):
+            return str(item)
         if hasattr(item, "tolist"):
             return item.tolist()
         raise InputError(f"give text, numbers, lists or mappings; got {item!r}")
