@@ -1,16 +1,19 @@
 """What the scheduler sees of a task. It imports this module, so the science stays out of it."""
 
+import ctypes
 import logging
 import pickle
 import time
 import traceback
 from typing import Any, NamedTuple
 
+import psutil
 from distributed import Worker, WorkerPlugin
 
 from seqplan_workers.engine.version import fingerprint
 
 REFUSALS = "seqplan-refusals"  # the topic of the events that refused workers send
+_TRIM_ABOVE_BYTES = 400 * 10**6
 
 
 class Timed(NamedTuple):
@@ -38,12 +41,23 @@ def execute(wanted: str, call: bytes, *inputs: Any) -> Timed:
     if reason := refusal(wanted):
         return Timed(None, WrongWorkerError(reason), 0.0)
     start = time.perf_counter()
+    _trim_if_large()
     try:
         function, arguments = pickle.loads(call)
         return Timed(function(*arguments, inputs), None, time.perf_counter() - start)
     except Exception as error:
         error.add_note(traceback.format_exc())  # pickling drops the traceback
         return Timed(None, error, time.perf_counter() - start)
+
+
+def _trim_if_large() -> None:
+    """Hand back the freed arrays that glibc's malloc keeps for reuse.
+
+    They save time, but there is no room for them beside the 150 MB that compiling leaves behind.
+    """
+    is_large = psutil.Process().memory_info().rss > _TRIM_ABOVE_BYTES
+    if is_large and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class Doorman(WorkerPlugin):
