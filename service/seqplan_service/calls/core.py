@@ -8,15 +8,15 @@ from contextlib import ExitStack, closing
 from sqlite3 import Connection
 from typing import Self
 
-from filelock import FileLock, Timeout
-
-from seqplan_service.catalogue import jobs
+from seqplan_service.catalogue import jobs, trash
 from seqplan_service.catalogue.database import Database
+from seqplan_service.catalogue.reserve import Reserve
 from seqplan_service.cluster.link import Link
 from seqplan_service.dispatch.dispatcher import Dispatcher
 from seqplan_service.dispatch.pool import Pool
 from seqplan_service.downloads.helpers import Helpers
 from seqplan_service.errors import ForbiddenError, StartError, UnavailableError
+from seqplan_service.premises import occupied
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.storage import open_storage
 from seqplan_service.views import Health, Job, User
@@ -29,9 +29,12 @@ _REMOVAL_SECONDS = 5  # how long a deletion waits for the store, before it goes 
 class Core:
     """What the calls on jobs, results and datasets all stand on."""
 
-    def __init__(self, settings: ServiceSettings) -> None:
+    def __init__(self, settings: ServiceSettings, link: Link | None = None) -> None:
+        """A caller that has `occupied` the premises already passes their link."""
         self.settings = settings
+        self._link = link
         self.database = Database(settings.catalogue_file)
+        self._reserve = Reserve(self.database, settings.data_dir / "catalogue.reserve")
         self.helpers = Helpers(3)
         self._watchers: list[Callable[[str], None]] = []
         self._running = ExitStack()
@@ -77,21 +80,12 @@ class Core:
         return lambda: self._watchers.remove(callback)
 
     def _start(self, started: ExitStack) -> None:
-        folder = self.settings.data_dir
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            started.enter_context(FileLock(folder / "lock", timeout=0, thread_local=False))
-        except Timeout:
-            raise StartError(
-                f"Another seqplan server is using {folder}. Stop it, or choose another folder."
-            ) from None
-        link = Link(self.settings)
-        if link.local:
-            link.local.start()
-            started.callback(link.local.stop)
+        link = self._link or started.enter_context(occupied(self.settings))
         self._storage = open_storage(self.settings)
         self._storage.prepare()
         started.enter_context(closing(self.database)).migrate()
+        self._reserve.fill()
+        started.callback(self._reserve.release)
         started.callback(self.helpers.close)
         pool = Pool(link, self.settings.bundle_seconds)
         self._dispatcher = Dispatcher(self.database, self._storage, pool, self._announce)
@@ -105,8 +99,18 @@ class Core:
             except Exception:
                 log.exception("A watcher of jobs failed.")
 
-    def _discard(self, path: str, job_id: str = "") -> None:
-        wait([self._dispatcher.discard(path, job_id)], _REMOVAL_SECONDS)
+    def _delete(self, forget: Callable[[Connection], None], path: str, job_id: str = "") -> None:
+        """Take something out of the catalogue, and then its group out of the store."""
+
+        def deletion(connection: Connection) -> None:
+            forget(connection)
+            trash.add(connection, path)
+
+        try:
+            self._reserve.commit(deletion)
+            wait([self._dispatcher.discard(path, job_id)], _REMOVAL_SECONDS)
+        finally:
+            self._reserve.fill()
 
 
 def new_id() -> str:

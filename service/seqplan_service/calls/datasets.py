@@ -50,7 +50,7 @@ class DatasetCalls(Core):
             return load_facts(group)
 
     def delete_dataset(self, user: User, dataset_id: str) -> None:
-        with self.database.write() as connection:
+        def forget(connection: Connection) -> None:
             _owned(connection, user, dataset_id)
             if needing := jobs.needing(connection, dataset_id):
                 raise ConflictError(
@@ -58,8 +58,8 @@ class DatasetCalls(Core):
                     "Wait for it, or cancel it."
                 )
             datasets.delete(connection, dataset_id)
-            trash.add(connection, dataset_path(dataset_id))
-        self._discard(dataset_path(dataset_id))
+
+        self._delete(forget, dataset_path(dataset_id))
 
     def _new_dataset(
         self, user: User, name: str, store: Callable[..., dict[str, Any]], *arguments: Any

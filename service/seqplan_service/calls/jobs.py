@@ -11,7 +11,7 @@ from typing import Any
 from seqplan_service.calls.core import new_id, owned_job, owns, visible_job
 from seqplan_service.calls.datasets import DatasetCalls
 from seqplan_service.calls.limits import check_memory, check_usage, usage_of
-from seqplan_service.catalogue import datasets, documents, jobs, progress, trash
+from seqplan_service.catalogue import datasets, documents, jobs, progress
 from seqplan_service.dispatch.errands import Errand
 from seqplan_service.dispatch.inputs import StudyInputs, dataset_gone
 from seqplan_service.errors import ConflictError, NotFoundError, UnavailableError
@@ -149,12 +149,11 @@ class JobCalls(DatasetCalls):
         return self.job(user, job_id)
 
     def delete(self, user: User, job_id: str) -> None:
-        with self.database.write() as connection:
+        def forget(connection: Connection) -> None:
             owned_job(connection, user, job_id)
             jobs.delete(connection, job_id)
-            trash.add(connection, job_path(job_id))
-        self._dispatcher.refresh(job_id)
-        self._discard(job_path(job_id), job_id)
+
+        self._delete(forget, job_path(job_id), job_id)
 
     def resolve(self, user: User, document: Mapping[str, Any]) -> Study:
         """Check a spec against the user's datasets and the workers' memory, and expand it."""
@@ -201,10 +200,11 @@ class JobCalls(DatasetCalls):
         )
 
     def _changed(self, user: User, job_id: str) -> Job:
-        job = self.job(user, job_id)
-        self._dispatcher.refresh(job_id)
-        self._announce(job_id)
-        return job
+        try:
+            return self.job(user, job_id)
+        finally:
+            self._dispatcher.refresh(job_id)
+            self._announce(job_id)
 
 
 def _earlier(connection: Connection, user: User, key: str | None, request_hash: str) -> Job | None:

@@ -67,7 +67,7 @@ class Dispatcher:
         self._loop.call_soon_threadsafe(self._refresh, job_id)
 
     def discard(self, path: str, job_id: str = "") -> Future[None]:
-        """Remove a group that is in the trash, once its job's writer has stopped."""
+        """Remove a group that is in the trash, after stopping its job's writer."""
         return asyncio.run_coroutine_threadsafe(self._discard(path, job_id), self._loop)
 
     def wait_for(self, errand: Coroutine[Any, Any, Result], timeout: float | None = None) -> Result:
@@ -185,8 +185,9 @@ class Dispatcher:
             jobs.log(connection, job_id, "held", reason)
 
     async def _discard(self, path: str, job_id: str) -> None:
-        if writer := self._tending.get(job_id):
-            await asyncio.wait([writer])
+        if job_id:
+            self._refresh(job_id)
+            await asyncio.wait([self._tending[job_id]])
         while True:
             with suppress(UnavailableError):
                 return await asyncio.to_thread(trash.destroy, self._database, self._storage, path)

@@ -1,0 +1,33 @@
+"""Delete a job on a disk that is truly full. Run it in a mount namespace of its own."""
+
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from seqplan_service.errors import UnavailableError
+from tests.service.running import ANA, service_in, spec
+
+
+def fill_up(folder):
+    with suppress(OSError), (folder / "filler").open("ab", buffering=0) as file:
+        while True:
+            file.write(bytes(2**16))
+
+
+def main(folder):
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", folder], check=True)
+    with service_in(folder, workers=0) as service:
+        for job in [service.submit(ANA, spec()) for _ in range(2)]:
+            service.database.erase_log()
+            fill_up(folder)
+            with pytest.raises(UnavailableError, match="full"):
+                service.submit(ANA, spec())
+            service.delete(ANA, job.id)
+        assert service.jobs(ANA).total == 0
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
