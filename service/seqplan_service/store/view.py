@@ -19,20 +19,28 @@ from seqplan_service.store.groups import decode_prepared
 from seqplan_service.store.job_group import header_files, result_files
 from seqplan_service.store.paths import prepared_path
 from seqplan_service.store.storage import Storage, open_storage
+from seqplan_service.store.unnamed import Unnamed
 from seqplan_service.views import State
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.models.base import Prepared
+
+_NAMING_NO_SAMPLE = ("classes", "confounders", "suggested_group")  # of a dataset's description
+# Every reader loads the whole index, which would cost more than it saves on thousands of matrices.
+_MOST_INDEXED_GROUPS = 500
 
 
 class JobView:
     """The `JobResults` of a job in the catalogue, fixed at the moment when it is opened."""
 
-    def __init__(self, database: Database, storage: Storage, job_id: str) -> None:
+    def __init__(self, database: Database, storage: Storage, job_id: str, with_data: bool) -> None:
         with database.read() as connection:
             job = jobs.get(connection, job_id)
             self.committed = progress.load(connection, storage, job_id)
             self.groups = progress.groups(connection, job_id)
             self._documents = documents.all_but_study(connection, job_id)
+        if job.datasets and not with_data:
+            self.committed = Unnamed(**vars(self.committed))
+        self._with_data = with_data
         self.job_id = job_id
         self.revision = job.revision
         self.study = self.committed.study
@@ -63,7 +71,10 @@ class JobView:
             return decode_prepared(group)
 
     def dataset_description(self, dataset_id: str) -> Mapping[str, Any]:
-        return json.loads(self._documents[f"description/{dataset_id}"])
+        description = json.loads(self._documents[f"description/{dataset_id}"])
+        if self._with_data:
+            return description
+        return {name: description[name] for name in _NAMING_NO_SAMPLE}
 
     def gene_names(self, dataset_id: str) -> list[str]:
         return json.loads(self._documents[f"genes/{dataset_id}"])
@@ -89,7 +100,7 @@ class ResultsSource:
 
     def open(self) -> JobView:
         with closing(Database(self.settings.catalogue_file)) as database:
-            return JobView(database, open_storage(self.settings), self.job_id)
+            return JobView(database, open_storage(self.settings), self.job_id, self.with_data)
 
     def export(self, folder: Path) -> None:
         """Write the job's whole group into a folder, with all that is committed so far."""
@@ -105,6 +116,22 @@ class ResultsSource:
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
+        if len(view.groups) <= _MOST_INDEXED_GROUPS:
+            _consolidate(folder)
+
+
+def _consolidate(folder: Path) -> None:
+    """Index the metadata, as xarray expects. Only a copy gets this: in the store it would go stale.
+
+    `zarr.consolidate_metadata` would do the same, after a millisecond's parsing for each array.
+    """
+    nodes = {
+        file.parent.relative_to(folder).as_posix(): json.loads(file.read_bytes())
+        for file in sorted(folder.rglob("zarr.json"))
+    }
+    index = {"kind": "inline", "must_understand": False, "metadata": nodes}
+    root = nodes.pop(".") | {"consolidated_metadata": index}
+    (folder / "zarr.json").write_text(json.dumps(root))
 
 
 def _belongs(file: str, groups: Mapping[str, str]) -> bool:

@@ -84,7 +84,7 @@ def test_the_archive_opens_in_xarray(api, tiny_job, tmp_path):
     zipfile.ZipFile(io.BytesIO(api.get(f"{tiny_job}/results.zarr.zip").content)).extractall(
         tmp_path
     )
-    errors = xarray.open_zarr(tmp_path, consolidated=False)["value"].sel(metric="error")
+    errors = xarray.open_zarr(tmp_path)["value"].sel(metric="error")
     summary = table(api, f"{tiny_job}/summary.csv")
     np.testing.assert_allclose(errors.mean("replicate").values.ravel(), summary["mean"])
 

@@ -1,8 +1,13 @@
+import io
 import re
+import zipfile
 
+import pandas as pd
 import pytest
+import xarray
+from pypdf import PdfReader
 
-from tests.end_to_end.http.common import operations, problem_of, resampling, upload
+from tests.end_to_end.http.common import cohort_files, operations, problem_of, resampling, upload
 from tests.end_to_end.servers import run_job
 
 PUBLIC = {"/healthz", "/readyz", "/metrics"}
@@ -77,6 +82,33 @@ def test_a_shared_job_shows_its_results_but_not_its_samples(anas_work, ben):
     finally:
         ana.put(f"{path}/sharing", json={"shared": False})
     problem_of(ben.get(f"{path}/summary.csv"), 404)
+
+
+def test_a_shared_job_names_no_sample(anas_work, ben, tmp_path):
+    ana, _ = anas_work
+    files = cohort_files()
+    counts = pd.read_csv(io.BytesIO(files["counts"][1]), index_col=0)
+    counts["Shallow-Smith"], counts["Blank-Smith"] = 1, counts["s0"] + 1
+    files["counts"] = ("counts.csv", counts.to_csv().encode())
+    files["sheet"] = ("samples.csv", files["sheet"][1] + b"Shallow-Smith,ill\nBlank-Smith,\n")
+    spec = resampling(upload(ana, files, label="condition"))
+    spec["data"]["min_reads"] = 1000
+    path = f"/v1/jobs/{run_job(ana, spec)['id']}"
+    ana.put(f"{path}/sharing", json={"shared": True})
+    for user, reader in (("ana", ana), ("ben", ben)):
+        report, notes, archive, summary = (
+            reader.get(f"{path}/{name}").raise_for_status().content
+            for name in ("report.pdf", "notes.csv", "results.zarr.zip", "summary.csv")
+        )
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(tmp_path / user)
+        texts = [
+            "".join(page.extract_text() for page in PdfReader(io.BytesIO(report)).pages),
+            notes.decode(),
+            str(xarray.open_zarr(tmp_path / user)["notes"].values),
+        ]
+        assert ["Smith" in text for text in texts] == [user == "ana"] * 3
+        assert summary == ana.get(f"{path}/summary.csv").content
+    ana.delete(path)
 
 
 def test_a_token_works_until_revoked_and_is_written_nowhere(server, api):

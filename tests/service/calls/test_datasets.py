@@ -78,7 +78,7 @@ def test_sharing_a_job_shares_none_of_its_samples(service, record, tmp_path):
     for user, expected in ((ANA, True), (BEN, False)):
         folder = tmp_path / user.name
         service.results(user, job.id).export(folder)
-        assert xarray.open_zarr(folder, consolidated=False)["value"].notnull().all()
+        assert xarray.open_zarr(folder)["value"].notnull().all()
         assert (folder / "counts").exists() is expected
         assert ("patient" in (folder / "zarr.json").read_text()) is expected
         assert ("patient" in service.study(user, job.id).model_dump_json()) is expected

@@ -120,7 +120,7 @@ def test_counts_are_the_same_stored_exported_or_drawn_again(service, tmp_path):
         for name, value in vars(expected).items():
             np.testing.assert_array_equal(getattr(found, name), value, strict=True)
     service.results(ANA, job.id).export(tmp_path)
-    exported = xarray.open_zarr(tmp_path, group="counts/1/0", consolidated=False)
+    exported = xarray.open_zarr(tmp_path, group="counts/1/0")
     np.testing.assert_array_equal(exported["counts"], draw_counts(study, 1, 0).matrix)
     assert exported["label"].sum() == 15
     with pytest.raises(SpecError, match="genes"):

@@ -127,7 +127,7 @@ def test_a_crash_while_storing_loses_nothing(
 def test_xarray_opens_an_export_of_a_running_job(database, storage, source, truth, tmp_path):
     Ledger(database, storage, "j1").record([cut(truth, [0, 2], 0, 8)], {}, [])
     source.export(tmp_path / "out.zarr")
-    opened = xarray.open_zarr(tmp_path / "out.zarr", consolidated=False)
+    opened = xarray.open_zarr(tmp_path / "out.zarr")
     shown = prefix(truth, [8, 0, 8])
     assert opened["value"].dims == ("replicate", "scenario", "pipeline", "metric")
     np.testing.assert_array_equal(opened["value"].sel(metric="auc"), shown.values[..., 1])
