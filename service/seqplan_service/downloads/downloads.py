@@ -18,7 +18,8 @@ class Downloads:
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self.scratch = service.settings.data_dir / "scratch"  # emptied at every start and stop
+        # It is emptied at every start and stop, so its name must be no folder's of a user.
+        self.scratch = service.settings.data_dir / "seqplan-scratch"
         self._cache = Cache(self.scratch)
 
     def of_results(

@@ -2,13 +2,15 @@
 
 import hashlib
 
+JOBS, DATASETS = "jobs", "datasets"
+
 
 def job_path(job_id: str) -> str:
-    return f"jobs/{job_id}"
+    return f"{JOBS}/{job_id}"
 
 
 def dataset_path(dataset_id: str) -> str:
-    return f"datasets/{dataset_id}"
+    return f"{DATASETS}/{dataset_id}"
 
 
 def counts_path(scenario: int, replicate: int) -> str:

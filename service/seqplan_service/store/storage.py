@@ -26,6 +26,7 @@ from zarr.storage import LocalStore, ObjectStore, WrapperStore
 
 from seqplan_service.errors import DamagedError, StartError, UnavailableError
 from seqplan_service.settings import ServiceSettings
+from seqplan_service.store.paths import DATASETS, JOBS
 
 Files = Mapping[str, bytes]  # by their path under a group
 
@@ -74,13 +75,15 @@ def open_storage(settings: ServiceSettings) -> Storage:
 class DiskStorage(Storage):
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._scratch = root / "partial"
+        self._scratch = root / "seqplan-partial"  # emptied at every start, so no one else's name
 
     def prepare(self) -> None:
         with _reaching():
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             shutil.rmtree(self._scratch, ignore_errors=True)
-            self._scratch.mkdir(exist_ok=True)
+            # The root may have been there before, open to other accounts.
+            for folder in (self._scratch, self.root / JOBS, self.root / DATASETS):
+                folder.mkdir(mode=0o700, exist_ok=True)
             _sync(self.root.parent)
 
     def write(self, path: str, files: Files) -> None:

@@ -20,7 +20,7 @@ def test_an_upload_is_described_listed_and_deleted(server, api):
     assert dataset["name"] == "pilot"
     assert dataset["description"]["classes"] == {"ill": 12, "well": 12}
     assert api.get(path).json() == api.get("/v1/datasets").json()["items"][0] == dataset
-    assert not list(filter(lambda p: p.is_dir(), (server.data_dir / "scratch").iterdir()))
+    assert not list(filter(lambda p: p.is_dir(), (server.data_dir / "seqplan-scratch").iterdir()))
     assert api.delete(path).status_code == 204
     problem_of(api.get(path), 404)
 

@@ -91,7 +91,7 @@ def test_deleting_a_job_removes_its_downloads(server, api):
     content = api.get(f"{path}/results.zarr.zip").raise_for_status().content
 
     def copies():
-        files = (server.data_dir / "scratch").iterdir()
+        files = (server.data_dir / "seqplan-scratch").iterdir()
         return [file for file in files if file.is_file() and file.read_bytes() == content]
 
     assert copies()

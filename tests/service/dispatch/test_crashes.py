@@ -83,7 +83,7 @@ def test_a_full_disk_holds_a_job_until_it_is_mended(service, monkeypatch):
     monkeypatch.undo()
     assert_as_if_undisturbed(service, succeeded(service, job))
     assert "held" in [event.kind for event in service.events(ANA, job.id)]
-    assert not any((service.settings.data_dir / "store/partial").iterdir())
+    assert not any((service.settings.data_dir / "store/seqplan-partial").iterdir())
     eventually(lambda: not service.health().problems)
 
 

@@ -9,6 +9,7 @@ from seqplan_service.errors import DamagedError, StartError, UnavailableError
 from seqplan_service.service import Service
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.groups import decode_prepared, encode_prepared
+from seqplan_service.store.paths import dataset_path, job_path
 from seqplan_service.store.storage import DiskStorage, open_storage
 from tests.service.running import ANA, assert_as_if_undisturbed, spec, succeeded
 
@@ -23,6 +24,17 @@ def test_files_are_written_replaced_listed_and_removed(storage):
     storage.remove("jobs/a")
     assert storage.sizes("jobs/a") == {}
     assert storage.sizes("jobs/ab") == {"one": 5}
+
+
+def test_a_folder_that_was_there_keeps_its_contents_and_shows_nothing_to_others(tmp_path):
+    tmp_path.chmod(0o755)
+    (tmp_path / "partial").mkdir()
+    storage = DiskStorage(tmp_path)
+    storage.prepare()
+    for path in (job_path("a"), dataset_path("a")):
+        storage.write(path, {"one": b"1"})
+        assert (tmp_path / path).parent.stat().st_mode & 0o777 == 0o700
+    assert (tmp_path / "partial").exists()
 
 
 def test_a_prepared_model_comes_back_as_it_was(storage):
