@@ -17,6 +17,8 @@ from seqplan_service.views import User
 
 Result = TypeVar("Result")
 
+_THREADS_OF_A_USER = 16
+
 
 @dataclass(frozen=True)
 class Backend:
@@ -26,12 +28,13 @@ class Backend:
     users: Users
     downloads: Downloads
     changes: Changes
-    _slow_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(16))
+    _slow_threads: dict[str, CapacityLimiter] = field(default_factory=dict)  # by user
 
-    async def slowly(self, call: Callable[..., Result], *arguments: Any) -> Result:
-        """Make a call that may take seconds, without using up the threads of status calls."""
+    async def slowly(self, call: Callable[..., Result], user: User, *arguments: Any) -> Result:
+        """Make a call that may take seconds, on threads that are this user's alone."""
+        threads = self._slow_threads.setdefault(user.name, CapacityLimiter(_THREADS_OF_A_USER))
         return await to_thread.run_sync(
-            call, *arguments, limiter=self._slow_threads, abandon_on_cancel=True
+            call, user, *arguments, limiter=threads, abandon_on_cancel=True
         )
 
 

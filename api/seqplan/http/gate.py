@@ -51,10 +51,10 @@ class Gate:
         route = scope.get("route")
         call = f"{scope['method']} {route.path}" if route and status != 405 else "other"
         self._metrics.count_request(call, status, seconds)
-        if scope["method"] != "GET" or status >= 400:
+        if scope["method"] not in ("GET", "HEAD") or status >= 400:
             facts = {"status": status, "seconds": round(seconds, 3), **scope.get("state", {})}
-            ids = {k: v for k, v in scope.get("path_params", {}).items() if status < 400}
-            logger.info(call, extra=facts | ids)
+            known = scope.get("path_params", {}) if status < 400 else {}
+            logger.info(call, extra=facts | {k: known[k] for k in known if k.endswith("_id")})
 
 
 def _add_safe_headers(headers: MutableHeaders, path: str) -> None:

@@ -97,6 +97,20 @@ def test_unknown_paths_and_methods_are_problems_too(guarded):
     assert api.get("/static-offline-docs/favicon.png", headers={"Range": "junk"}).status_code == 200
 
 
+def test_head_is_answered_without_a_fault(guarded):
+    server, api, _ = guarded
+    assert api.head("/v1/presets/quickstart").status_code == 200
+    api.get("/healthz").raise_for_status()  # by now the first is in the log
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_extending_takes_a_whole_number_within_the_limits(guarded):
+    _, api, ids = guarded
+    path, huge = f"/v1/jobs/{ids['job_id']}/extend", ["9" * 400, "9" * 5000, "0x" + "f" * 5000]
+    for total in (*huge, "1e400", ".nan", "[4]", "-1", "1000001", "null"):
+        problem_of(api.post(path, content=f"replicates: {total}"), 422)
+
+
 def test_pages_may_load_nothing_from_elsewhere(guarded):
     _, api, _ = guarded
     assert api.get("/").headers["content-security-policy"].startswith("default-src 'self';")

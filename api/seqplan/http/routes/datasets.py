@@ -12,7 +12,7 @@ from seqplan.http.context import DatasetId, Limit, Offset, TheBackend, TheUser
 from seqplan.http.routes.specs import SpecText
 from seqplan.http.uploads import describe_form, read_form, unpack
 from seqplan_service.datasets.options import ReadOptions
-from seqplan_service.views import DatasetRecord, Page
+from seqplan_service.views import DatasetRecord, Page, User
 from seqplan_workers.spec.text import write_spec
 
 router = APIRouter(prefix="/v1/datasets", tags=["Datasets"])
@@ -26,12 +26,12 @@ async def upload_dataset(
 ) -> DatasetRecord:
     """Store counts and their sample sheet, and say what was understood."""
 
-    def add() -> DatasetRecord:
+    def add(user: User) -> DatasetRecord:
         with tempfile.TemporaryDirectory(dir=backend.downloads.scratch) as folder:
             return backend.service.add_dataset(user, *unpack(form, Path(folder)))
 
     async with read_form(request) as form:
-        dataset = await backend.slowly(add)
+        dataset = await backend.slowly(add, user)
     response.headers["Location"] = f"{router.prefix}/{dataset.id}"
     return dataset
 
@@ -80,7 +80,7 @@ async def suggest_spec(
 ) -> SpecText:
     """A spec that compares classifiers on this dataset, or plans a study from it as a pilot."""
 
-    def suggest() -> dict[str, Any]:
+    def suggest(user: User) -> dict[str, Any]:
         from seqplan_service.advice import plan_spec
         from seqplan_service.datasets.confounding import chosen_group
         from seqplan_service.datasets.evaluate import evaluate_spec
@@ -89,7 +89,7 @@ async def suggest_spec(
         write = plan_spec if purpose == "plan" else evaluate_spec
         return write(dataset_id, facts, chosen_group(group, facts), batch or None, min_reads or None)
 
-    spec = await backend.slowly(suggest)
+    spec = await backend.slowly(suggest, user)
     return SpecText(spec=spec, yaml=write_spec(spec))
 
 

@@ -147,4 +147,4 @@ def share_job(
 async def delete_job(job_id: JobId, user: TheUser, backend: TheBackend) -> None:
     """Remove the job and its data."""
     await backend.slowly(backend.service.delete, user, job_id)
-    await backend.slowly(backend.downloads.forget, job_id)
+    await run_in_threadpool(backend.downloads.forget, job_id)

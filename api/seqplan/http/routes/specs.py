@@ -3,11 +3,14 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
 from seqplan.http import files
 from seqplan.http.bodies import TAKES_SPEC, SpecBody
 from seqplan.http.context import TheBackend, TheUser
+from seqplan_service.advice.types import AdviceRequest
+from seqplan_service.datasets.folders import COUNT_ENDINGS
 from seqplan_service.errors import NotFoundError
 from seqplan_service.presets import presets
 from seqplan_service.views import Estimate
@@ -71,8 +74,13 @@ def get_preset(preset: Annotated[Preset, Depends(_preset)]) -> Preset:
 
 @router.get("/schema")
 def get_schema() -> dict[str, Any]:
-    """Every field, model, pipeline part and metric that a spec may name, with its help."""
-    return spec_schema()
+    """Every field, model, pipeline part and metric that a spec may name, with its help.
+
+    `advice` has the defaults and bounds of a request for advice, as JSON Schema. `count_endings`
+    tell the counts from the logs in a counting program's folder.
+    """
+    advice = AdviceRequest.model_json_schema()["properties"]
+    return spec_schema() | {"advice": advice, "count_endings": COUNT_ENDINGS}
 
 
 @router.post("/specs", openapi_extra=TAKES_SPEC)
@@ -81,7 +89,7 @@ async def check_spec(spec: SpecBody, user: TheUser, backend: TheBackend) -> Chec
     study = await backend.slowly(backend.service.resolve, user, spec)
     return CheckedSpec(
         spec=spec,
-        yaml=await backend.slowly(write_spec, spec),
+        yaml=await run_in_threadpool(write_spec, spec),
         resolved=study.spec,
         scenarios=len(study.scenarios),
         pipelines=len(study.pipelines),
