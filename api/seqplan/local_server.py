@@ -41,9 +41,13 @@ def find() -> Address | None:
     return next(_running(), None)
 
 
-def token_for(url: str) -> str | None:
-    """Return the administrator's token if this account runs a server at exactly this URL."""
-    return next((server.token for server in _running() if server.url == url.rstrip("/")), None)
+def at(url: str) -> Address | None:
+    """Return the server that this account runs at a URL, in which `localhost` is 127.0.0.1.
+
+    Send its token to the URL returned: `localhost` may lead to another account's server on ::1.
+    """
+    wanted = url.rstrip("/").lower().replace("//localhost:", "//127.0.0.1:")
+    return next((server for server in _running() if server.url == wanted), None)
 
 
 @contextmanager

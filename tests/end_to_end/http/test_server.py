@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 
-from seqplan import local_server
+from seqplan import Client, local_server
 from seqplan.local_server import ServerStartError
 from tests.end_to_end.http.common import problem_of, upload
 from tests.end_to_end.servers import (
@@ -53,8 +53,9 @@ def test_serve_makes_a_private_token_that_commands_find_only_while_it_runs(tmp_p
     with serving(data) as (process, greeting):
         url, token = re.search(r"(http://\S+)/#token=(\S+)", greeting).groups()
         assert local_server.find() == local_server.Address(url, token)
-        assert local_server.token_for(url + "/") == token
-        assert local_server.token_for("http://127.0.0.1:1") is None
+        with Client(url.replace("127.0.0.1", "localhost") + "/") as client:
+            assert (client.url, client.jobs()) == (url, [])
+        assert local_server.at("http://127.0.0.1:1") is None
         for file in [data / "admin-token", *(tmp_path / "state").rglob("*.json")]:
             assert token in file.read_text()
             assert file.stat().st_mode & 0o777 == 0o600
@@ -78,7 +79,7 @@ def test_serve_makes_a_private_token_that_commands_find_only_while_it_runs(tmp_p
         process.kill()
         process.wait()
         with socket.create_server(("127.0.0.1", int(address.url.rpartition(":")[2]))):
-            assert local_server.token_for(address.url) is None
+            assert local_server.at(address.url) is None
     log = data.with_suffix(".log").read_text()
     assert token not in log
     assert "stopped" in [json.loads(line)["message"] for line in log.splitlines()]
