@@ -1,12 +1,14 @@
 """Child processes that end when their parent does, even if it is killed outright."""
 
+import gc
+import importlib
 import logging
 import os
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 _ONE_THREAD = dict.fromkeys(
@@ -17,9 +19,9 @@ _ONE_THREAD = dict.fromkeys(
 def spawn(
     module: str, *arguments: str, environment: Mapping[str, str] | None = None
 ) -> "subprocess.Popen[bytes]":
-    """Run a module with pipes to its input and from its `answers()`."""
+    """Run a module's `main(*arguments)` with pipes to its input and from its `answers()`."""
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *arguments],
+        [sys.executable, "-P", "-m", __name__, module, *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -62,3 +64,28 @@ def exit_with_parent() -> None:
         os._exit(0)
 
     threading.Thread(target=wait, daemon=True).start()
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Import libraries without the garbage collector, which then leaves them alone for good.
+
+    Its walks through them find nothing, slow a start by a tenth, and would later stall requests.
+    """
+    gc.collect()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _run(module: str, *arguments: str) -> None:
+    with loading():
+        main = importlib.import_module(module).main
+    main(*arguments)
+
+
+if __name__ == "__main__":
+    _run(*sys.argv[1:])

@@ -118,6 +118,9 @@ class DatasetRecord(View):
 class Page(View, Generic[Item]):
     """Part of a list, newest first."""
 
+    # For each `Page[...]`, pydantic would search every loaded module for the source.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[Item]
     total: int
 

@@ -1,6 +1,5 @@
 """Running the service and its API until told to stop."""
 
-import gc
 import logging
 import os
 import resource
@@ -9,14 +8,17 @@ import socket
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from seqplan.http.logs import configure_logging
 from seqplan.http.settings import ServerSettings
 from seqplan.local_server import Address, ServerStartError, announced, write_private
+from seqplan_service.children import loading
 from seqplan_service.errors import StartError, UnavailableError
-from seqplan_service.service import Service
 from seqplan_service.settings import ServiceSettings
-from seqplan_service.users import Users, make_token
+
+if TYPE_CHECKING:
+    from seqplan.http.api_server import ApiServer
 
 logger = logging.getLogger(__name__)
 
@@ -46,20 +48,29 @@ def run(
     with suppress(KeyboardInterrupt), ExitStack() as running:
         listener = running.enter_context(_listen(settings.host, settings.port))
         try:
-            service = running.enter_context(Service(settings))
-            address = Address(_url(listener), _administrator_token(settings))
+            with loading():
+                server, address = _start(settings, _url(listener), running)
         except (StartError, UnavailableError, OSError) as error:
             raise ServerStartError(str(error)) from error
-
-        # Imported only now, so that the cluster starts meanwhile.
-        from seqplan.http.api_server import ApiServer
-
-        server = ApiServer(service, Users(service.database, address.token), settings.max_upload)
-        gc.freeze()  # or each full collection would walk every library, and stall all requests
         running.enter_context(publish(address))
         logger.info("serving", extra={"url": address.url, "data_dir": settings.data_dir})
         server.run([listener])
     logger.info("stopped")
+
+
+def _start(settings: ServerSettings, url: str, running: ExitStack) -> tuple["ApiServer", Address]:
+    """Each import comes as late as it can, so that the cluster starts meanwhile."""
+    from seqplan_service.premises import occupied
+
+    link = running.enter_context(occupied(settings))
+
+    from seqplan.http.api_server import ApiServer
+    from seqplan_service.service import Service
+    from seqplan_service.users import Users
+
+    service = running.enter_context(Service(settings, link))
+    address = Address(url, _administrator_token(settings))
+    return ApiServer(service, Users(service.database, address.token), settings.max_upload), address
 
 
 def _prepare_process() -> None:
@@ -92,6 +103,8 @@ def _url(listener: socket.socket) -> str:
 
 
 def _administrator_token(settings: ServiceSettings) -> str:
+    from seqplan_service.users import make_token
+
     if settings.token:
         return settings.token.get_secret_value().strip() or make_token()
     file = settings.data_dir / TOKEN_FILE

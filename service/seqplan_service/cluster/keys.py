@@ -8,9 +8,6 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from distributed.security import Security
 
 _LIFETIME = timedelta(days=20 * 365)
@@ -38,6 +35,10 @@ class Keys(NamedTuple):
 
 def generate(folder: Path) -> Keys:
     """Write a new key, and a certificate that is its own authority: it vouches for no other."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "seqplan cluster")])
     now = datetime.now(UTC)

@@ -80,7 +80,3 @@ def main(role: str, folder: str, memory: str = "0") -> None:
     keys = Keys.inside(Path(folder))
     asyncio.run(run_scheduler(keys) if role == "scheduler" else run_worker(keys, int(memory)))
     os._exit(0)  # without waiting for a bundle whose result has nowhere to go
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -121,7 +121,7 @@ def _unwrap(message: Message) -> Any:
     return content
 
 
-def _work() -> None:
+def main() -> None:
     answers = children.answers()
     received: SimpleQueue[Any] = SimpleQueue()
 
@@ -146,7 +146,3 @@ def _work() -> None:
     threading.Thread(target=listen, daemon=True).start()
     while True:
         _send(answers, do(*received.get()))
-
-
-if __name__ == "__main__":
-    _work()

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from seqplan_service.children import loading
 from seqplan_service.errors import NotFoundError
 
 if TYPE_CHECKING:
@@ -34,8 +35,9 @@ _latest_view: dict[tuple[str, int, bool], JobResults] = {}
 
 
 def import_libraries() -> None:
-    for module in _LIBRARIES:
-        importlib.import_module(module)
+    with loading():
+        for module in _LIBRARIES:
+            importlib.import_module(module)
 
 
 def table_names(path: Path, source: ResultsSource) -> None:
@@ -57,6 +59,7 @@ def answer(path: Path, source: ResultsSource) -> None:
 
     results = _view(source)
     whole = {"sentences": answer(results), "complete": results.complete}
+    whole["advised"] = results.advice is not None
     _write_json(path, whole | full_answer(results)._asdict())
 
 
