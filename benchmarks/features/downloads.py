@@ -26,13 +26,15 @@ from seqplan_service import figures, report
 from seqplan_service.downloads import matrices, writers
 from seqplan_service.downloads.frames import write_frames
 from seqplan_service.results.densities import POINTS
-from seqplan_service.results.tables import TABLES, replicate_frames, table_frames
+from seqplan_service.results.tables import TABLES, table_frames
 from seqplan_workers.arrays import Array
 from seqplan_workers.engine.counts import Counts, draw_counts
 from tests.service.results.held import Held
 from tests.service.results.specs import simulated
 
-_PEER_CELLS = 10  # SciPy's densities are timed on these, and scaled up
+# Slow peers are timed on so many densities or rows, and scaled up.
+_PEER_CELLS = 10
+_PEER_ROWS = 100_000
 
 
 def _results(size: Size) -> Held:
@@ -86,17 +88,22 @@ def _arrow_csv(frame: pd.DataFrame) -> None:
     pyarrow.csv.write_csv(pa.Table.from_pandas(frame), io.BytesIO())
 
 
+def _arrow_table(frame: pd.DataFrame, settings: pd.DataFrame) -> None:
+    _arrow_csv(frame.join(settings, ["scenario", "pipeline"]).assign(metric="error", status="ok"))
+
+
 def _table_peers(results: Held) -> dict[str, dict[str, Call | float]]:
     values, settings = results.values(results.study.metrics[0]), _settings(results)
-    piece = next(replicate_frames(results))
-    share = len(piece) / values.size
+    piece = _long(values[: -(-_PEER_ROWS // values[0].size)])
+    replicates = scaled(partial(_arrow_table, piece, settings), len(piece) / values.size)
     densities = scaled(partial(_scipy_densities, values), _PEER_CELLS / values[0].size)
+    densities += scaled(partial(_arrow_csv, TABLES["densities"](results)), 1)
     return {
         "summary": {"pandas": partial(_pandas_summary, _long(values), settings)},
         "recovery": {"pandas": partial(_pandas_recovery, _long(results.recovered()), settings)},
-        "densities": {"SciPy (scaled up)": densities},
+        "densities": {"SciPy (scaled up) and pyarrow": densities},
         "ranks": {"SciPy": partial(_scipy_ranks, values, settings)},
-        "replicates": {"pyarrow (scaled up)": scaled(partial(_arrow_csv, piece), share)},
+        "replicates": {"pandas and pyarrow (scaled up)": replicates},
     }
 
 

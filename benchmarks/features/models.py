@@ -11,8 +11,9 @@ from benchmarks import baseline
 from benchmarks.features.contest import Call, Contest
 from benchmarks.features.lab import Lab
 from benchmarks.features.sizes import Size, cohort, draw
+from benchmarks.truths import as_dataset
 from seqplan_workers.arrays import Array, Floats
-from seqplan_workers.dataset import Dataset, DatasetFacts
+from seqplan_workers.dataset import Dataset
 from seqplan_workers.models import MODELS, build_model
 from seqplan_workers.models.base import DataModel, Inputs
 from seqplan_workers.models.pilot.fitted import Genes
@@ -34,15 +35,7 @@ def _settings(size: Size) -> dict[str, dict[str, Any]]:
 
 def _dataset(size: Size) -> Dataset:
     held = cohort(size)
-    facts = DatasetFacts(
-        genes=size.genes,
-        samples=[f"s{number}" for number in range(size.samples)],
-        labels=held.labels.tolist(),
-        classes=("control", "case"),
-        library_sizes=held.matrix.sum(axis=1).tolist(),
-        columns={},
-    )
-    return Dataset(facts, [f"g{n}" for n in range(size.genes)], held.matrix.astype(np.int32))
+    return as_dataset(held.matrix.astype(np.int32), held.labels)
 
 
 def _numpy_resample(dataset: Dataset, reads: float) -> list[Floats]:

@@ -64,7 +64,8 @@ def _cases(size: Size, folder: Path) -> Iterator[tuple[str, int, list[Path], dic
     yield "table", genes, save_text(frame, text), TEXT
     yield "table, gzip", genes, save_text(frame, folder / "counts.tsv.gz"), TEXT
     yield "estimated counts", genes, save_text(made_up(genes, size.samples, True), text), TEXT
-    yield "samples in rows", genes, save_text(frame.T.rename_axis("sample"), text), TEXT
+    across = save_text(frame.T.rename_axis("sample"), text)
+    yield "samples in rows", genes, across, {"pandas": TEXT["pandas"]}  # too wide for pyarrow
     files = [save_text(frame[[name]], folder / f"{name}.txt", False)[0] for name in frame]
     bare = {name: partial(load, header=None) for name, load in TEXT.items()}
     yield "a file for each sample", genes, files, bare

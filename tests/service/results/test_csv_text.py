@@ -57,3 +57,12 @@ def test_long_and_empty_tables_have_one_line_a_row():
         b"%d" % n for n in range(200_001)
     ]
     assert to_csv(TABLES["summary"](simulated(0))).count(b"\n") == 1
+
+
+def test_columns_that_never_vary_are_written_like_any_other():
+    constants = {"a": 2.0, "b": None, "c": "=1,2", "d": 7, "e": True, "f": float("nan")}
+    frame, line = pd.DataFrame([constants] * 3), b'2,,"\'=1,2",7,True,'
+    assert to_csv(frame, header=False) == 3 * (line + b"\n")
+    assert to_csv(frame.iloc[:, :5], header=False) == 3 * (line[:-1] + b"\n")
+    varied = pd.DataFrame([constants, {"a": 1.5, "b": "x", "c": "y", "d": 8, "e": False, "f": 1.0}])
+    assert to_csv(varied, header=False) == line + b"\n1.5,x,y,8,False,1\n"
