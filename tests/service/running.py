@@ -6,8 +6,8 @@ from seqplan_service.catalogue import documents, jobs, progress
 from seqplan_service.service import Service
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.views import State, User
-from seqplan_workers.engine.bundle import Bundle, run_bundle
 from tests.end_to_end.servers import TINY, eventually
+from tests.workers.studies import run_study
 
 ANA, BEN, ADMIN = User(name="ana"), User(name="ben"), User(name="admin", admin=True)
 
@@ -51,10 +51,6 @@ def view_of(service, job):
     return service.results(ADMIN, job.id).open()
 
 
-def computed_here(study, replicates, inputs=None):
-    return run_bundle(Bundle.of(study, range(len(study.scenarios)), range(replicates)), inputs)
-
-
 def assert_holds(view, expected):
     """The view shows exactly these outcomes."""
     for index, metric in enumerate(view.study.metrics):
@@ -67,7 +63,7 @@ def assert_holds(view, expected):
 
 def assert_as_if_undisturbed(service, job, inputs=None):
     view = view_of(service, job)
-    assert_holds(view, computed_here(view.study, job.replicates, inputs))
+    assert_holds(view, run_study(view.study, job.replicates, inputs))
 
 
 def record_job(database, study, job_id="j1"):

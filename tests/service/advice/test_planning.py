@@ -5,7 +5,6 @@ import pytest
 
 from benchmarks.truths import Family, as_dataset, simulated
 from seqplan_service.advice import AdviceRequest, advise, plan_spec
-from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.errors import SpecError
 from tests.service.results.held import computed, made_up, study_of
 
@@ -19,12 +18,7 @@ def plan(dataset, request=None, **settings):
     document = plan_spec("d", dataset.facts, **settings) | {"replicates": 20}
     document["data"] |= {"samples": [20, 60], "reads": "1M"}
     results = computed(document, {"d": dataset})
-
-    def confirm(scenario, pipelines, replicates):
-        bundle = Bundle.of(results.study, [scenario], replicates, pipelines)
-        return run_bundle(bundle, results.inputs)
-
-    return advise(results, request or AdviceRequest(target_error=0.25), confirm)
+    return advise(results, request or AdviceRequest(target_error=0.25), results.confirm)
 
 
 def test_a_paired_study_counts_and_prices_donors():

@@ -28,13 +28,13 @@ from tests.service.running import (
     advanced,
     assert_as_if_undisturbed,
     assert_holds,
-    computed_here,
     endless,
     reached,
     spec,
     succeeded,
     view_of,
 )
+from tests.workers.studies import run_study
 
 
 def test_two_workers_and_many_bundles_give_what_one_bundle_gives(service):
@@ -62,7 +62,7 @@ def test_cancel_keeps_the_results_so_far_and_they_stay_fixed(service):
     assert view.committed.stored.sum() == cancelled.progress.done > 0
     assert service.cancel(ANA, job.id).revision == cancelled.revision
     both = view.committed.done.min()
-    expected = computed_here(view.study, both).values[..., 0]
+    expected = run_study(view.study, both).values[..., 0]
     np.testing.assert_array_equal(view.values("error")[:both], expected)
     assert service.health().tasks_in_flight == 0
 
@@ -85,7 +85,7 @@ def test_extending_gives_what_asking_at_first_would(service):
 
 def test_precision_stops_each_scenario_at_its_first_precise_test(service):
     document = spec({"samples": [12, 60]}, replicates=450)
-    whole = computed_here(expand(document), 450)
+    whole = run_study(expand(document), 450)
     errors = {
         n: whole.values[:n, ..., 0].std(axis=0, ddof=1).max(axis=1) / n**0.5
         for n in (100, 200, 400)
@@ -132,7 +132,7 @@ def test_counts_are_the_same_stored_exported_or_drawn_again(service, tmp_path):
 def test_fresh_replicates_confirm_advice_and_the_owners_advice_is_kept(service):
     job = succeeded(service, service.submit(ANA, spec()))
     fresh = service.confirm(ANA, job.id, 1, [1], range(10, 40))
-    expected = computed_here(service.study(ANA, job.id), 40).values[10:, 1:, 1:]
+    expected = run_study(service.study(ANA, job.id), 40).values[10:, 1:, 1:]
     np.testing.assert_array_equal(fresh.values, expected, strict=True)
     revision = service.share(ANA, job.id, True).revision
     for _ in range(2):
@@ -241,7 +241,7 @@ def test_a_job_of_another_science_version_opens_but_only_reruns(service):
     assert service.counts(ANA, job.id, 0, 0).matrix.any()
     again = succeeded(service, service.rerun(ANA, job.id))
     for each in (job, again):
-        assert_holds(view_of(service, each), computed_here(service.study(ANA, job.id), 4))
+        assert_holds(view_of(service, each), run_study(service.study(ANA, job.id), 4))
 
 
 def test_an_estimate_lists_the_grid_and_measures_it_without_queueing(service):

@@ -11,13 +11,13 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from seqplan_service.datasets.evaluate import evaluate_spec
 from seqplan_workers.classifiers import CLASSIFIERS
-from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.engine.counts import draw_counts
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.expand import expand
 from tests.service.datasets.public import PUBLIC, public
 from tests.workers.models.resample.made_up import dataset_of, run, study_of
+from tests.workers.studies import run_study
 
 LABELS = np.tile([False, True], 24)
 MADE_UP = dataset_of(
@@ -116,7 +116,6 @@ def test_shuffles_within_donors_and_matched_batches_give_chance():
 def test_the_same_data_give_the_same_results_under_any_id():
     def errors(name):
         study = expand(evaluate_spec(name, MADE_UP.facts), lambda _: MADE_UP.facts)
-        bundle = Bundle.of(study, range(len(study.scenarios)), range(1), [0, 4])
-        return run_bundle(bundle, Inputs({name: MADE_UP})).values
+        return run_study(study, 1, Inputs({name: MADE_UP}), [0, 4]).values
 
     assert np.array_equal(errors("one"), errors("another"), equal_nan=True)

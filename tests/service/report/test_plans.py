@@ -6,7 +6,6 @@ import pytest
 from seqplan_service import figures, report
 from seqplan_service.advice import AdviceRequest, advise
 from seqplan_service.results.answer import full_answer
-from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.models.base import Inputs
 from tests.service.figures.layout import chart, collisions
 from tests.service.results.held import computed
@@ -28,11 +27,7 @@ def forecast():
 
 
 def advised(results, **request):
-    def confirm(scenario, pipelines, replicates):
-        bundle = Bundle.of(results.study, [scenario], replicates, pipelines)
-        return run_bundle(bundle, results.inputs)
-
-    advice = advise(results, AdviceRequest(**request), confirm)
+    advice = advise(results, AdviceRequest(**request), results.confirm)
     return replace(results, advice=advice.model_dump(mode="json"))
 
 

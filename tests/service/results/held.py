@@ -5,9 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from seqplan_workers.engine.bundle import Bundle, run_bundle
+from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.outcomes import Outcomes, Status
+from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.study import Study
+from tests.workers.studies import run_study
 
 
 @dataclass(eq=False)
@@ -51,27 +55,25 @@ class Held:
     def gene_names(self, dataset_id):
         return self.inputs.datasets[dataset_id].gene_names
 
+    def confirm(self, scenario, pipelines, replicates):
+        """Run fresh replicates, as the workers do for `advise`."""
+        return run_bundle(Bundle.of(self.study, [scenario], replicates, pipelines), self.inputs)
+
 
 def study_of(document, datasets=None):
     """Expand a spec; `datasets` maps an id to its `Dataset`."""
-    from seqplan_workers.spec.expand import expand
-
     return expand(document, lambda dataset_id: datasets[dataset_id].facts)
 
 
 def computed(document, datasets=None, **fields):
     """Run a spec here and now, preparing its models first."""
-    from seqplan_workers.engine.bundle import Bundle, run_bundle
-    from seqplan_workers.models import build_model
-
     study, prepared = study_of(document, datasets), {}
     for scenario in study.scenarios:
         model = build_model(scenario.settings)
         if (name := model.preparation()) and name not in prepared:
             prepared[name] = model.prepare(datasets[model.dataset_id], study.seed)
     inputs = Inputs(datasets or {}, prepared)
-    bundle = Bundle.of(study, range(len(study.scenarios)), range(study.replicates))
-    return Held(study, run_bundle(bundle, inputs), inputs, **fields)
+    return Held(study, run_study(study, study.replicates, inputs), inputs, **fields)
 
 
 def made_up(study, replicates=None, seed=0, **fields):

@@ -14,7 +14,6 @@ from seqplan_workers.classifiers import CLASSIFIERS
 from seqplan_workers.classifiers.folds import stratified_folds
 from seqplan_workers.engine import predicting
 from seqplan_workers.engine.analysis import Analysis
-from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.engine.counts import draw_counts
 from seqplan_workers.engine.fitting import fit_all, recipes_for
 from seqplan_workers.engine.scaling import Scaling
@@ -23,6 +22,7 @@ from seqplan_workers.outcomes import Status
 from seqplan_workers.samples import HeldSamples
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.transforms import TRANSFORMS
+from tests.workers.studies import run_study
 
 COUNTS = {"model": "negative-binomial", "samples": 24, "genes": 60, "dispersion": 0.5}
 EVERY_PART = {
@@ -39,26 +39,22 @@ def study_of(data, analysis, metrics=("error", "auc"), test_samples=40):
     return expand(spec | {"metrics": list(metrics)})
 
 
-def run(study, replicates, pipelines=None):
-    return run_bundle(Bundle.of(study, range(len(study.scenarios)), replicates, pipelines))
-
-
 def test_a_result_depends_on_no_other_replicate_pipeline_or_metric():
     study = study_of(COUNTS, EVERY_PART)
-    together = run(study, range(3))
+    together = run_study(study, range(3))
     assert (together.status == Status.OK).all()
     for pipeline in range(len(study.pipelines)):
-        alone = run(study, range(2, 3), [pipeline])
+        alone = run_study(study, range(2, 3), pipelines=[pipeline])
         assert alone.values[0, 0, 0].tolist() == together.values[2, 0, pipeline].tolist()
-    errors_only = run(study_of(COUNTS, EVERY_PART, ["error"]), range(3))
+    errors_only = run_study(study_of(COUNTS, EVERY_PART, ["error"]), range(3))
     np.testing.assert_array_equal(errors_only.values[..., 0], together.values[..., 0])
 
 
 def test_drawing_test_samples_in_pieces_changes_nothing(monkeypatch):
     study = study_of(COUNTS, EVERY_PART, ["error", "brier"])
-    whole = run(study, range(1))
+    whole = run_study(study, range(1))
     monkeypatch.setattr(predicting, "PIECE_VALUES", 7 * 60)
-    np.testing.assert_allclose(run(study, range(1)).values, whole.values, rtol=1e-10)
+    np.testing.assert_allclose(run_study(study, range(1)).values, whole.values, rtol=1e-10)
 
 
 def test_changing_test_samples_changes_nothing_that_was_fitted():
@@ -81,7 +77,7 @@ def test_without_signal_every_pipeline_averages_an_auc_of_a_half():
     classifiers = [{"name": n, "trees": 20} if n == "forest" else n for n in CLASSIFIERS]
     analysis = {"transform": "log-cpm", "selection": "t-test", "features": 5}
     analysis |= {"classifier": classifiers, "tuning": ["none", "cv"], "folds": 3}
-    auc = run(study_of(COUNTS | {"signal": 0}, analysis, ["auc"]), range(120)).values[:, 0, :, 0]
+    auc = run_study(study_of(COUNTS | {"signal": 0}, analysis, ["auc"]), 120).values[:, 0, :, 0]
     error = auc.std(axis=0, ddof=1) / np.sqrt(len(auc))
     assert (np.abs(auc.mean(axis=0) - 0.5) <= 3.5 * error).all()
 
@@ -145,7 +141,7 @@ def test_failures_skips_and_undefined_values_are_told_apart():
         {"model": "gaussian-poisson", "reads": "latent", "genes": 3000, "samples": 20},
     ]
     analysis = {"transform": "log-cpm", "selection": "markers", "features": 1, "classifier": "lda"}
-    outcomes = run(study_of(data, analysis, ["error", "partial_gini"]), range(30))
+    outcomes = run_study(study_of(data, analysis, ["error", "partial_gini"]), range(30))
     assert (outcomes.status[:, 1] == Status.SKIPPED).all()
     assert set(outcomes.status[:, 0, 0, 1]) == {Status.OK, Status.FAILED, Status.UNDEFINED}
     assert (np.isnan(outcomes.values) == (outcomes.status != Status.OK)).all()

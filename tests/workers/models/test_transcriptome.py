@@ -5,12 +5,12 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from seqplan_service.presets import presets
-from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.errors import SpecError
 from seqplan_workers.models.transcriptome.model import Transcriptome
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.text import read_spec
 from tests.workers.models.test_negative_binomial import draw
+from tests.workers.studies import run_study
 
 
 def test_abundances_have_the_shape_of_a_real_cohort(shared_data):
@@ -69,7 +69,7 @@ def test_the_presets_cases_gain_from_samples_and_from_reads():
     spec["data"] |= {"samples": [12, 100], "reads": ["1M", "30M"], "genes": 1500}
     spec["analysis"] |= {"features": 10, "classifier": "lda"}
     study = expand(spec)
-    outcomes = run_bundle(Bundle.of(study, range(len(study.scenarios)), range(6)))
+    outcomes = run_study(study, 6)
     errors = {
         (s.settings["case"], s.settings["samples"], s.shape.reads): error
         for s, error in zip(study.scenarios, outcomes.values.mean(axis=0)[:, 0, 0], strict=True)

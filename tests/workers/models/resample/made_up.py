@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from seqplan_workers.dataset import Dataset, DatasetFacts
-from seqplan_workers.engine.bundle import Bundle, run_bundle
+from benchmarks.truths import as_dataset
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.spec.expand import expand
+from tests.workers.studies import run_study
 
 
 def dataset_of(labels, *, follows=None, genes=300, fold=2.5, depths=1.0, seed=0, **columns):
@@ -19,15 +19,7 @@ def dataset_of(labels, *, follows=None, genes=300, fold=2.5, depths=1.0, seed=0,
         means *= random.lognormal(0, 0.7, (np.max(follows) + 1, genes))[follows]
     means *= random.lognormal(0, 0.2, (len(labels), 1)) * np.reshape(depths, (-1, 1))
     counts = random.poisson(means * random.gamma(4, 1 / 4, means.shape)).astype(np.int32)
-    facts = DatasetFacts(
-        genes=genes,
-        samples=[f"s{number}" for number in range(len(labels))],
-        labels=labels.tolist(),
-        classes=("control", "case"),
-        library_sizes=counts.sum(axis=1).tolist(),
-        columns={name: list(map(str, values)) for name, values in columns.items()},
-    )
-    return Dataset(facts, [f"g{number}" for number in range(genes)], counts)
+    return as_dataset(counts, labels, **columns)
 
 
 def study_of(dataset, data=(), **spec):
@@ -36,5 +28,4 @@ def study_of(dataset, data=(), **spec):
 
 
 def run(study, dataset, replicates):
-    bundle = Bundle.of(study, range(len(study.scenarios)), range(replicates))
-    return run_bundle(bundle, Inputs({"d": dataset}))
+    return run_study(study, replicates, Inputs({"d": dataset}))
