@@ -56,9 +56,15 @@ def _fields(fields: list[dict[str, Any]]) -> str:
 
 
 def _takes(field: dict[str, Any]) -> str:
-    limits = " and ".join(f"{sign} {field[b]:,}" for b, sign in _BOUNDS.items() if b in field)
+    limits = " and ".join(
+        f"{sign} {_number(field[b])}" for b, sign in _BOUNDS.items() if b in field
+    )
     kind = f"{_KINDS.get(field['type'], '')} {limits}".strip()
     return ", ".join(filter(None, [kind, *(f"`{choice}`" for choice in field["choices"])]))
+
+
+def _number(value: float) -> str:
+    return f"{int(value):,}" if value == int(value) else f"{value:g}"
 
 
 def _default(field: dict[str, Any]) -> str:
