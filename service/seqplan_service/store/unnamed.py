@@ -21,7 +21,7 @@ class Unnamed(Committed):
     def read(self, field: str, rows: range | None = None, metric: int | None = None) -> Array:
         found = super().read(field, rows, metric)
         if field == "notes" and self.has_notes:
-            return np.frompyfunc(cache(_without_names), 1, 1)(found)
+            found[...] = np.frompyfunc(cache(_without_names), 1, 1)(found)
         return found
 
 

@@ -2,12 +2,12 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -107,16 +107,16 @@ class ResultsSource:
         view = self.open()
         committed, storage = view.committed, view.committed.storage
         header = header_files(view.study, view.versions, self.with_data)
+        groups = view.groups if self.with_data else {}
         copied = (
             {name: storage.read(f"{committed.path}/{name}")}
-            for name in (storage.sizes(committed.path) if self.with_data else ())
-            if _belongs(name, view.groups)
+            for name in _files_of(groups, storage.sizes(committed.path) if groups else ())
         )
         for files in chain([header], result_files(committed, committed.blocks()), copied):
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
-        if len(view.groups) <= _MOST_INDEXED_GROUPS:
+        if len(groups) <= _MOST_INDEXED_GROUPS:
             _consolidate(folder)
 
 
@@ -134,8 +134,9 @@ def _consolidate(folder: Path) -> None:
     (folder / "zarr.json").write_text(json.dumps(root))
 
 
-def _belongs(file: str, groups: Mapping[str, str]) -> bool:
-    """Tell whether a file is part of a wholly written group, or describes a group above one."""
-    parts = file.split("/")
-    depth = {"counts": 3, "prepared": 2}.get(parts[0])
-    return depth is not None and (len(parts) <= depth or "/".join(parts[:depth]) in groups)
+def _files_of(groups: Collection[str], files: Iterable[str]) -> Iterator[str]:
+    """Yield the files of wholly written groups, and those that describe the groups above them."""
+    above = {f"{up}/zarr.json" for group in groups for up in PurePosixPath(group).parents[:-1]}
+    for file in files:
+        if file in above or any(str(up) in groups for up in PurePosixPath(file).parents):
+            yield file

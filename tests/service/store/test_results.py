@@ -12,6 +12,7 @@ from seqplan_service.catalogue.database import Database
 from seqplan_service.dispatch.ledger import Ledger
 from seqplan_service.errors import DamagedError, UnavailableError
 from seqplan_service.store import committed
+from seqplan_service.store.draft import Draft
 from seqplan_service.store.pieces import Piece
 from seqplan_service.store.view import ResultsSource
 from seqplan_workers.outcomes import Outcomes, Status
@@ -124,8 +125,10 @@ def test_a_crash_while_storing_loses_nothing(
     assert_holds(source.open(), prefix(truth, [12] * 3))
 
 
+@pytest.mark.filterwarnings("error:Failed to open Zarr store")
 def test_xarray_opens_an_export_of_a_running_job(database, storage, source, truth, tmp_path):
     Ledger(database, storage, "j1").record([cut(truth, [0, 2], 0, 8)], {}, [])
+    storage.write("jobs/j1", {"counts/0/zarr.json": Draft().take()["zarr.json"]})  # half written
     source.export(tmp_path / "out.zarr")
     opened = xarray.open_zarr(tmp_path / "out.zarr")
     shown = prefix(truth, [8, 0, 8])

@@ -82,12 +82,14 @@ async def suggest_spec(
 
     def suggest(user: User) -> dict[str, Any]:
         from seqplan_service.advice import plan_spec
-        from seqplan_service.datasets.confounding import chosen_group
+        from seqplan_service.datasets.donors import chosen_group
         from seqplan_service.datasets.evaluate import evaluate_spec
 
         facts = backend.service.dataset_facts(user, dataset_id)
         write = plan_spec if purpose == "plan" else evaluate_spec
-        return write(dataset_id, facts, chosen_group(group, facts), batch or None, min_reads or None)
+        return write(
+            dataset_id, facts, chosen_group(group, facts), batch or None, min_reads or None
+        )
 
     spec = await backend.slowly(suggest, user)
     return SpecText(spec=spec, yaml=write_spec(spec))
