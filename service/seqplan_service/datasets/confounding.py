@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 
 from seqplan_service.datasets.description import BatchCheck, Confounder, SheetColumn
+from seqplan_service.datasets.donors import DONOR_WORDS, ID_WORDS
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import (
@@ -25,16 +26,6 @@ _SHUFFLES = 1_000
 _MOST_LISTED_VALUES = 30
 _FEWEST_NUMERIC_VALUES = 6
 _THRESHOLDS = 64
-_DONOR = "donor|patient|subject|individual|participant|person|animal|mouse|rat|pair|case"
-_ID = "s|id|no|nr|num|number|code|name|barcode|submitter|uuid|ch1"
-# What a heading ends with tells: `mouse_id` names donors, and `mouse_weight` measures them.
-_DONOR_WORDS = re.compile(rf"(?<![a-z])({_DONOR})([\W_]*({_ID}))*[\W_]*$", re.IGNORECASE)
-# Such numbers are mostly handed out class by class, which says nothing about the samples.
-_ID_WORDS = re.compile(
-    rf"{_DONOR_WORDS.pattern}|(?<![a-z])(id|accession|alias|(sample|tube|row)([\W_]*({_ID}))?)$"
-    r"|^(no|number|index|column \d+)\W*$|(?-i:[a-z]I[Dd])$",
-    re.IGNORECASE,
-)
 
 
 def confounders(facts: DatasetFacts, min_reads: float | str | None = None) -> list[Confounder]:
@@ -47,7 +38,7 @@ def confounders(facts: DatasetFacts, min_reads: float | str | None = None) -> li
     for name, column in facts.columns.items():
         values = [column[row] for row in cohort.rows]
         readings = [_flag(name, *_by_category(number(values), labels, shuffles))]
-        if not _ID_WORDS.search(name) and (numbers := _measurements(values)) is not None:
+        if not ID_WORDS.search(name) and (numbers := _measurements(values)) is not None:
             readings.append(_flag(name, *_by_threshold(numbers, labels, shuffles)))
         found.append(min(filter(None, readings), key=_error, default=None))
     return sorted(filter(None, found), key=_error)
@@ -124,22 +115,6 @@ def sheet_columns(columns: dict[str, list[str]], facts: DatasetFacts | None) -> 
     return described
 
 
-def donor_column(columns: dict[str, list[str]]) -> str | None:
-    """Return the first column that is named like donors and has values that repeat."""
-    for name, values in columns.items():
-        known = [value for value in values if not is_blank(value)]
-        if _DONOR_WORDS.search(name) and 2 < len(set(known)) < len(known):
-            return name
-    return None
-
-
-def chosen_group(asked: str | None, facts: DatasetFacts) -> str | None:
-    """Keep evident donors together unless told not to: splitting them would flatter the errors."""
-    if not asked:
-        return donor_column(facts.columns)
-    return None if asked.strip().lower() == "none" else asked
-
-
 def _by_category(codes: Indices, labels: Labels, shuffles: Labels) -> tuple[float, float]:
     """Return the cross-validated error, and the permutation p-value of Pearson's chi-square."""
     error = error_from_category(codes, labels)
@@ -204,7 +179,7 @@ def _flag(column: str | None, error: float, p_value: float) -> Confounder | None
         return None
     if column is None:
         subject, fix = "Library size", "Check the result with all libraries thinned to one depth."
-    elif _DONOR_WORDS.search(column):
+    elif DONOR_WORDS.search(column):
         subject, fix = f"Column {column!r}", f"Keep donors together with --group {column}."
     else:
         subject, fix = (

@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from seqplan_service.datasets.confounding import confounders, donor_column, sheet_columns
+from seqplan_service.datasets.confounding import confounders, sheet_columns
 from seqplan_service.datasets.description import Description, LibrarySizes
+from seqplan_service.datasets.donors import donor_column
 from seqplan_service.datasets.labels import Labelling, choose_labels
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal

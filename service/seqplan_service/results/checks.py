@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from seqplan_service.datasets import confounding
+from seqplan_service.datasets.donors import donor_column
 from seqplan_service.results.grid import is_batch_matched, is_shuffled
 from seqplan_service.results.memory import remembered
 from seqplan_service.results.parts import metric_of, model_of
@@ -89,7 +90,7 @@ def confounding_flags(results: JobResults) -> list[str]:
         for flag in confounding.confounders(facts, settings.get("min_reads"))
         if flag.column not in declared
     ]
-    if not settings.get("group") and (donors := confounding.donor_column(facts.columns)):
+    if not settings.get("group") and (donors := donor_column(facts.columns)):
         flags.append(
             f"Column “{label(donors)}” looks like donors, but their samples were not kept "
             "together, which can make errors too low. Rerun with it as the group."

@@ -3,12 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from seqplan_service.datasets.confounding import (
-    batch_check,
-    confounders,
-    donor_column,
-    error_from_category,
-)
+from seqplan_service.datasets.confounding import batch_check, confounders, error_from_category
+from seqplan_service.datasets.donors import donor_column
 from seqplan_service.datasets.options import ReadOptions
 from tests.service.datasets.public import public
 from tests.workers.models.resample.made_up import dataset_of
