@@ -15,7 +15,8 @@ import numpy as np
 import psutil
 
 from benchmarks.tables import print_table
-from seqplan.local_server import Address, PrivateServer
+from seqplan.local_server import Address
+from seqplan.private_server import PrivateServer
 
 POLLERS = 50
 SECONDS_BETWEEN_POLLS = 1.0

@@ -5,7 +5,7 @@ import time
 import httpx2
 import psutil
 
-from seqplan.local_server import PrivateServer
+from seqplan.private_server import PrivateServer
 
 TINY = {
     "name": "tiny",

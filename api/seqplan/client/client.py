@@ -19,6 +19,7 @@ from seqplan.client.errors import UnreachableError
 from seqplan.client.job import Job
 from seqplan.client.specs import SpecLike, load_spec
 from seqplan.client.uploads import CountsLike, PathLikeText, SheetLike, named_files
+from seqplan.private_server import private_server
 
 
 class Client:
@@ -56,7 +57,7 @@ class Client:
         with ExitStack() as stack:
             state = Path(folder or stack.enter_context(TemporaryDirectory()))
             try:
-                server = stack.enter_context(local_server.private_server(state, workers))
+                server = stack.enter_context(private_server(state, workers))
             except local_server.ServerStartError as error:
                 raise UnreachableError(str(error)) from None
             # Nothing would restart a private server, so there is no point in waiting for it.

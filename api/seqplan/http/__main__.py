@@ -1,6 +1,6 @@
 """`python -m seqplan.http` is `seqplan serve`, set up by `SEQPLAN_*` variables alone.
 
-With `--private` it is the child of a `local_server.PrivateServer`: it writes one line of JSON,
+With `--private` it is the child of a `PrivateServer`: it writes one line of JSON,
 its URL or its error, and stops when its standard input closes.
 """
 

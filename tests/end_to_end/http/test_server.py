@@ -87,7 +87,7 @@ def test_serve_makes_a_private_token_that_commands_find_only_while_it_runs(tmp_p
 
 def test_a_private_server_is_not_announced_and_dies_with_its_parent(tmp_path):
     script = (
-        "import sys; from seqplan.local_server import private_server\n"
+        "import sys; from seqplan.private_server import private_server\n"
         "with private_server(sys.argv[1], 1) as s: print(s.url, s.token, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
