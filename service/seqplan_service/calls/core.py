@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 from sqlite3 import Connection
 from typing import Self
 
-from seqplan_service.catalogue import jobs, trash
+from seqplan_service.catalogue import datasets, jobs, trash
 from seqplan_service.catalogue.database import Database
 from seqplan_service.catalogue.reserve import Reserve
 from seqplan_service.cluster.link import Link
@@ -82,8 +82,10 @@ class Core:
     def _start(self, started: ExitStack) -> None:
         link = self._link or started.enter_context(occupied(self.settings))
         self._storage = open_storage(self.settings)
-        self._storage.prepare()
         started.enter_context(closing(self.database)).migrate()
+        with self.database.read() as connection:
+            in_use = any(jobs.count_by_state(connection).values()) or datasets.exist(connection)
+        self._storage.prepare(in_use)
         self._reserve.fill()
         started.callback(self._reserve.release)
         started.callback(self.helpers.close)

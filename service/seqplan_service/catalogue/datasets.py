@@ -56,3 +56,7 @@ def _row(connection: Connection, dataset_id: str) -> Row:
 
 def _record(row: Row) -> DatasetRecord:
     return DatasetRecord.model_validate(dict(row) | {"description": json.loads(row["description"])})
+
+
+def exist(connection: Connection) -> bool:
+    return connection.execute("SELECT 1 FROM datasets LIMIT 1").fetchone() is not None

@@ -36,8 +36,8 @@ _CHUNK = re.compile(r"/c([./]\d+)*$")
 class Storage(ABC):
     """Every method raises UnavailableError while the disk is full or the server is away."""
 
-    def prepare(self) -> None:  # noqa: B027
-        """Get ready for a new service, which is the only writer."""
+    def prepare(self, in_use: bool = False) -> None:  # noqa: B027
+        """Get ready for a new service, the only writer. `in_use`: its catalogue is not empty."""
 
     @abstractmethod
     def write(self, path: str, files: Files) -> None: ...
@@ -77,8 +77,14 @@ class DiskStorage(Storage):
         self.root = root
         self._scratch = root / "seqplan-partial"  # emptied at every start, so no one else's name
 
-    def prepare(self) -> None:
+    def prepare(self, in_use: bool = False) -> None:
         with _reaching():
+            # What was written to a bare mount point would vanish under the disk when it came back.
+            if in_use and not any((self.root / folder).is_dir() for folder in (JOBS, DATASETS)):
+                raise StartError(
+                    f"The store {self.root} lacks this catalogue's jobs and datasets. Mount or "
+                    f"restore it; or, to go on without them, make the folder {JOBS} in it."
+                )
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             shutil.rmtree(self._scratch, ignore_errors=True)
             # The root may have been there before, open to other accounts.

@@ -99,6 +99,16 @@ def test_a_store_that_goes_away_holds_jobs_and_deletions(service):
     eventually(lambda: not (store / "jobs" / old.id).exists())
 
 
+def test_a_service_does_not_start_on_a_bare_mount_point(tmp_path):
+    with service_in(tmp_path, workers=0) as service:
+        service.submit(ANA, spec())
+    (tmp_path / "store").rename(tmp_path / "away")
+    (tmp_path / "store").mkdir()
+    with pytest.raises(StartError, match="Mount or restore"):
+        service_in(tmp_path, workers=0).start()
+    assert list((tmp_path / "store").iterdir()) == []
+
+
 def test_every_port_is_on_loopback_and_a_second_server_is_refused(service):
     succeeded(service, service.submit(ANA, spec()))
     sockets = [s for role in ("scheduler", "worker") for s in node(service, role).net_connections()]
