@@ -1,14 +1,18 @@
 """One replicate's counts and labels as a file."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from seqplan_service.results.csv_text import csv_line, joined
+from seqplan_service.results.csv_text import csv_line
 from seqplan_workers.arrays import Array
 from seqplan_workers.engine.counts import Counts
+
+_CELLS_AT_ONCE = 2**16
 
 
 def write_csv(path: Path, counts: Counts) -> None:
@@ -16,10 +20,19 @@ def write_csv(path: Path, counts: Counts) -> None:
     about = _about_samples(counts)
     with path.open("wb") as file:
         file.writelines([csv_line(["sample", *about, *counts.gene_names]), b"\n"])
-        # Row by row, since a table writer is slow on tens of thousands of columns.
-        for row, *start in zip(counts.matrix, counts.sample_names, *about.values(), strict=True):
-            cells = joined(pa.array(row).cast(pa.string()), ",")
-            file.writelines([csv_line(start), b",", cells, b"\n"])
+        starts = zip(counts.sample_names, *about.values(), strict=True)
+        for start, cells in zip(starts, _rows(counts.matrix), strict=True):
+            file.writelines([csv_line(start), b",", cells.as_buffer(), b"\n"])
+
+
+def _rows(matrix: Array) -> Iterator[pa.StringScalar]:
+    """Format a few rows at a time, since a table writer is slow on tens of thousands of columns."""
+    genes = matrix.shape[1]
+    step = max(1, _CELLS_AT_ONCE // genes)
+    for start in range(0, len(matrix), step):
+        cells = pa.array(matrix[start : start + step].ravel()).cast(pa.string())
+        ends = np.arange(0, len(cells) + 1, genes, dtype=np.int32)
+        yield from pc.binary_join(pa.ListArray.from_arrays(ends, cells), ",")
 
 
 def write_h5ad(path: Path, counts: Counts) -> None:

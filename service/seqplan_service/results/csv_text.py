@@ -32,9 +32,9 @@ def csv_line(values: Iterable[object]) -> bytes:
     return ",".join(map(_cell, values)).encode()
 
 
-def joined(texts: pa.Array, separator: str) -> pa.Buffer:
-    everything = pa.ListArray.from_arrays(np.array([0, len(texts)], np.int32), texts)
-    return pc.binary_join(everything, separator)[0].as_buffer()
+def _joined(lines: pa.Array) -> pa.Buffer:
+    everything = pa.ListArray.from_arrays(np.array([0, len(lines)], np.int32), lines)
+    return pc.binary_join(everything, "\n")[0].as_buffer()
 
 
 def _numbers(values: Array) -> pa.Array:
@@ -76,5 +76,5 @@ def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
     """Write UTF-8, with numbers in full precision and missing values empty."""
     pieces = [csv_line(frame.columns.tolist()), b"\n"] if header else []
     for start in range(0, len(frame), 100_000):
-        pieces += [joined(_lines(frame.iloc[start : start + 100_000]), "\n"), b"\n"]
+        pieces += [_joined(_lines(frame.iloc[start : start + 100_000])), b"\n"]
     return b"".join(pieces)
