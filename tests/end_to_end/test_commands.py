@@ -118,7 +118,7 @@ def test_evaluate_finds_the_signal(seqplan, tmp_path):
     assert summary.query("scenario == 0 and metric == 'balanced_error'")["mean"].min() < 0.1
 
 
-def test_a_new_target_reuses_the_plans_grid(seqplan, tmp_path):
+def test_a_new_target_reuses_the_plans_grid(seqplan, server, api, tmp_path):
     write_pilot(tmp_path)
     words = "plan counts.tsv --sheet samples.csv --label condition --set replicates=30"
     words += " --set data.samples=[24,60] --server {url} --out plan --json"
@@ -127,7 +127,14 @@ def test_a_new_target_reuses_the_plans_grid(seqplan, tmp_path):
     second = seqplan(f"{words} --target-error 0.3 --budget 1")
     assert second["id"] == first["id"]
     assert json.loads((tmp_path / "plan/advice.json").read_text())["design"] is None
-    assert seqplan(f"plan --job {first['id']} --budget 1e6 --out again --json")["advice"]["design"]
+
+    api.put(f"/v1/jobs/{first['id']}/sharing", json={"shared": True})
+    words = f"plan --job {first['id']} --budget 1e6 --out again"
+    printed = seqplan(words, SEQPLAN_TOKEN=server.new_user("planning-colleague"))
+    advice = json.loads((tmp_path / "again/advice.json").read_text())
+    assert advice["design"]
+    assert advice["reason"] in printed
+    assert "The report keeps to what the job's owner asked" in printed
 
 
 @pytest.mark.parametrize(

@@ -15,14 +15,18 @@ def conclude(
     job: Job, out: Path, as_json: bool, replicates: bool, advice: Mapping[str, Any] | None = None
 ) -> None:
     """Write the job's files, and print its answer."""
-    job.save(out, replicates)
+    job.save(out, replicates, advice)
+    sentences = job.answer()
+    if advice and advice["reason"] not in sentences:
+        sentences = [advice["reason"]]
+        remark("This advice is in advice.json. The report keeps to what the job's owner asked.")
     if as_json:
         extra = {"advice": advice} if advice else {}
-        results = {"answer": job.answer(), "summary": job.rows("summary"), **extra}
+        results = {"answer": sentences, "summary": job.rows("summary"), **extra}
         say_json({**job.status, "out": str(out), **results})
         return
     say()
-    for sentence in job.answer():
+    for sentence in sentences:
         say_wrapped(sentence)
     if not advice:
         _say_means(job)

@@ -40,7 +40,7 @@ def workspace(out: Path, server: str | None, workers: int | None) -> Iterator["W
         try:
             yield Workspace(client, state, is_private=not server)
         except KeyboardInterrupt:
-            fate = "The job goes on on the server" if server else "What is finished is kept"
+            fate = "The server carries on with the job" if server else "What is finished is kept"
             remark(f"\nInterrupted. {fate}; the same command picks it up again.")
             raise
 

@@ -178,8 +178,16 @@ class Job:
     def save_report(self, file: PathLikeText = "report.pdf") -> Path:
         return self._download(file, "report.pdf")
 
-    def save(self, folder: PathLikeText, replicates: bool = False) -> Path:
-        """Write the report, figures, tables, spec, arrays and any advice, as `--out` has them."""
+    def save(
+        self,
+        folder: PathLikeText,
+        replicates: bool = False,
+        advice: Mapping[str, Any] | None = None,
+    ) -> Path:
+        """Write the report, figures, tables, spec, arrays and any advice, as `--out` has them.
+
+        A job keeps only its owner's advice. Others pass the `advice` that they were given.
+        """
         tables = [*self._call("GET", "tables")["tables"], *["replicates"] * replicates]
         folder = Path(folder).expanduser()
         with replacing_results(folder) as staging:
@@ -192,8 +200,9 @@ class Job:
             with self._fetched("results.zarr.zip") as file, zipfile.ZipFile(file) as archive:
                 archive.extractall(staging / "results.zarr")
             with suppress(NotFoundError):
-                advice = json.dumps(self._call("GET", "advice"), indent=2, ensure_ascii=False)
-                (staging / "advice.json").write_text(advice, encoding="utf-8")
+                advice = advice or self._call("GET", "advice")
+                text = json.dumps(advice, indent=2, ensure_ascii=False)
+                (staging / "advice.json").write_text(text, encoding="utf-8")
         return folder
 
     def _call(self, method: str, *segments: object, **request: Any) -> Any:

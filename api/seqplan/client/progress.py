@@ -24,6 +24,8 @@ def progress_words(job: Mapping[str, Any]) -> str:
         return f"{counted}, {job['state']}"
     if job["waiting"]:
         return f"{counted}; {job['waiting']}"
+    if job["progress"]["done"] == job["progress"]["total"]:
+        return f"{counted}, finishing"
     if job["seconds_left"] is None:
         return f"{counted}, starting"
     return f"{counted}, {duration(job['seconds_left'])} left"

@@ -115,6 +115,12 @@ def test_a_script_that_merely_imported_ipython_gets_log_lines(monkeypatch, capsy
     assert "succeeded" in capsys.readouterr().err
 
 
+def test_a_job_with_every_replicate_done_is_not_said_to_be_starting():
+    last_moment = {"state": "running", "waiting": None, "seconds_left": None}
+    status = JOB | last_moment | {"progress": {"done": 1, "total": 1}}
+    assert "finishing" in repr(client_of(lambda _: httpx2.Response(200, json=status)).job("j"))
+
+
 def test_a_sign_in_link_serves_as_address_and_token():
     def handler(request):
         return httpx2.Response(200, json={str(request.url): request.headers["Authorization"]})
