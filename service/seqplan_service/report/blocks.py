@@ -13,8 +13,8 @@ def heading(text: str, new_page: bool = False) -> Block:
     return {"kind": "heading", "text": text, "new_page": new_page}
 
 
-def paragraph(text: str) -> Block:
-    return {"kind": "paragraph", "text": text}
+def paragraph(text: str, keep_with_next: bool = False) -> Block:
+    return {"kind": "paragraph", "text": text, "sticky": keep_with_next}
 
 
 def bullets(items: Sequence[str]) -> Block:

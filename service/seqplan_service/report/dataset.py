@@ -38,7 +38,8 @@ def section(results: JobResults) -> list[Block]:
         if len(batch.table) > len(rows):
             caption += f" The first {len(rows)} of {len(batch.table):,} batches are shown."
         header = [label(batch.column), *map(label, facts.classes)]
-        found += [blocks.paragraph(batch.message), blocks.table(caption, header, rows)]
+        found += [blocks.paragraph(batch.message, keep_with_next=True)]
+        found.append(blocks.table(caption, header, rows))
     return found
 
 

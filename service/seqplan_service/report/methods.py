@@ -161,6 +161,6 @@ def reproduction(results: JobResults) -> list[Block]:
     )
     return [
         blocks.heading("Reproducing this study"),
-        blocks.paragraph(words),
+        blocks.paragraph(words, keep_with_next=True),
         blocks.code("\n".join(lines)),
     ]
