@@ -1,5 +1,6 @@
 """Mistakes are explained where they were made, and names stay text."""
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.end_to_end.labs import pilot_frames
@@ -33,7 +34,7 @@ def test_form_and_yaml_are_one_spec(ana):
 
 def test_a_target_is_checked_before_the_job_runs(ana):
     ana.go("/simulate/no-pilot")
-    for typed, complaint in (("0.1", "Write 10 for 10%"), ("150", "at most 99.99")):
+    for typed, complaint in (("0.1", "Write 10 for 10%"), ("150", "below 100")):
         ana.field("Target (%)").fill(typed)
         ana.press("Run the study")
         expect(ana.page.locator("[data-path=target_error]")).to_contain_text(complaint)
@@ -57,6 +58,29 @@ def test_a_folder_is_read_and_a_refusal_opens_the_option_it_names(ana, tmp_path)
     ana.field("Samples to leave out").fill("s3")
     ana.press("Read the files")
     expect(ana.page.locator(".facts")).to_contain_text("Samples11Genes150")
+
+
+def test_only_the_counts_are_taken_from_a_counting_programs_files(ana, tmp_path):
+    counts, sheet = pilot_frames(samples=12)
+    for name in counts:
+        (folder := tmp_path / "salmon" / name / "aux_info").mkdir(parents=True)
+        (folder / "meta_info.json").write_text("{}")
+        lengths = {"Length": 900, "EffectiveLength": 750.5, "TPM": 1.5}
+        quant = pd.DataFrame(lengths | {"NumReads": counts[name]}).rename_axis("Name")
+        quant.to_csv(folder.parent / "quant.sf", sep="\t")
+    (tmp_path / "salmon/s0/quant.genes.sf").write_text("only one sample has this")
+    sheet.to_csv(tmp_path / "salmon/samples.csv", index=False)
+    star = [tmp_path / f"metastasis_{end}" for end in ("ReadsPerGene.out.tab", "Aligned.out.bam")]
+    for file in star:
+        file.touch()
+
+    ana.go("/plan")
+    ana.drop(*star)
+    expect(ana.page.locator(".chosen li")).to_contain_text(["ReadsPerGene"])
+    ana.press("Remove")
+    ana.drop(tmp_path / "salmon")
+    ana.press("Read the files")
+    expect(ana.page.locator(".facts")).to_contain_text("Samples12Genes150")
 
 
 def test_names_stay_text(ana, tmp_path):

@@ -20,7 +20,7 @@ def test_a_large_study_loads_only_what_it_shows(visit, server, api):
 
     calls = [urlsplit(url) for url in reader.requests if f"{path}/" in url]
     tables = {call.path.rpartition("/")[2] for call in calls}
-    assert tables == {"study", "spec", "answer", "figures", "summary", "densities", "ranks"}
+    assert tables == {"study", "spec", "answer", "summary", "densities", "ranks"}
     densities = [parse_qs(call.query) for call in calls if call.path.endswith("densities")]
     assert [len(query["scenario"]) for query in densities] == [1]
 
@@ -54,6 +54,7 @@ def test_extend_share_copy_and_delete(ana, visit, server):
     ana.sees("shared with the lab")
     colleague.page.reload()
     colleague.wait_for_results()
+    colleague.sees("keep to what the job’s owner asked")
     expect(colleague.button("Delete")).to_be_hidden()
     colleague.follow("Copy as a new study")
     expect(colleague.field("Study name")).to_have_value("Copy of tiny")

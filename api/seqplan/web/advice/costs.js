@@ -6,47 +6,45 @@ import { field, input, mistake, select, setOptions } from "../lib/fields.js";
 import { capital, isShare, plain } from "../lib/format.js";
 import { modelsOf } from "../spec/values.js";
 
-// Shares are typed as percentages. A field with no `usual` value may be left empty.
+// Shares are typed as percentages. Defaults and bounds come from the server.
 const FIELDS = {
-  target_error: { title: "Target", share: true, least: 0.0001, most: 0.9999 },
-  budget: { title: "Budget", least: 0.01, help: "Optional. The most that the study may cost." },
+  target_error: { title: "Target", share: true },
+  budget: { title: "Budget", help: "Optional. The most that the study may cost." },
   cost_per_sample: {
     title: "Cost per sample",
-    usual: 100,
     help: "To collect it and prepare its library, in any currency.",
   },
   cost_per_million_reads: {
     title: "Cost per million reads",
-    usual: 5,
     help: "Of sequencing, in the same currency.",
   },
   probability: {
     title: "Certainty (%)",
-    usual: 0.8,
     share: true,
-    least: 0.5,
-    most: 0.99,
     help: "How sure you want to be that the study meets the target.",
   },
   assigned_fraction: {
     title: "Reads assigned to genes (%)",
-    usual: 0.7,
     share: true,
-    least: 0.001,
-    most: 1,
     help: "The share of sequenced reads that end up counted.",
   },
   cost_per_donor: {
     title: "Cost per donor",
-    usual: 0,
     help: "To recruit one, besides the cost of the samples.",
   },
 };
 
+const BOUNDS = {
+  minimum: ["at least", (value, bound) => value < bound],
+  exclusiveMinimum: ["above", (value, bound) => value <= bound],
+  maximum: ["at most", (value, bound) => value > bound],
+  exclusiveMaximum: ["below", (value, bound) => value >= bound],
+};
+
 export const isPlan = (spec) => modelsOf(spec).some((m) => ["pilot", "transcriptome"].includes(m));
 
-/** `metrics` are the schema's. `offer` says which of them the study measures. */
-export function costsForm(metrics, request = {}) {
+/** Takes the server's schema. `offer` says which of its metrics the study measures. */
+export function costsForm({ metrics, advice: rules }, request = {}) {
   const metric = select([], null, () => {
     boxes.target_error.value = ""; // a target means nothing in another metric
     describeTarget();
@@ -55,8 +53,8 @@ export function costsForm(metrics, request = {}) {
   const fields = {};
   const scaleOf = (name, metricName) =>
     FIELDS[name].share && (name !== "target_error" || isShare(metricName)) ? 100 : 1;
-  for (const [name, { title, help, usual }] of Object.entries(FIELDS)) {
-    const value = request[name] ?? usual;
+  for (const [name, { title, help }] of Object.entries(FIELDS)) {
+    const value = request[name] ?? rules[name].default;
     const scaled = value == null ? "" : value * scaleOf(name, request.metric);
     boxes[name] = input(scaled && Number(scaled.toPrecision(12)), { inputmode: "decimal" });
     fields[name] = field(name, title, boxes[name], help);
@@ -74,7 +72,7 @@ export function costsForm(metrics, request = {}) {
   function offer(names) {
     const before = metric.value || request.metric;
     const options = metrics.filter(({ name }) => names.includes(name));
-    const chosen = [before, "balanced_error", names[0]].find((name) => names.includes(name));
+    const chosen = [before, rules.metric.default, names[0]].find((name) => names.includes(name));
     setOptions(
       metric,
       options.map(({ name, title }) => [name, capital(title)]),
@@ -87,7 +85,7 @@ export function costsForm(metrics, request = {}) {
   function read() {
     const numbers = Object.keys(FIELDS).map((name) => [
       name,
-      numberIn(name, boxes[name].value, scaleOf(name, metric.value)),
+      numberIn(name, boxes[name].value, scaleOf(name, metric.value), rules[name]),
     ]);
     return { ...Object.fromEntries(numbers), metric: metric.value };
   }
@@ -103,10 +101,9 @@ export function costsForm(metrics, request = {}) {
 }
 
 /** Checked here, since the server would only see the number once the job has run. */
-function numberIn(name, typed, scale) {
-  const { usual, least = 0, most = 1e12, share } = FIELDS[name];
+function numberIn(name, typed, scale, rule) {
   const text = scale > 1 ? typed.replace("%", "").trim() : typed.trim();
-  if (!text && usual === undefined) return null;
+  if (!text && rule.default == null) return null;
   if (!/^\d*\.?\d+$/.test(text)) {
     throw mistake(name, "Must be a plain number, with no commas or currency sign.");
   }
@@ -117,9 +114,11 @@ function numberIn(name, typed, scale) {
       `Write ${plain(100 * text)} for ${plain(100 * text)}%, or ${text}% if meant.`,
     );
   }
-  if (value < least || value > most) {
-    const range = share || value > most ? ` and at most ${plain(most * scale)}` : "";
-    throw mistake(name, `Must be at least ${plain(least * scale)}${range}.`);
+  const bounds = rule.anyOf?.[0] ?? rule;
+  for (const [bound, [words, breaks]] of Object.entries(BOUNDS)) {
+    if (breaks(value, bounds[bound])) {
+      throw mistake(name, `Must be ${words} ${plain(bounds[bound] * scale)}.`);
+    }
   }
   return value;
 }

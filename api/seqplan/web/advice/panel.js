@@ -7,13 +7,17 @@ import { fill, h } from "../lib/dom.js";
 import { reportingErrors } from "../lib/fields.js";
 import { capital, money, percent, score, short, whole } from "../lib/format.js";
 import { bullets, card, facts, table } from "../lib/layout.js";
+import { mayChange } from "../lib/session.js";
 import { loading, notice } from "../lib/states.js";
 import { inPageWords } from "../lib/words.js";
 import { costsForm } from "./costs.js";
 import { isDue, rememberedRequest, rememberRequest } from "./memory.js";
 
-const INVITATION =
-  "Give your prices and a target to get a recommended design, here and in the PDF.";
+const INVITATION = "Give your prices and a target to get a recommended design.";
+const WAITING =
+  "The recommended design appears here, and in the PDF, when the job has finished. " +
+  "If you leave, open this page again in this browser.";
+const NOT_YOURS = "The PDF and the answer above keep to what the job’s owner asked.";
 const VERDICTS = {
   unreachable: "No design is recommended: none of those tried does well enough.",
   over_budget: "No design is recommended: the budget is too small.",
@@ -23,7 +27,7 @@ const VERDICTS = {
 };
 
 /** `onAdvice` is given each advice that is shown. */
-export function advicePanel(id, metrics, onAdvice) {
+export function advicePanel({ id, owner }, schema, onAdvice) {
   const path = `/jobs/${id}`;
   const [result, question] = [h(".stack"), h("")];
   const element = card("What to run, and what it costs", result, question);
@@ -38,12 +42,16 @@ export function advicePanel(id, metrics, onAdvice) {
   }
 
   async function show() {
-    fill(result, advice ? adviceParts(advice, metrics) : h("p.muted", INVITATION));
+    fill(
+      result,
+      advice ? adviceParts(advice, schema.metrics) : h("p.muted", INVITATION),
+      !mayChange({ owner }) && h("p.muted", NOT_YOURS),
+    );
     if (advice) await onAdvice(advice);
   }
 
   function offerForm(job, open) {
-    const costs = costsForm(metrics, advice?.request ?? rememberedRequest(id));
+    const costs = costsForm(schema, advice?.request ?? rememberedRequest(id));
     const asking = form(
       () => reportingErrors(asking, () => ask(costs.read())),
       costs.element,
@@ -55,9 +63,8 @@ export function advicePanel(id, metrics, onAdvice) {
   }
 
   async function loadKept() {
-    // Only a job with advice has this figure, and asking for advice that is not there is an error.
-    const { figures } = await api.get(`${path}/figures`);
-    if (figures.some(({ name }) => name === "frontier")) advice = await api.get(`${path}/advice`);
+    // Asking for advice that is not there would log an error.
+    if ((await api.get(`${path}/answer`)).advised) advice = await api.get(`${path}/advice`);
     await show();
   }
 
@@ -87,7 +94,7 @@ export function advicePanel(id, metrics, onAdvice) {
       const request = advice?.request ?? rememberedRequest(id);
       if (request) rememberRequest(id, request, { due: true });
       element.hidden = !request;
-      fill(result, h("p.muted", "The recommended design appears here when the job has finished."));
+      fill(result, h("p.muted", WAITING));
       fill(question);
     },
   };

@@ -3,7 +3,7 @@
 import { button } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { bytes, counted } from "../lib/format.js";
-import { chosenFiles, droppedFiles, likelySheet } from "./dropped.js";
+import { chosenFiles, droppedFiles, likelySheet, usefulFiles } from "./dropped.js";
 
 const ZONES = {
   counts: {
@@ -16,11 +16,12 @@ const ZONES = {
   },
 };
 
-export function fileChooser() {
+export function fileChooser(countEndings) {
   const files = { counts: [], sheet: [] };
   const lists = { counts: h(".chosen"), sheet: h(".chosen") };
 
-  function add(role, added) {
+  function add(role, given) {
+    const added = usefulFiles(given, countEndings);
     if (role === "sheet" && added.length === 1) {
       files.sheet = added;
     } else {

@@ -1,29 +1,24 @@
 // From a drop or a file dialog to a list of `{file, path}`.
 
-// What counting programs write among their logs, in order of preference.
-const OUTPUTS = [
-  /quant\.genes\.sf(\.gz)?$/,
-  /quant\.sf(\.gz)?$/,
-  /abundance\.tsv(\.gz)?$/,
-  /\.genes\.results(\.gz)?$/,
-  /ReadsPerGene\.out\.tab(\.gz)?$/,
-];
+const TABLE = /\.(csv|tsv|txt|xlsx?|ods|h5ad)(\.gz)?$/i;
 const SHEET = /^(?!.*count).*(samples|sheet|meta|coldata|design|pheno|clinical)[^/]*$/i;
 const SYSTEM_FILE = /(^|\/)(\.|~\$|Thumbs\.db$|desktop\.ini$)/;
 
+const isSheet = ({ name }) => TABLE.test(name) && SHEET.test(name);
+
 export function chosenFiles(files) {
-  return useful([...files].map((file) => ({ file, path: file.webkitRelativePath || file.name })));
+  return [...files].map((file) => ({ file, path: file.webkitRelativePath || file.name }));
 }
 
 export async function droppedFiles(transfer) {
   const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   if (!entries.some((entry) => entry.isDirectory)) return chosenFiles(transfer.files);
-  return useful((await Promise.all(entries.map(filesIn))).flat());
+  return (await Promise.all(entries.map(filesIn))).flat();
 }
 
 /** The one file among several that is named like a sample sheet, if there is just one. */
 export function likelySheet(files) {
-  const sheets = files.filter(({ file }) => SHEET.test(file.name));
+  const sheets = files.filter(({ file }) => isSheet(file));
   return files.length > 1 && sheets.length === 1 ? sheets[0] : null;
 }
 
@@ -41,13 +36,16 @@ async function filesIn(entry) {
   }
 }
 
-/** Of a folder written by a counting program, keep the counts and any sheet at its top. */
-function useful(files) {
+/** Of a counting program's files, keep the counts that most samples have, and any sheet. */
+export function usefulFiles(files, countEndings) {
   const visible = files.filter(({ path }) => !SYSTEM_FILE.test(path));
-  const output = OUTPUTS.find((pattern) => visible.some(({ path }) => pattern.test(path)));
-  const isWanted = ({ file, path }) => {
-    const depth = path.split("/").length;
-    return !output || depth === 1 || output.test(path) || (depth === 2 && SHEET.test(file.name));
+  const counts = countEndings
+    .map((ending) => visible.filter(({ path }) => path.replace(/\.gz$/, "").endsWith(ending)))
+    .reduce((most, kind) => (kind.length > most.length ? kind : most));
+  const isWanted = (entry) => {
+    const depth = entry.path.split("/").length;
+    const mayBeSheet = depth === 1 ? TABLE.test(entry.path) : depth === 2 && isSheet(entry.file);
+    return !counts.length || counts.includes(entry) || mayBeSheet;
   };
   const byPath = (a, b) => a.path.localeCompare(b.path, "en", { numeric: true });
   return visible.filter(isWanted).sort(byPath);

@@ -13,16 +13,15 @@ import {
 import { h } from "../lib/dom.js";
 import { field, input, reportingErrors } from "../lib/fields.js";
 import { whole } from "../lib/format.js";
-import { session } from "../lib/session.js";
+import { mayChange } from "../lib/session.js";
 import { fromText } from "../spec/values.js";
 import { downloadsDialog } from "./downloads.js";
 import { isActive } from "./status.js";
 
 /** `page` gives the `job()` as it stands, takes its `update(job)`, and has `adviceSettled()`. */
 export function jobActions(page) {
-  const { id, name, owner } = page.job();
+  const { id, name } = page.job();
   const path = `/jobs/${id}`;
-  const mayChange = session.user.admin || session.user.name === owner;
 
   async function downloadReport() {
     await page.adviceSettled();
@@ -45,7 +44,7 @@ export function jobActions(page) {
   const resume = () => change("extend", { replicates: page.job().replicates });
   const askToDelete = () => confirmDeletion("job", name, "So will its results.", remove);
   const hasResults = (job) => job.progress.done > 0;
-  const ifOwner = (applies) => (job) => mayChange && applies(job);
+  const ifOwner = (applies) => (job) => mayChange(job) && applies(job);
   const always = () => true;
   const actions = [
     [button("Download the PDF report", downloadReport, "primary"), hasResults],
@@ -57,7 +56,7 @@ export function jobActions(page) {
     [button("Share", () => shareDialog(page)), ifOwner(always)],
     [
       h("a.button", { href: `#/copy/${id}` }, "Copy as a new study"),
-      (job) => mayChange || !job.datasets.length,
+      (job) => mayChange(job) || !job.datasets.length,
     ],
     [button("Delete", askToDelete, "quiet"), ifOwner(always)],
   ];

@@ -4,6 +4,8 @@ const KEY = "seqplan.token";
 
 export const session = { token: localStorage.getItem(KEY), user: null, farewell: "" };
 
+export const mayChange = ({ owner }) => session.user.admin || session.user.name === owner;
+
 export function signIn(token) {
   setToken(token);
   dispatchEvent(new Event("sessionchange"));

@@ -24,7 +24,7 @@ export async function jobPage(id) {
   const answer = answerPanel(id);
   const charts = explorer(id, study, schema);
   const takesAdvice = !modelsOf(spec).includes("resample");
-  const advice = takesAdvice ? advicePanel(id, schema.metrics, showAdvised) : null;
+  const advice = takesAdvice ? advicePanel(first, schema, showAdvised) : null;
   const actions = jobActions({
     job: () => job ?? first,
     update,

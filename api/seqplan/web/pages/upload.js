@@ -10,11 +10,14 @@ import { mistake, reportingErrors } from "../lib/fields.js";
 import { stepHeading } from "../lib/layout.js";
 
 export async function uploadPage(purpose) {
-  const { items, total } = await api.get("/datasets", { limit: 5 });
+  const [{ items, total }, schema] = await Promise.all([
+    api.get("/datasets", { limit: 5 }),
+    api.get("/schema"),
+  ]);
   const use = ({ id }) => h("a.button", { href: `#/${purpose}/${id}` }, "Use this");
   return [
     stepHeading(purpose, 0, "Drop in your counts and your sample sheet, as they are."),
-    uploadForm(purpose),
+    uploadForm(purpose, schema),
     total > 0 && [
       h(
         ".row.spread.section",
@@ -29,8 +32,8 @@ export async function uploadPage(purpose) {
   ];
 }
 
-function uploadForm(purpose) {
-  const chooser = fileChooser();
+function uploadForm(purpose, schema) {
+  const chooser = fileChooser(schema.count_endings);
   const options = readingOptions();
   const status = h("span.muted", { role: "status" });
 

@@ -12,12 +12,14 @@ import { specCards } from "./form.js";
 import { asList, nameOf, withLowerCaseFields } from "./values.js";
 
 const YAML_HELP = "The same settings as text, to edit, keep, or run with `seqplan submit`.";
+const COSTS_HELP =
+  "These stay in this browser. Open the finished job here to get the design, and a PDF that has it.";
 
 /** `start` is a spec, as text or as data. `request` holds costs and a target to start from. */
 export async function studyEditor(start, request) {
   const [schema, first] = await Promise.all([api.get("/schema"), api.ask("/specs", start)]);
-  const costs = costsForm(schema.metrics, request);
-  const costsCard = card("Your target and costs", costs.element);
+  const costs = costsForm(schema, request);
+  const costsCard = card("Your target and costs", costs.element, h("p.help", COSTS_HELP));
   const estimate = estimatePanel();
   const yaml = h("textarea.code", { rows: 24, spellcheck: "false", wrap: "off" });
   const body = h(".stack", { oninput: edited });
