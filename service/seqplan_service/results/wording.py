@@ -10,7 +10,12 @@ from seqplan_service.results.parts import metric_of
 from seqplan_workers.arrays import Array, Floats
 
 _SHARES = {"error", "balanced_error", "accuracy", "sensitivity", "specificity", "ppv"}
-_FIELD_TITLES = {"de_fraction": "DE share", "bcv": "biological CV", "cpm": "CPM"}
+_FIELD_TITLES = {
+    "de_fraction": "DE share",
+    "biological_cv": "biological CV",
+    "library_cv": "library CV",
+    "marker_cpm": "marker CPM",
+}
 MISSING = "–"
 
 
