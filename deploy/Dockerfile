@@ -2,11 +2,11 @@
 # Build it from the repository's root: docker build -f deploy/Dockerfile -t seqplan .
 FROM python:3.11-slim
 
-COPY pyproject.toml README.md LICENSE /src/
+COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY api /src/api
 COPY service /src/service
 COPY workers /src/workers
-RUN pip install --no-cache-dir /src
+RUN pip install --no-cache-dir --constraint /src/constraints.txt /src
 
 # A new named volume takes the owner of the folder that it is mounted on.
 RUN useradd --create-home --uid 1000 seqplan \
