@@ -58,7 +58,9 @@ class Delimited:
             raise refusal(field, f"{name} is empty")
         trial = [line.decode(errors="ignore") for line in lines[-_HEAD_LINES[0] :]]
         present = [mark for mark in SEPARATORS if any(mark in line for line in trial)]
-        best = max(present or "\t", key=lambda mark: _fit(trial, mark, numeric))
+        if len(present) < 2:
+            return replace(text, separator=present[0]) if present else text
+        best = max(present, key=lambda mark: _fit(trial, mark, numeric))
         return replace(text, separator=best)
 
     def head(self) -> list[Record]:
@@ -74,7 +76,7 @@ class Delimited:
         line = first_line
         try:
             for row in reader:
-                cells = [cell.strip() for cell in row]
+                cells = list(map(str.strip, row))
                 if first_line + reader.line_num - line > 1:
                     self._refuse_swallowed_rows(line, cells)
                 if any(cells) and not _NOT_CONTENT.match(self.separator.join(row[:2])):
@@ -143,6 +145,6 @@ def _fit(lines: list[str], separator: str, numeric: bool) -> tuple[float, ...]:
     regular = max(widths.values(), default=0)
     if not numeric:
         return sum(widths.values()) > len(rows) / 2, separator != " ", regular
-    numbers = sum(looks_numeric(cell.strip()) for row in rows if len(row) > 1 for cell in row)
+    numbers = sum(sum(map(looks_numeric, map(str.strip, row))) for row in rows if len(row) > 1)
     # Spaces also stand between thousands and in descriptions, so any other separator beats them.
     return numbers >= len(rows) / 2 and separator != " ", numbers, regular

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from seqplan_service.datasets.limits import Allowance, check_cells
-from seqplan_service.datasets.names import tidy
+from seqplan_service.datasets.names import tidy, tidy_all
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import refusal
 from seqplan_service.datasets.table import CountTable
@@ -83,9 +83,8 @@ def _is_whole(counts: Array) -> bool:
 
 
 def _texts(values: Any) -> list[str]:
-    return [
-        ""
-        if missing
-        else tidy(str(value).removesuffix(".0") if type(value) is float else str(value))
-        for value, missing in zip(values.tolist(), values.isna(), strict=True)
+    texts = [
+        "" if missing else str(value).removesuffix(".0") if type(value) is float else str(value)
+        for value, missing in zip(values.tolist(), values.isna().tolist(), strict=True)
     ]
+    return tidy_all(texts)

@@ -28,10 +28,19 @@ class Matching(NamedTuple):
 
 def tidy(text: str) -> str:
     """Drop what cannot be seen: control characters, stray spaces and Unicode's two spellings."""
-    if text.isascii() and text.isprintable() and " " not in text:
+    if _is_plain(text):
         return text
     words = unicodedata.normalize("NFC", _COLOUR.sub("", text)).split()
     return " ".join(filter(None, ("".join(filter(_is_kept, word)) for word in words)))
+
+
+def tidy_all(texts: list[str]) -> list[str]:
+    """Nearly always, one look at the whole list shows that nothing needs doing."""
+    return texts if _is_plain("".join(texts)) else list(map(tidy, texts))
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.isprintable() and " " not in text
 
 
 def unify(values: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """One file of counts, read."""
 
 from dataclasses import dataclass, field
+from itertools import compress, count
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from seqplan_service.datasets.body import Block, read_body
 from seqplan_service.datasets.delimited import Delimited
 from seqplan_service.datasets.header import Head, read_head
 from seqplan_service.datasets.layout import Layout, find_layout
-from seqplan_service.datasets.names import tidy
+from seqplan_service.datasets.names import tidy_all
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal
 from seqplan_service.datasets.sheet import Sheet
@@ -86,8 +87,8 @@ class TableReader:
     def _row_names(self, cells: list[str]) -> tuple[list[str], list[int]]:
         """Return the tidied names, and which of them are summaries."""
         if cells != self._last_rows[0]:
-            names = [tidy(cell) for cell in cells]
-            summaries = [row for row, name in enumerate(names) if SUMMARY_ROW.fullmatch(name)]
+            names = tidy_all(cells)
+            summaries = list(compress(count(), map(SUMMARY_ROW.fullmatch, names)))
             self._last_rows = cells, names, summaries
         return self._last_rows[1:]
 

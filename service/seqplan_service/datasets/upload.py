@@ -99,10 +99,11 @@ class Upload:
                 "They are kept together, unless --group is none."
             )
         sizes = self._library_sizes
+        least = _SHALLOW_SHARE * np.median(sizes)
         if shallow := [
             f"{self.sample_names[row]} ({size:,.0f})"
             for row, size in zip(self._rows, sizes, strict=True)
-            if size < _SHALLOW_SHARE * np.median(sizes)
+            if size < least
         ]:
             cautions.append(
                 f"Libraries under {_SHALLOW_SHARE:.0%} of the median depth: {listed(shallow)}. "

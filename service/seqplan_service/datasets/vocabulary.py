@@ -5,8 +5,10 @@ Column patterns are matched against `plain(name)`.
 
 import re
 import unicodedata
+from functools import lru_cache
 
 
+@lru_cache(4096)  # a heading is tried against many patterns
 def plain(name: str) -> str:
     """Drop letter case, spaces and punctuation: "Gene ID" and "gene_id" are one name."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
