@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from seqplan_service.advice.wording import money
 from seqplan_service.report import blocks
 from seqplan_service.report.blocks import Block
 from seqplan_service.results.checks import focus_settings, pilot_objection
@@ -70,7 +71,7 @@ def _designs(designs: list[Any], advice: Mapping[str, Any]) -> tuple[list[str], 
         "Donors": any(d["donors"] for d in known) and (lambda d: f"{d['donors']:,}"),
         "Reads to order": advice["covers_depth"]
         and (lambda d: short_number(d["sequenced_reads"] or 0)),
-        "Cost": lambda d: f"{d['cost']:,.0f}",
+        "Cost": lambda d: money(d["cost"]),
         "Expected": lambda d: score(d["expected"], metric),
         f"{request['probability']:.0%} sure": lambda d: score(d["assured"], metric),
         "Meets target": request["target_error"] and (lambda d: f"{d['probability']:.0%}"),

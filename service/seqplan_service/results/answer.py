@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqplan_service.advice.types import AdviceRequest
+from seqplan_service.advice.wording import money
 from seqplan_service.results import checks
 from seqplan_service.results.axes import level_in
 from seqplan_service.results.baseline import majority_baseline, needs_baseline
@@ -189,7 +190,7 @@ def _baseline(standing: Standing) -> str:
 
 
 def _cheaper(results: JobResults) -> list[str]:
-    """When several designs fail their confirmation, advice skips to the safest one."""
+    """When several designs fail their confirmation, advice skips some cheaper ones."""
     if not (advice := results.advice) or not (design := advice["design"]):
         return []
     skipped = [
@@ -202,7 +203,7 @@ def _cheaper(results: JobResults) -> list[str]:
         return []
     return [
         f"A cheaper design may do. Some, from {skipped[0]['samples']:,} samples at a cost of "
-        f"{skipped[0]['cost']:,.0f}, seemed to meet the target too, but those tried on fresh "
+        f"{money(skipped[0]['cost'])}, seemed to meet the target too, but those tried on fresh "
         "replicates fell short, and the rest were not tried. More replicates would tell."
     ]
 
