@@ -17,6 +17,8 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
+
 from benchmarks.features.lab import COMMAND, Lab
 from benchmarks.server import peak_megabytes
 from benchmarks.tables import print_table
@@ -97,7 +99,10 @@ def large_job(folder: Path, replicates: int) -> None:
                 lab.fetch(f"/v1/jobs/large/{file}")
                 row[asking] = time.perf_counter() - start
             helpers = [child for child in server.children() if "helpers" in child.cmdline()[-1]]
-            rows.append(row | {"peak so far, MB": sum(map(peak_megabytes, helpers))})
+            row["helper's peak, MB"] = sum(map(peak_megabytes, helpers))
+            rows.append(
+                row | {"API's peak, MB": peak_megabytes(psutil.Process(server.process.pid))}
+            )
     print_table(f"{results.outcomes.values.size:,} results, from the store over HTTP", rows)
 
 
