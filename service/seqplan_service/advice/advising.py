@@ -24,12 +24,12 @@ def advise(results: JobResults, request: AdviceRequest, confirm: Confirm) -> Adv
         if len(grid.cases) > 1:
             cases = [CaseAdvice(case=c, design=choose(grid, grid.designs([c]))) for c in grid.cases]
         if design:
-            verdict, reason = "recommended", wording.recommendation(grid, design)
+            verdict, reason = "recommended", wording.recommendation(grid, design, designs)
         else:
-            verdict, reason = wording.refusal(grid, designs, cases)
+            verdict, reason = wording.refusal(grid, designs)
     return Advice(
         verdict=verdict,
-        reason=reason,
+        reason=reason + wording.by_case(grid, cases),
         design=design,
         frontier=frontier(grid, designs),
         cases=cases,

@@ -19,6 +19,7 @@ _BATCH_WORDS = re.compile(
     re.IGNORECASE,
 )
 _FAR_BEYOND_SIZE, _FAR_BEYOND_DEPTH = 5, 10
+_SMALLEST_TESTED_PILOT = 24
 
 
 def refuse_resampling(results: JobResults) -> None:
@@ -112,6 +113,12 @@ def _on_reach(prepared: Prepared, design: Design) -> list[str]:
     larger = design.samples / float(prepared["pilot_samples"])
     deeper = (design.reads or 0) / float(prepared["pilot_reads"])
     found = []
+    if (samples := int(prepared["pilot_samples"])) < _SMALLEST_TESTED_PILOT:
+        found.append(
+            f"The forecast's accuracy is known for pilots of {_SMALLEST_TESTED_PILOT} samples or "
+            f"more. With {samples}, it rests more on the model's assumptions: take it as a rough "
+            "guide."
+        )
     if larger > _FAR_BEYOND_SIZE:
         found.append(
             f"The design is {larger:.0f} times the size of the pilot. "

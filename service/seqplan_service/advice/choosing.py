@@ -2,6 +2,7 @@
 
 from seqplan_service.advice.grid import Confirm, Grid
 from seqplan_service.advice.types import Design
+from seqplan_service.results.baseline import majority_baseline
 
 NEARLY_THE_BEST = 0.02  # with no target or budget, what is not worth paying to remove
 _TRIES_FOR_A_TARGET = 5
@@ -29,7 +30,7 @@ def meeting_target(grid: Grid, designs: list[Design]) -> list[Design]:
 
 def choose(grid: Grid, designs: list[Design]) -> Design | None:
     """Return what the request asks for, going by the designs' figures as they stand."""
-    options = [design for design in affordable(grid, designs) if _beats_guessing(grid, design)]
+    options = _options(grid, designs)
     if grid.request.target_error is not None:
         return next(iter(meeting_target(grid, options)), None)
     if not options:
@@ -41,7 +42,7 @@ def choose(grid: Grid, designs: list[Design]) -> Design | None:
 def confirm_choice(
     grid: Grid, designs: list[Design], confirm: Confirm
 ) -> tuple[Design | None, list[Design]]:
-    """Measure the choice afresh, and choose again, until the choice stands.
+    """Measure the choice afresh, and choose again, until the choice stands or the tries run out.
 
     Return it with all the designs, some of which now have their fresh figures.
     """
@@ -50,8 +51,8 @@ def confirm_choice(
         choice = choose(grid, designs)
         if choice is None or choice.confirmed:
             break
-        if has_target and not tries_left:  # spend the last try on the safest
-            choice = affordable(grid, designs)[-1]
+        if has_target:
+            choice = _next_try(grid, designs, is_last=not tries_left)
         fresh = grid.confirmed(choice, confirm)
         designs = [design for design in designs if design is not choice] + (
             [fresh] if fresh else []
@@ -59,7 +60,33 @@ def confirm_choice(
     return choose(grid, [design for design in designs if design.confirmed]), designs
 
 
-def _beats_guessing(grid: Grid, design: Design) -> bool:
+def _next_try(grid: Grid, designs: list[Design], is_last: bool) -> Design:
+    """Try the cheapest; once one has fallen short, bisect the dearer ones.
+
+    Designs share their replicates and so their luck: a failure's neighbour is likely to fail too.
+    """
+    standing = choose(grid, [design for design in designs if design.confirmed])
+    untried = [
+        design
+        for design in meeting_target(grid, _options(grid, designs))
+        if not design.confirmed and (standing is None or design.cost <= standing.cost)
+    ]
+    if is_last and standing is None:
+        return untried[-1]  # the safest
+    failed = [d.cost for d in designs if d.confirmed and not meeting_target(grid, [d])]
+    dearer = [design for design in untried if failed and design.cost >= max(failed)]
+    return dearer[(len(dearer) - 1) // 2] if dearer else untried[0]
+
+
+def _options(grid: Grid, designs: list[Design]) -> list[Design]:
+    return [design for design in affordable(grid, designs) if beats_guessing(grid, design)]
+
+
+def beats_guessing(grid: Grid, design: Design) -> bool:
+    """Whether the design clearly does better than always naming the larger class."""
     if grid.measure.name not in ("balanced_error", "error", "accuracy", "auc"):
         return True
-    return grid.measure.sign * (design.assured - 0.5) < -NEARLY_THE_BEST
+    baseline = majority_baseline(grid.measure.name, grid.study.scenarios[design.scenario].shape)
+    # Trained on one mix of classes and tested on another, that rule can be worse than a coin.
+    guessing = min(grid.measure.sign * baseline, grid.measure.sign * 0.5)
+    return grid.loss(design) < guessing - NEARLY_THE_BEST

@@ -12,7 +12,7 @@ from seqplan_service.results.source import JobResults
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.metrics import METRICS
-from seqplan_workers.metrics.sampling_noise import likely_range, without_test_noise
+from seqplan_workers.metrics.sampling_noise import likely_range, possible_values
 from seqplan_workers.models import MODELS
 from seqplan_workers.outcomes import Outcomes, Status
 from seqplan_workers.spec.study import Scenario, Study
@@ -139,12 +139,12 @@ class Grid:
         request, measure = self.request, self.measure
         shape = self.study.scenarios[scenario].shape
         seen = measure.convert(values[status == Status.OK])
-        true = without_test_noise(seen, measure.name, shape.test)
+        true = possible_values(seen, measure.name, shape.test, shape.model_error)
         # A study whose fit fails, or that has no value, has missed its target.
         worst = max(measure.sign * bound for bound in METRICS[measure.name].bounds)
         lost = np.isin(status, (Status.FAILED, Status.UNDEFINED)).sum()
-        losses = np.append(measure.sign * true, np.full(lost, worst))
-        low, high = likely_range(seen, measure.name, shape.test)
+        losses = np.append(measure.sign * true, np.full((lost, true.shape[1]), worst))
+        low, high = likely_range(seen, measure.name, shape.test, shape.model_error)
         assured = np.sort(losses)[math.ceil(round(request.probability * len(losses), 9)) - 1]
         target = request.target_error
 
@@ -164,12 +164,12 @@ class Grid:
             reads=reads,
             sequenced_reads=sequenced,
             cost=round(samples * per_sample + (donors or samples) * request.cost_per_donor, 6),
-            expected=true.mean(),
+            expected=seen.mean(),
             assured=measure.sign * assured,
             low=low,
             high=high,
             probability=None if target is None else np.mean(losses <= measure.sign * target),
-            replicates=len(losses),
+            replicates=len(seen) + lost,
         )
 
 

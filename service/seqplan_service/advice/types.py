@@ -1,14 +1,16 @@
 """What a lab asks of a finished job, and what it is told."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
+from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.settings import Settings
 
 Verdict = Literal[
     "recommended", "unreachable", "over_budget", "unconfirmed", "no_signal", "confounded"
 ]
+_SCORES_THAT_A_COIN_HALVES = ("auc", "accuracy", "sensitivity", "specificity")
 
 
 class AdviceRequest(Settings):
@@ -30,6 +32,17 @@ class AdviceRequest(Settings):
     """The price of recruiting one donor, besides that of the donor's samples."""
     assigned_fraction: float = Field(0.7, ge=0.001, le=1)
     """The share of sequenced reads that end up counted in genes."""
+
+    @model_validator(mode="after")
+    def _refuse_an_error_as_a_score(self) -> Self:
+        target = self.target_error
+        if self.metric in _SCORES_THAT_A_COIN_HALVES and target is not None and target <= 0.5:
+            message = (
+                f"is the {self.metric} to reach, so it must be above the 0.5 that guessing gives, "
+                f"such as 0.9; got {target:g}"
+            )
+            raise SpecError(Problem("target_error", message))
+        return self
 
 
 class Design(BaseModel, frozen=True):

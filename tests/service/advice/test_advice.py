@@ -108,6 +108,65 @@ def test_nothing_is_recommended_when_all_winners_were_lucky():
     assert (advice.verdict, advice.design) == ("unconfirmed", None)
 
 
+MANY_SIZES = {"model": "transcriptome", "reads": "10M", "samples": list(range(20, 340, 20))}
+
+
+def job_with_shared_luck(luck):
+    job = Job(MANY_SIZES)
+    job.results.outcomes.values[:] -= luck
+    return job
+
+
+def test_after_failures_the_tries_close_in_on_the_cheapest_that_holds():
+    # True: 0.066 + 4 / samples + 0.017 at 80%, so 0.12 takes about 120; the grid says 40.
+    job = job_with_shared_luck(0.065)
+    assert 100 <= job.advise(target_error=0.12).design.samples <= 160
+    assert len(job.confirmations) <= 5
+
+
+def test_a_refusal_does_not_quote_a_grid_figure_that_meets_the_target():
+    advice = job_with_shared_luck(0.05).advise(target_error=0.065)
+    assert advice.verdict == "unconfirmed"
+    assert "has a chance of 2" in advice.reason
+    assert "which reaches" not in advice.reason
+
+
+def test_a_design_at_the_limit_is_called_close_and_a_safer_one_is_named():
+    job = Job({"model": "transcriptome", "reads": "1M"})
+    clear = job.advise(target_error=0.2)
+    close = job.advise(target_error=clear.design.assured + 0.002)
+    assert "close call" not in clear.reason
+    assert close.design.scenario == clear.design.scenario
+    assert "close call" in close.reason
+    assert "For a margin, take 160 samples at 1M" in close.reason
+
+
+def test_a_models_own_error_widens_the_range_and_lowers_the_chance():
+    job = Job({"model": "transcriptome", "reads": "10M", "samples": 80})
+    (scenario,) = job.study.scenarios
+    unsure = {"shape": scenario.shape.model_copy(update={"model_error": 0.06})}
+    study = job.study.model_copy(update={"scenarios": [scenario.model_copy(update=unsure)]})
+    job.results = replace(job.results, study=study)
+    (design,) = job.advise(target_error=0.13).frontier
+    sd = np.hypot(SPREAD, 2 * 0.06 * np.sqrt(0.116 * 0.884))  # by the delta method
+    assert design.expected == pytest.approx(0.116, abs=0.002)
+    assert design.high - design.low == pytest.approx(2 * norm.ppf(0.9) * sd, rel=0.05)
+    assert design.probability == pytest.approx(norm.cdf(0.13, 0.116, sd), abs=0.03)
+    assert design.replicates == 2000
+
+
+def test_an_error_that_naming_the_larger_class_would_reach_is_not_worth_paying_for():
+    job = Job(evaluation={"test_samples": 100, "prevalence": 0.08}, metrics=["error"])
+    advice = job.advise(metric="error", target_error=0.2)
+    assert advice.design is None
+    assert "guessing" in advice.reason
+
+
+def test_an_error_given_as_the_target_for_auc_is_refused():
+    with pytest.raises(SpecError, match=r"such as 0\.9; got 0\.1"):
+        AdviceRequest(metric="auc", target_error=0.1)
+
+
 def test_a_budget_buys_the_best_design_within_it():
     design = Job().advise(budget=12_000).design
     assert (design.samples, design.reads, design.probability) == (160, 1e6, None)
@@ -154,7 +213,11 @@ def test_the_design_holds_in_every_case():
     assert {c.case: c.design.samples for c in advice.cases} == {"case weak": 80, "case strong": 40}
     refused = job.advise(target_error=0.15)
     assert refused.design is None
-    assert "for case strong, 80 samples" in refused.reason
+    assert "For case strong: 80 samples" in refused.reason
+    assert (
+        "For case weak: no design will do; the best reaches balanced error of 2" in refused.reason
+    )
+    assert "For case strong: 40 samples" in advice.reason
 
 
 def test_the_papers_model_gives_no_depth_and_no_pipeline_that_knows_the_markers():

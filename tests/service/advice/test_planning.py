@@ -34,6 +34,18 @@ def test_no_signal_gives_no_design_whatever_the_target():
     assert (advice.verdict, advice.design, advice.frontier) == ("no_signal", None, [])
 
 
+def test_three_against_three_is_called_too_small_rather_than_without_a_difference():
+    advice = plan(simulated(Family(20, 6), 1, samples=6, genes=150))
+    assert advice.verdict == "no_signal"
+    assert "too small" in advice.reason
+
+
+def test_a_design_from_a_tiny_pilot_is_called_rough():
+    advice = plan(simulated(Family(20, 6), 1, samples=10, genes=150))
+    assert advice.verdict == "recommended"
+    assert any("With 10, it rests more" in note for note in advice.notes)
+
+
 @pytest.mark.parametrize(
     ("column", "named", "verdict"),
     [("day", "day", "confounded"), ("Batch", None, "confounded"), ("code", None, "recommended")],

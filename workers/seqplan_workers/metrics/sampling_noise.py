@@ -1,13 +1,16 @@
-"""Taking the noise of a finite test set out of the spread between replicates."""
+"""From replicates to true values: the test set's noise comes out, and a model's error goes in."""
 
 from collections.abc import Callable
+from statistics import NormalDist
 
 import numpy as np
 
 from seqplan_workers.arrays import Floats
 from seqplan_workers.evaluation import ClassSizes
+from seqplan_workers.metrics import METRICS
 
 RANGE = (0.1, 0.9)
+_NORMAL_SCORES = np.array([NormalDist().inv_cdf(p) for p in np.arange(0.02, 1, 0.04)])
 
 
 def without_test_noise(values: Floats, metric: str, test: ClassSizes) -> Floats:
@@ -23,10 +26,27 @@ def without_test_noise(values: Floats, metric: str, test: ClassSizes) -> Floats:
     return values.mean() + kept * (values - values.mean())
 
 
-def likely_range(values: Floats, metric: str, test: ClassSizes) -> tuple[float, float]:
+def possible_values(values: Floats, metric: str, test: ClassSizes, model_error: float) -> Floats:
+    """Return replicate × equally likely true values.
+
+    `model_error` is the SD of a normal error on the scale of arcsin √value, on which a share is as
+    uncertain near its bounds as anywhere.
+    """
+    true = without_test_noise(values, metric, test)[:, None]
+    if not model_error:
+        return true
+    least, most = METRICS[metric].bounds
+    angles = np.arcsin(np.sqrt(np.clip((true - least) / (most - least), 0, 1)))
+    angles = np.clip(angles + model_error * _NORMAL_SCORES, 0, np.pi / 2)
+    return least + (most - least) * np.sin(angles) ** 2
+
+
+def likely_range(
+    values: Floats, metric: str, test: ClassSizes, model_error: float = 0.0
+) -> tuple[float, float]:
     """Return the range that holds 80% of the true values. A perfect score is never ruled out."""
     seen = np.quantile(values, RANGE)
-    true = np.quantile(without_test_noise(values, metric, test), RANGE)
+    true = np.quantile(possible_values(values, metric, test, model_error), RANGE)
     low, high = np.where(np.isin(seen, (0, 1)), seen, true)
     return float(min(low, true[0])), float(max(high, true[1]))
 

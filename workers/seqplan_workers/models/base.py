@@ -27,6 +27,7 @@ class Shape(BaseModel, frozen=True):
     reads: float | None = None  # mean reads per sample, as achieved; None if it has no meaning
     donors: int | None = None  # in the training samples, where samples come in groups
     class_donors: ClassSizes | None = None  # of each class, in the real samples on both sides
+    model_error: float = 0.0  # of a forecast: see `metrics.sampling_noise.possible_values`
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,16 @@ def test_a_steep_learning_curve_is_foreseen():
     assert np.sum((low <= later) & (later <= high)) >= 3
 
 
+def test_the_range_widens_beyond_the_pilots_size(pilot):
+    values, widths = np.full(20, 0.1), []
+    for samples in 20, 40, 200, 1000:
+        model = Pilot(dataset="d", samples=samples)
+        shape = model.shape(Evaluation(test_samples=200), pilot.facts)
+        widths.append(np.ptp(model.uncertainty(values, "error", shape)))
+    assert widths[0] == widths[1] == 0
+    assert 0.05 < widths[2] < widths[3] < 0.2
+
+
 def test_wrong_labels_set_a_floor_that_no_size_removes():
     pilot = simulated(Family(30, 3, mislabelled=0.15), 3, samples=120, genes=200)
     wrong = np.mean(pilot.facts.labels != (np.arange(120) % 2 == 1))

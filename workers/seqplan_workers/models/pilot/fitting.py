@@ -34,6 +34,7 @@ class Fit:
     worlds: Worlds
     validation: Validation
     signal_p: float
+    least_p: float
 
 
 def fit_pilot(counts: Array, cohort: Cohort, key: int) -> Fit:
@@ -57,7 +58,8 @@ def fit_pilot(counts: Array, cohort: Cohort, key: int) -> Fit:
         kappas=np.zeros(_CANDIDATES),
     )
     validation = Validation.of(expression.values, cohort, random)
-    return Fit(genes, anchor(candidates, genes, validation, random), validation, evidence.signal_p)
+    worlds = anchor(candidates, genes, validation, random)
+    return Fit(genes, worlds, validation, evidence.signal_p, evidence.least_p)
 
 
 def _genes(

@@ -1,6 +1,7 @@
 """The settings of the `pilot` model."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from math import log, sqrt
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -26,6 +27,10 @@ from seqplan_workers.models.pilot.simulation import (
 )
 from seqplan_workers.models.resample.cohort import Cohort, CohortModel, Depth
 from seqplan_workers.numerics.keys import derive_key
+
+# The pilot anchors the model at its own size. Beyond it the forecast strays like a random walk in
+# log size, with this SD for each e-fold: 4 points at an error of 10%. Set by the back-test.
+_MODEL_ERROR = 0.06
 
 
 class Pilot(CohortModel):
@@ -69,6 +74,7 @@ class Pilot(CohortModel):
             test=test,
             reads=self.reads or float(cohort.library_sizes.mean()),
             donors=None if self.group is None else Donors.of(cohort).count(training),
+            model_error=_MODEL_ERROR * sqrt(max(log(sum(training) / len(cohort.rows)), 0)),
         )
 
     def family(self) -> Hashable:
@@ -87,6 +93,7 @@ class Pilot(CohortModel):
             **fit_checks(fit, dataset.counts, cohort, derive_key(seed, "checks")),
             **{name: np.array(value) for name, value in _facts(cohort).items()},
             "signal_p": np.array(fit.signal_p),
+            "least_p": np.array(fit.least_p),
         }
 
     @classmethod
@@ -117,7 +124,7 @@ class Pilot(CohortModel):
         values = values[~np.isnan(values)]
         if len(values) < 2:
             return None
-        return likely_range(values, metric, shape.test)
+        return likely_range(values, metric, shape.test, shape.model_error)
 
     def describe(self) -> str:
         return (
@@ -127,7 +134,8 @@ class Pilot(CohortModel):
             "posterior under an empirical-Bayes scale mixture calibrated on permuted labels. The "
             "class signal varied between samples, and the draws were weighted by their agreement "
             "with the pilot's cross-validated error. Library sizes followed the shape of the "
-            "pilot's. Ranges hold 80% of the studies that are consistent with the pilot."
+            "pilot's. Ranges hold 80% of the studies that are consistent with the pilot, with "
+            "an allowance for the model's own error that grows beyond the pilot's size."
         )
 
     def _sizes(self, evaluation: Evaluation, pilot_samples: int) -> tuple[ClassSizes, ClassSizes]:

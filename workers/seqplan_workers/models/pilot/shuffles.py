@@ -23,6 +23,7 @@ class Evidence:
     """The real contrast, measured against shuffled ones."""
 
     signal_p: float
+    least_p: float  # that any signal could have: small pilots are often shuffled into themselves
     z: Floats  # by gene: the rest of the difference; standard normal for a gene without effect
     units: Floats  # by gene: the difference that one unit of its z stands for
     errors: Floats  # by gene: the same for a small z, which is its standard error
@@ -36,11 +37,13 @@ class Evidence:
         degrees = contrasts.degrees - contrasts.factors
         statistics, null_shifts = [_statistics(real)], []
         null_t: list[Floats] = []
+        same = 1
         for turn in range(SHUFFLES):
             shuffled = contrasts.of(cohort.shuffled(random).labels)
             statistics.append(_statistics(shuffled))
-            unlike = abs(shuffled.direction @ real.direction) < _MOST_OVERLAP
-            if unlike or (turn == SHUFFLES - 1 and not null_t):
+            overlap = abs(shuffled.direction @ real.direction)
+            same += bool(overlap > 1 - 1e-9)
+            if overlap < _MOST_OVERLAP or (turn == SHUFFLES - 1 and not null_t):
                 null_shifts.append(shuffled.shifts)
                 if len(null_t) < _CALIBRATING_SHUFFLES:
                     null_t.append(shuffled.rest_t)
@@ -52,6 +55,7 @@ class Evidence:
         log_widths = np.log(np.mean(null**2, axis=1) + 1e-12) / 2
         return cls(
             signal_p=_combined_p(np.array(statistics)),
+            least_p=same / len(statistics),
             z=real.rest_t / t_per_z,
             units=real.rest_errors * t_per_z,
             errors=real.rest_errors * widths[0],

@@ -15,6 +15,14 @@ def objection(prepared: Prepared) -> tuple[Literal["confounded", "no_signal"], s
             "with the other class, so a forecast may describe the batches and not the biology. "
             "Sequence both classes in the same batches, and plan again."
         )
+    if prepared["least_p"] > SIGNAL_LEVEL:
+        return "no_signal", (
+            f"The pilot is too small to show a signal: its {int(prepared['pilot_samples'])} "
+            "samples can be labelled in so few ways that not even a perfect separation would "
+            "stand out from chance. This says nothing against a real difference. Enlarge the "
+            "pilot to at least five donors in each class, or seven pairs, or plan from guesses "
+            "with the preset no-pilot."
+        )
     if (p := float(prepared["signal_p"])) > SIGNAL_LEVEL:
         return "no_signal", (
             f"The pilot shows no signal: its classes differ no more than shuffled labels do "
