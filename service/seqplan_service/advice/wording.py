@@ -11,9 +11,8 @@ from seqplan_service.advice.choosing import (
 )
 from seqplan_service.advice.grid import Grid
 from seqplan_service.advice.types import CaseAdvice, Design, Verdict
-from seqplan_service.results.wording import gap_with_unit, score
+from seqplan_service.results.wording import gap_with_unit, score, short_number
 from seqplan_workers.metrics import METRICS
-from seqplan_workers.spec.quantities import format_reads
 
 _MOST_CASES_TOLD = 4
 
@@ -162,11 +161,7 @@ def _priced(design: Design) -> str:
     if design.donors and design.donors != design.samples:
         size = f"{design.donors:,} donors ({size})"
     if design.reads and design.sequenced_reads:
-        size += f" at {_reads(design.reads)} assigned reads each"
+        size += f" at {short_number(design.reads)} assigned reads each"
         if design.sequenced_reads != design.reads:
-            size += f" ({_reads(design.sequenced_reads)} sequenced)"
+            size += f" ({short_number(design.sequenced_reads)} sequenced)"
     return f"{size}, at a cost of {money(design.cost)}"
-
-
-def _reads(reads: float) -> str:
-    return format_reads(float(f"{reads:.3g}"))
