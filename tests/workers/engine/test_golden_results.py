@@ -1,0 +1,112 @@
+"""If one of these fails, results have changed: raise SCIENCE_VERSION and record the new hashes."""
+
+import hashlib
+
+import numpy as np
+import pytest
+
+from seqplan_workers.classifiers import CLASSIFIERS
+from seqplan_workers.dataset import Dataset, DatasetFacts
+from seqplan_workers.engine.bundle import Bundle, run_bundle
+from seqplan_workers.engine.counts import draw_counts
+from seqplan_workers.engine.version import SCIENCE_VERSION
+from seqplan_workers.metrics import METRICS
+from seqplan_workers.models import MODELS, build_model
+from seqplan_workers.models.base import Inputs
+from seqplan_workers.selections import SELECTIONS
+from seqplan_workers.spec.expand import expand
+from seqplan_workers.transforms import TRANSFORMS
+
+GOLDEN = {
+    1: {
+        "model gaussian-poisson": "a92a973caaf1",
+        "model negative-binomial": "4dbf6e7aea0c",
+        "model transcriptome": "dba6705d06a9",
+        "model resample": "ae5a3858b589",
+        "model pilot": "8a8f0fd9b0bd",
+        "transform none": "b06cc4e2153d",
+        "transform log-cpm": "7a8a475083a5",
+        "transform tmm": "1394464f74ce",
+        "transform vst": "726195daeda1",
+        "transform rlog": "6e713168539e",
+        "selection none": "726195daeda1",
+        "selection markers": "e5580a9df41a",
+        "selection t-test": "470077843518",
+        "selection variance": "9b3460dc639c",
+        "classifier lda": "1a7a070b8140",
+        "classifier knn": "8f3439da9cff",
+        "classifier svm": "3e52ae975bcb",
+        "classifier logistic": "b96a3f2fd914",
+        "classifier cart": "0b0df23fc137",
+        "classifier forest": "6d2cf522fedd",
+        "classifier plda": "5d1603ac146c",
+        "classifier nblda": "637376558da1",
+        "metrics": "0b0a11ee2493",
+    }
+}
+DATA = {
+    "gaussian-poisson": {"genes": 300, "high_variance_genes": 30, "reads": ["sage", "1M-2M"]},
+    "negative-binomial": {"genes": 80, "signal": 0.3},
+    "transcriptome": {"genes": 300, "reads": "200K"},
+    "resample": {"dataset": "d", "reads": "5K"},
+    "pilot": {"dataset": "d", "reads": "5K"},
+}
+
+
+def digest(*arrays):
+    # Rounded, since BLAS differs between CPU types in the last digits.
+    rounded = [np.nan_to_num(np.round(np.asarray(a, dtype=float), 5), nan=-9) + 0.0 for a in arrays]
+    return hashlib.sha256(b"".join(array.tobytes() for array in rounded)).hexdigest()[:12]
+
+
+def dataset():
+    data = {"model": "negative-binomial", "samples": 30, "genes": 80, "signal": 0.5, "reads": "20K"}
+    counts = draw_counts(expand({"seed": 1, "data": data}), 0, 0)
+    facts = DatasetFacts(
+        genes=80,
+        samples=counts.sample_names,
+        labels=counts.labels.tolist(),
+        classes=("a", "b"),
+        library_sizes=counts.matrix.sum(axis=1).tolist(),
+        columns={},
+    )
+    return Dataset(facts, counts.gene_names, counts.matrix)
+
+
+def results_hash(model, analysis, metrics):
+    own = dataset()
+    data = {"model": model, "samples": 24, **DATA[model]}
+    spec = {"seed": 5, "data": data, "analysis": analysis, "metrics": metrics}
+    study = expand(
+        spec | {"evaluation": {"holdout": 0.3}} if model == "resample" else spec,
+        {"d": own.facts}.get,
+    )
+    first = build_model(study.scenarios[0].settings)
+    prepared = {first.preparation(): first.prepare(own, 5)} if first.preparation() else {}
+    inputs = Inputs({"d": own}, prepared)
+    outcomes = run_bundle(Bundle.of(study, range(len(study.scenarios)), range(2)), inputs)
+    return digest(draw_counts(study, 0, 1, inputs).matrix, outcomes.values, outcomes.recovered)
+
+
+CASES = (
+    {f"model {name}": (name, {"classifier": "lda"}, ["error"]) for name in MODELS}
+    | {
+        f"{field} {name}": ("negative-binomial", {"classifier": "lda", field: name}, ["brier"])
+        for field, names in [("transform", TRANSFORMS), ("selection", SELECTIONS)]
+        for name in names
+    }
+    | {
+        f"classifier {name}": (
+            "negative-binomial",
+            {"classifier": name, "selection": "t-test", "tuning": ["none", "cv"], "folds": 3},
+            ["error", "brier"],
+        )
+        for name in CLASSIFIERS
+    }
+    | {"metrics": ("negative-binomial", {"classifier": "lda"}, list(METRICS))}
+)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_results_are_those_of_this_science_version(case):
+    assert results_hash(*CASES[case]) == GOLDEN[SCIENCE_VERSION].get(case)
