@@ -12,7 +12,7 @@ analysis:
   transform: rlog
   selection: none
   # These settings copy the paper's R packages. Each classifier's own defaults are stronger.
-  # With 20 samples, as in R, CART never splits.
+  # With 20 samples, as in R, CART never splits and Platt's fit can turn the SVM's answers round.
   classifier:
     - {name: logistic, penalty: 0}
     - {name: svm, gamma_rule: sigest, calibration: platt, search: caret}

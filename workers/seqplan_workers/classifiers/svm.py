@@ -163,8 +163,7 @@ class Machine(OddsPredictor):
             margins[held_out] = problem.products[held_out] @ weights + intercept
         if problem.calibration == "platt":
             slope, shift = fit_sigmoid(margins, labels, problem.importance, True)
-            if slope > 0:
-                return slope, shift
-            # On few samples the inner folds can mislead it into turning every answer round.
-            self.fallbacks += ("Platt's fit ran backwards, so the SVM's margin decided",)
+            if slope < 0:  # kernlab keeps such a fit, and this setting exists to copy kernlab
+                self.fallbacks += ("Platt's fit turned the SVM's answers round, as it does in R",)
+            return slope, shift
         return max(fit_sigmoid(margins, labels, problem.importance, False)[0], _LEAST_SLOPE), 0.0
