@@ -5,7 +5,7 @@ from tests.end_to_end.servers import TINY, Server, run_job
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """One server with two workers for the whole session. Leave no job running on it."""
+    """One server with two workers for the whole session. Leave no job running or shared."""
     server = Server(tmp_path_factory.mktemp("server"), workers=2)
     yield server
     server.stop()

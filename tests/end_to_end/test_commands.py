@@ -131,6 +131,7 @@ def test_a_new_target_reuses_the_plans_grid(seqplan, server, api, tmp_path):
     api.put(f"/v1/jobs/{first['id']}/sharing", json={"shared": True})
     words = f"plan --job {first['id']} --budget 1e6 --out again"
     printed = seqplan(words, SEQPLAN_TOKEN=server.new_user("planning-colleague"))
+    api.put(f"/v1/jobs/{first['id']}/sharing", json={"shared": False})
     advice = json.loads((tmp_path / "again/advice.json").read_text())
     assert advice["design"]
     assert advice["reason"] in printed

@@ -6,8 +6,9 @@ from playwright.sync_api import expect, sync_playwright
 from tests.end_to_end.browser.visitor import OFFLINE, PATIENCE, Visitor
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """Playwright keeps an event loop running, which other modules' tests must not meet."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("Chromium is not installed; on Debian, `apt-get install chromium`")
     expect.set_options(timeout=PATIENCE)

@@ -78,7 +78,12 @@ def test_simulated_counts_look_like_the_pilot(inputs):
     assert np.ptp(prepared["check_zeros"].mean(axis=1)) < 0.02
     seen, made = prepared["check_correlation"].std(axis=1)
     assert made == pytest.approx(seen, rel=0.2)
-    assert np.ptp(prepared["check_error"][:, 0]) < 0.07
+
+
+def test_the_simulated_error_at_the_pilots_size_is_near_its_own(pilot):
+    # One fit's check rests on 16 studies, whose noise alone is about a point.
+    errors = [Pilot(dataset="d").prepare(pilot, seed)["check_error"][:, 0] for seed in (1, 2, 3)]
+    assert np.ptp(np.mean(errors, axis=0)) < 0.07
 
 
 def test_a_steep_learning_curve_is_foreseen():
