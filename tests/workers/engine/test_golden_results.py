@@ -23,7 +23,7 @@ GOLDEN = {
         "model negative-binomial": "4dbf6e7aea0c",
         "model transcriptome": "dba6705d06a9",
         "model resample": "ae5a3858b589",
-        "model pilot": "8a8f0fd9b0bd",
+        "model pilot": "83e419f4c77b",
         "transform none": "b06cc4e2153d",
         "transform log-cpm": "7a8a475083a5",
         "transform tmm": "1394464f74ce",

@@ -87,7 +87,10 @@ class Contrasts:
         values, vectors = np.linalg.eigh(within.T @ within)
         values = np.maximum(values[::-1][: self.factors], 1e-9)
         vectors = vectors[:, ::-1][:, : self.factors] / np.sqrt(values)
-        return values, (within @ vectors).T, with_class @ vectors
+        scores = (within @ vectors).T
+        # LAPACK's signs turn on rounding, and would change every draw: make the top score positive.
+        signs = np.where(scores.max(axis=1) >= -scores.min(axis=1), 1.0, -1.0)
+        return values, signs[:, None] * scores, signs * (with_class @ vectors)
 
     def _centre(self, values: Floats) -> Floats:
         return values - self._batches @ (self._batches.T @ values)
