@@ -57,6 +57,9 @@ def s3(tmp_path_factory):
         server = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
     try:
         eventually(takes_writes, seconds=60)
+        # For its first 15 s it holds back all volumes but one, and parallel writes can then fail.
+        eventually(lambda: len(list(folder.glob("*.dat"))) > 2, seconds=60)
+        eventually(takes_writes, seconds=60)
         yield given
     finally:
         server.kill()

@@ -90,11 +90,11 @@ def test_a_steep_learning_curve_is_foreseen():
     random = np.random.default_rng(2)
     cohort = simulated(Family(25, 0.6, heavy_tails=True), 2, samples=800, genes=600)
     now, later = (resampled_errors(cohort, size, 20, random)[:, 0].mean() for size in (40, 200))
-    pilots = [subset(cohort, draw_rows(cohort, 40, random)) for _ in range(5)]
+    pilots = [subset(cohort, draw_rows(cohort, 40, random)) for _ in range(12)]
     mean, low, high = np.array([Forecast(p, [200], None, random).summary(200, 0) for p in pilots]).T
     assert now - later > 0.07
     assert np.abs(mean - later).mean() < (now - later) / 2
-    assert np.sum((low <= later) & (later <= high)) >= 3
+    assert np.sum((low <= later) & (later <= high)) >= 8
 
 
 def test_the_range_widens_beyond_the_pilots_size(pilot):
