@@ -47,8 +47,8 @@ def warm_service(workers: int, **settings: Any) -> Iterator[Service]:
 
 def until(service: Service, job: Job, condition: Callable[[Job], object]) -> None:
     changed = threading.Event()
-    stop_watching = service.watch(lambda job_id: job_id == job.id and changed.set())
-    while not condition(now := service.job(User(name=job.owner), job.id)):
+    stop_watching = service.watchers.add(lambda job_id: job_id == job.id and changed.set())
+    while not condition(now := service.jobs.get(User(name=job.owner), job.id)):
         if now.state is State.FAILED:
             raise RuntimeError(now.error)
         changed.wait(1)
@@ -59,7 +59,7 @@ def until(service: Service, job: Job, condition: Callable[[Job], object]) -> Non
 def run(service: Service, user: User, spec: dict[str, Any]) -> tuple[float, float]:
     """Return the seconds to a job's first results, and to its end."""
     start = time.perf_counter()
-    job = service.submit(user, spec)
+    job = service.jobs.submit(user, spec)
     until(service, job, lambda now: now.progress.done)
     first = time.perf_counter() - start
     until(service, job, lambda now: now.state is State.SUCCEEDED)
@@ -103,7 +103,7 @@ def overhead(replicates: int) -> Row:
 def fairness(service: Service, replicates: int) -> list[Row]:
     small = read_spec(presets()["quickstart"].text) | {"replicates": replicates}
     _, alone = run(service, BEN, small)
-    large = service.submit(ANA, GHAFFARI)
+    large = service.jobs.submit(ANA, GHAFFARI)
     until(service, large, lambda now: now.progress.done >= 10 * now.scenarios)
     rows: list[Row] = []
     for user, whose in ((BEN, "another user's"), (ANA, "the same user's")):
@@ -116,7 +116,7 @@ def fairness(service: Service, replicates: int) -> list[Row]:
                 "time ÷ time alone": beside / alone,
             }
         )
-    service.delete(ANA, large.id)
+    service.jobs.delete(ANA, large.id)
     return rows
 
 
@@ -138,7 +138,7 @@ def throughput(bundles: int) -> Row:
 def memory(service: Service, jobs: int) -> list[Row]:
     rows: list[Row] = []
     for count in range(10, jobs + 1, 10):
-        for job in [service.submit(ANA, TINY | {"seed": count + n}) for n in range(10)]:
+        for job in [service.jobs.submit(ANA, TINY | {"seed": count + n}) for n in range(10)]:
             until(service, job, lambda now: now.state is State.SUCCEEDED)
         if count % (jobs // 5) == 0:
             gc.collect()

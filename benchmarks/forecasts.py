@@ -7,9 +7,9 @@ import numpy as np
 from seqplan_service.advice import AdviceRequest, Design, advise
 from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.dataset import Dataset
-from seqplan_workers.engine.analysis import Analysis
 from seqplan_workers.engine.bundle import Bundle, run_bundle
-from seqplan_workers.engine.fitting import fit_all, recipes_for
+from seqplan_workers.engine.fitting import fit_all, numbered
+from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.engine.predicting import predict_all
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.models import build_model
@@ -38,7 +38,7 @@ def resampled_errors(cohort: Dataset, samples: int, repeats: int, random) -> Flo
     """Repeat × pipeline: train on some of the cohort's samples, and test on all the others."""
     counts, labels = cohort.counts.astype(np.float64), np.array(cohort.facts.labels)
     pipelines = _study(cohort, {}, 0).pipelines
-    recipes = recipes_for([Analysis.model_validate(each.settings) for each in pipelines])
+    recipes = numbered([PipelineSettings.model_validate(each.settings) for each in pipelines])
     errors = np.empty((repeats, len(recipes)))
     for row in errors:
         trains = np.isin(np.arange(len(labels)), draw_rows(cohort, samples, random))

@@ -22,15 +22,15 @@ from benchmarks.features.contest import Call, Contest, scaled
 from benchmarks.features.lab import Lab
 from benchmarks.features.sizes import SMALL, USUAL, Size
 from seqplan import Job
-from seqplan_service import figures, report
 from seqplan_service.downloads import matrices, writers
 from seqplan_service.downloads.frames import write_frames
-from seqplan_service.results.densities import POINTS
-from seqplan_service.results.tables import TABLES, table_frames
+from seqplan_service.render import figures, report
+from seqplan_service.tables.by_name import TABLES, table_frames
+from seqplan_service.tables.densities import POINTS
 from seqplan_workers.arrays import Array
 from seqplan_workers.engine.counts import Counts, draw_counts
-from tests.service.results.held import Held
-from tests.service.results.specs import simulated
+from tests.service.tables.held import Held
+from tests.service.tables.specs import simulated
 
 # Slow peers are timed on so many densities or rows, and scaled up.
 _PEER_CELLS = 10

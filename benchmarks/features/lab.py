@@ -15,17 +15,17 @@ from benchmarks.features.contest import Contest
 from benchmarks.features.sizes import Size
 from seqplan import Client
 from seqplan_service.catalogue.database import Database
-from seqplan_service.dispatch.ledger import Ledger
+from seqplan_service.catalogue.job_view import ResultsSource
+from seqplan_service.dispatch.result_writer import ResultWriter
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.pieces import Piece
 from seqplan_service.store.storage import open_storage
-from seqplan_service.store.view import ResultsSource
 from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.outcomes import Outcomes
 from seqplan_workers.spec.expand import expand
 from tests.end_to_end.servers import Server, run_job
-from tests.service.results.held import Held
 from tests.service.running import record_job
+from tests.service.tables.held import Held
 
 COMMAND = Path(sys.executable).with_name("seqplan")
 
@@ -95,12 +95,12 @@ class Lab:
         storage.prepare()
         with closing(Database(self._settings.catalogue_file)) as database:
             database.migrate()
-            ledger = Ledger(database, storage, record_job(database, results.study, job_id))
+            writer = ResultWriter(database, storage, record_job(database, results.study, job_id))
             scenarios = np.arange(len(results.study.scenarios))
             for start in range(0, results.study.replicates, 1000):
                 rows = {k: v[start : start + 1000] for k, v in vars(results.outcomes).items()}
-                ledger.record([Piece(scenarios, start, Outcomes(**rows))], {}, [])
-            ledger.close()
+                writer.record([Piece(scenarios, start, Outcomes(**rows))], {}, [])
+            writer.close()
 
     def source(self, job_id: str) -> ResultsSource:
         return ResultsSource(self._settings, job_id, revision=0, with_data=True)

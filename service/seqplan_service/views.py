@@ -21,6 +21,9 @@ class User(View):
     name: str
     admin: bool = False
 
+    def acts_for(self, owner: str) -> bool:
+        return self.admin or self.name == owner
+
 
 class State(StrEnum):
     """Where a job stands. Only `extend` takes a job out of a finished state."""

@@ -54,10 +54,10 @@ def main(folder):
         start(*enter.split(), *worker)
         given = {"tls_ca_file": keys.ca_file, "tls_cert": keys.cert, "tls_key": keys.key}
         service = stack.enter_context(service_in(data, scheduler=address, **given))
-        record = service.add_dataset(ANA, *files, ReadOptions(label="status"))
-        job = succeeded(service, service.submit(ANA, dataset_spec(record.id)))
+        record = service.datasets.add(ANA, *files, ReadOptions(label="status"))
+        job = succeeded(service, service.jobs.submit(ANA, dataset_spec(record.id)))
         assert_as_if_undisturbed(service, job, Inputs({record.id: dataset_in(files)}))
-        assert service.counts(ANA, job.id, 0, 0).matrix.any()
+        assert service.results.counts(ANA, job.id, 0, 0).matrix.any()
 
 
 if __name__ == "__main__":

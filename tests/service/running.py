@@ -27,7 +27,7 @@ def service_in(folder, **settings):
 def reached(service, job, condition):
     """Return the job once the condition holds for it."""
     return eventually(
-        lambda: condition(now := service.job(ADMIN, job.id)) and now,
+        lambda: condition(now := service.jobs.get(ADMIN, job.id)) and now,
         seconds=300,
     )
 
@@ -48,7 +48,7 @@ def advanced(service, job):
 
 
 def view_of(service, job):
-    return service.results(ADMIN, job.id).open()
+    return service.results.source(ADMIN, job.id).open()
 
 
 def assert_holds(view, expected):

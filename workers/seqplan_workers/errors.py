@@ -4,10 +4,18 @@ from typing import NamedTuple
 
 
 class Problem(NamedTuple):
-    """One fault in a request: the dotted name of the field, and what is wrong with its fix."""
+    """One fault in a request: the dotted name of the field, and what is wrong with its fix.
+
+    The message names no flag. Where an option mends the fault, each interface words that itself.
+    """
 
     field: str
     message: str
+    option: str | None = None  # such as "min_reads"
+    value: str | None = None  # to set it to, where that is known
+
+    def as_dict(self) -> dict[str, str]:
+        return {name: value for name, value in self._asdict().items() if value is not None}
 
     def __str__(self) -> str:
         return f"{self.field}: {self.message}" if self.field else self.message

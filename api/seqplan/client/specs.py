@@ -38,7 +38,7 @@ def parsed(read: Callable[[str | bytes], Any], text: str | bytes) -> Any:
 
 
 def as_input_error(error: SpecError) -> InputError:
-    return InputError(str(error), {"errors": [problem._asdict() for problem in error.problems]})
+    return InputError(str(error), {"errors": [problem.as_dict() for problem in error.problems]})
 
 
 def _text_of(spec: str | PathLike[str]) -> str | bytes:

@@ -16,7 +16,7 @@ from seqplan_service.users import Users
 class ApiServer(uvicorn.Server):
     def __init__(self, service: Service, users: Users, max_upload: ByteSize) -> None:
         self._backend = Backend(service, users, Downloads(service), Changes())
-        self._stop_watching = service.watch(self._backend.changes.announce)
+        self._stop_watching = service.watchers.add(self._backend.changes.announce)
         config = uvicorn.Config(
             create_app(self._backend, max_upload),
             lifespan="off",

@@ -8,8 +8,8 @@ from fastapi_offline import FastAPIOffline
 from pydantic import ByteSize
 
 from seqplan.http.context import Backend, signed_in
-from seqplan.http.gate import Gate
 from seqplan.http.metrics import Metrics
+from seqplan.http.middleware import Middleware
 from seqplan.http.openapi import DESCRIPTION, add_examples
 from seqplan.http.problems import MEDIA_TYPE, ProblemDocument, install_handlers
 from seqplan.http.routes import datasets, jobs, operations, results, specs, users
@@ -30,7 +30,7 @@ def create_app(backend: Backend, max_upload: ByteSize) -> FastAPI:
     )
     app.state.backend = backend
     app.state.metrics = Metrics(backend.service)
-    app.add_middleware(Gate, metrics=app.state.metrics, max_upload=max_upload)
+    app.add_middleware(Middleware, metrics=app.state.metrics, max_upload=max_upload)
     install_handlers(app)
     # Jobs come first, as status calls are the most frequent.
     for subject in (jobs, results, specs, datasets, users):

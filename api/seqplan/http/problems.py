@@ -30,6 +30,8 @@ _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}  # the same i
 class FieldError(BaseModel):
     field: str
     message: str
+    option: str | None = None
+    value: str | None = None
 
 
 class ProblemDocument(BaseModel):
@@ -53,7 +55,7 @@ def problem(
         "title": _TITLES.get(status, HTTPStatus(status).phrase),
         "status": status,
         "detail": detail,
-        "errors": [each._asdict() for each in problems],
+        "errors": [each.as_dict() for each in problems],
     }
     # json.dumps escapes what is not ASCII, so even broken Unicode can be quoted back.
     return Response(json.dumps(document), status, headers, MEDIA_TYPE)

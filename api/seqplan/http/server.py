@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 from seqplan.http.logs import configure_logging
 from seqplan.http.settings import ServerSettings
 from seqplan.local_server import Address, ServerStartError, announced, write_private
-from seqplan_service.children import loading
 from seqplan_service.errors import StartError, UnavailableError
 from seqplan_service.settings import ServiceSettings
+from seqplan_service.subprocesses import loading
 
 if TYPE_CHECKING:
     from seqplan.http.api_server import ApiServer
@@ -60,9 +60,9 @@ def run(
 
 def _start(settings: ServerSettings, url: str, running: ExitStack) -> tuple["ApiServer", Address]:
     """Each import comes as late as it can, so that the cluster starts meanwhile."""
-    from seqplan_service.premises import occupied
+    from seqplan_service.startup import started_up
 
-    link = running.enter_context(occupied(settings))
+    link = running.enter_context(started_up(settings))
 
     from seqplan.http.api_server import ApiServer
     from seqplan_service.service import Service

@@ -19,7 +19,7 @@ _LISTS = ("classes", "ignore")
 
 
 class Upload(NamedTuple):
-    """The arguments of `Service.add_dataset`. A file is its name as sent, and where it now is."""
+    """The arguments of `Datasets.add`. A file is its name as sent, and where it now is."""
 
     counts: list[tuple[str, Path]]
     sheet: tuple[str, Path] | None

@@ -2,9 +2,9 @@
 
 from seqplan_service.advice import cautions, wording
 from seqplan_service.advice.choosing import choose, confirm_choice, frontier
-from seqplan_service.advice.grid import Confirm, Grid
+from seqplan_service.advice.menu import Confirm, Menu
 from seqplan_service.advice.types import Advice, AdviceRequest, CaseAdvice, Design, Verdict
-from seqplan_service.results.source import JobResults
+from seqplan_service.tables.source import JobResults
 
 
 def advise(results: JobResults, request: AdviceRequest, confirm: Confirm) -> Advice:
@@ -13,7 +13,7 @@ def advise(results: JobResults, request: AdviceRequest, confirm: Confirm) -> Adv
     `confirm(scenario, pipelines, replicates)` runs fresh replicates. Nothing else is simulated.
     """
     cautions.refuse_resampling(results)
-    grid = Grid(results, request)
+    grid = Menu(results, request)
     verdict: Verdict
     designs: list[Design] = []
     design, cases = None, []

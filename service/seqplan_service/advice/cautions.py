@@ -2,10 +2,10 @@
 
 import re
 
-from seqplan_service.advice.grid import Grid
+from seqplan_service.advice.menu import Menu
 from seqplan_service.advice.types import Design, Verdict
 from seqplan_service.advice.wording import money
-from seqplan_service.results.source import JobResults
+from seqplan_service.tables.source import JobResults
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Prepared
@@ -39,7 +39,7 @@ def first_objection(results: JobResults) -> tuple[Verdict, str] | None:
     return None
 
 
-def notes(results: JobResults, grid: Grid, design: Design | None) -> list[str]:
+def notes(results: JobResults, grid: Menu, design: Design | None) -> list[str]:
     found = [_prices(grid)]
     if not grid.covers_depth:
         found.append(
@@ -79,7 +79,7 @@ def _unnamed_batch(results: JobResults, pilot: Pilot) -> tuple[Verdict, str] | N
     return None
 
 
-def _prices(grid: Grid) -> str:
+def _prices(grid: Menu) -> str:
     request = grid.request
     prices = [f"{money(request.cost_per_sample)} a sample"]
     if request.cost_per_donor:

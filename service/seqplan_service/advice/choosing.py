@@ -1,15 +1,15 @@
 """Choosing among designs, and confirming the choice."""
 
-from seqplan_service.advice.grid import Confirm, Grid
+from seqplan_service.advice.menu import Confirm, Menu
 from seqplan_service.advice.types import Design
-from seqplan_service.results.baseline import majority_baseline
+from seqplan_service.tables.baseline import majority_baseline
 
 NEARLY_THE_BEST = 0.02  # with no target or budget, what is not worth paying to remove
 _TRIES_FOR_A_TARGET = 5
 _TRIES_OTHERWISE = 2
 
 
-def frontier(grid: Grid, designs: list[Design]) -> list[Design]:
+def frontier(grid: Menu, designs: list[Design]) -> list[Design]:
     """Keep the designs that nothing as cheap matches, by rising cost."""
     kept: list[Design] = []
     # Where samples or reads are free, equal costs go to the better and then the smaller design.
@@ -19,16 +19,16 @@ def frontier(grid: Grid, designs: list[Design]) -> list[Design]:
     return kept
 
 
-def affordable(grid: Grid, designs: list[Design]) -> list[Design]:
+def affordable(grid: Menu, designs: list[Design]) -> list[Design]:
     budget = grid.request.budget
     return [design for design in frontier(grid, designs) if budget is None or design.cost <= budget]
 
 
-def meeting_target(grid: Grid, designs: list[Design]) -> list[Design]:
+def meeting_target(grid: Menu, designs: list[Design]) -> list[Design]:
     return [d for d in designs if (d.probability or 0) >= grid.request.probability]
 
 
-def choose(grid: Grid, designs: list[Design]) -> Design | None:
+def choose(grid: Menu, designs: list[Design]) -> Design | None:
     """Return what the request asks for, going by the designs' figures as they stand."""
     options = _options(grid, designs)
     if grid.request.target_error is not None:
@@ -40,7 +40,7 @@ def choose(grid: Grid, designs: list[Design]) -> Design | None:
 
 
 def confirm_choice(
-    grid: Grid, designs: list[Design], confirm: Confirm
+    grid: Menu, designs: list[Design], confirm: Confirm
 ) -> tuple[Design | None, list[Design]]:
     """Measure the choice afresh, and choose again, until the choice stands or the tries run out.
 
@@ -60,7 +60,7 @@ def confirm_choice(
     return choose(grid, [design for design in designs if design.confirmed]), designs
 
 
-def _next_try(grid: Grid, designs: list[Design], is_last: bool) -> Design:
+def _next_try(grid: Menu, designs: list[Design], is_last: bool) -> Design:
     """Try the cheapest; once one has fallen short, bisect the dearer ones.
 
     Designs share their replicates and so their luck: a failure's neighbour is likely to fail too.
@@ -78,11 +78,11 @@ def _next_try(grid: Grid, designs: list[Design], is_last: bool) -> Design:
     return dearer[(len(dearer) - 1) // 2] if dearer else untried[0]
 
 
-def _options(grid: Grid, designs: list[Design]) -> list[Design]:
+def _options(grid: Menu, designs: list[Design]) -> list[Design]:
     return [design for design in affordable(grid, designs) if beats_guessing(grid, design)]
 
 
-def beats_guessing(grid: Grid, design: Design) -> bool:
+def beats_guessing(grid: Menu, design: Design) -> bool:
     """Whether the design clearly does better than always naming the larger class."""
     if grid.measure.name not in ("balanced_error", "error", "accuracy", "auc"):
         return True

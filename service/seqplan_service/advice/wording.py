@@ -9,9 +9,9 @@ from seqplan_service.advice.choosing import (
     frontier,
     meeting_target,
 )
-from seqplan_service.advice.grid import Grid
+from seqplan_service.advice.menu import Menu
 from seqplan_service.advice.types import CaseAdvice, Design, Verdict
-from seqplan_service.results.wording import gap_with_unit, score, short_number
+from seqplan_service.render.wording import gap_with_unit, score, short_number
 from seqplan_workers.metrics import METRICS
 
 _MOST_CASES_TOLD = 4
@@ -21,7 +21,7 @@ def money(amount: float) -> str:
     return f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"
 
 
-def recommendation(grid: Grid, design: Design, designs: list[Design]) -> str:
+def recommendation(grid: Menu, design: Design, designs: list[Design]) -> str:
     request, title = grid.request, METRICS[grid.measure.name].title
     if request.target_error is not None:
         skipped = any(other.cost < design.cost for other in meeting_target(grid, designs))
@@ -47,7 +47,7 @@ def recommendation(grid: Grid, design: Design, designs: list[Design]) -> str:
     )
 
 
-def _close_call(grid: Grid, design: Design, designs: list[Design]) -> str:
+def _close_call(grid: Menu, design: Design, designs: list[Design]) -> str:
     """The first design to clear a limit often does so by luck, so say when it may have."""
     if design.probability is None or _is_clear(grid, design):
         return ""
@@ -60,17 +60,17 @@ def _close_call(grid: Grid, design: Design, designs: list[Design]) -> str:
     )
 
 
-def _is_clear(grid: Grid, design: Design) -> bool:
+def _is_clear(grid: Menu, design: Design) -> bool:
     margin = (design.probability or 0) - grid.request.probability
     return margin >= 2 * _probability_se(grid, design)
 
 
-def _probability_se(grid: Grid, design: Design) -> float:
+def _probability_se(grid: Menu, design: Design) -> float:
     """That of a design which is just at the limit."""
     return sqrt(grid.request.probability * (1 - grid.request.probability) / design.replicates)
 
 
-def by_case(grid: Grid, cases: list[CaseAdvice]) -> str:
+def by_case(grid: Menu, cases: list[CaseAdvice]) -> str:
     """What each case would take, or could reach, if it were known to hold."""
     if not cases:
         return ""
@@ -80,7 +80,7 @@ def by_case(grid: Grid, cases: list[CaseAdvice]) -> str:
     return " ".join([" Each case alone has an answer too, not yet confirmed.", *told])
 
 
-def _for_case(grid: Grid, advice: CaseAdvice) -> str:
+def _for_case(grid: Menu, advice: CaseAdvice) -> str:
     if design := advice.design:
         return (
             f"For {advice.case}: {_priced(design)}, analysed with {design.pipeline_title}, "
@@ -91,7 +91,7 @@ def _for_case(grid: Grid, advice: CaseAdvice) -> str:
     return f"For {advice.case}: no design will do{best}."
 
 
-def refusal(grid: Grid, designs: list[Design]) -> tuple[Verdict, str]:
+def refusal(grid: Menu, designs: list[Design]) -> tuple[Verdict, str]:
     """Say why none of these designs is recommended, and what comes nearest."""
     request, everything, within = grid.request, frontier(grid, designs), affordable(grid, designs)
     if not everything:
@@ -138,19 +138,19 @@ def _chance(design: Design) -> str:
     return f"{most:.0%} or more" if chance > most else f"{chance:.0%}"
 
 
-def _target(grid: Grid) -> str:
+def _target(grid: Menu) -> str:
     return _promise(grid, grid.request.target_error or 0)
 
 
-def _assured(grid: Grid, design: Design) -> str:
+def _assured(grid: Menu, design: Design) -> str:
     return _promise(grid, design.assured)
 
 
-def _promise(grid: Grid, value: float) -> str:
+def _promise(grid: Menu, value: float) -> str:
     return f"{_level(grid, value)} with probability {grid.request.probability:.0%}"
 
 
-def _level(grid: Grid, value: float) -> str:
+def _level(grid: Menu, value: float) -> str:
     metric = METRICS[grid.measure.name]
     side = "more" if metric.higher_is_better else "less"
     return f"{metric.title} of {score(value, metric.name)} or {side}"

@@ -1,5 +1,6 @@
 """Connections, transactions and migrations."""
 
+import secrets
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -11,6 +12,11 @@ from seqplan_service.errors import StartError, UnavailableError
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 
 _MENDABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_READONLY")
+
+
+def new_id() -> str:
+    """Make an id that YAML, shells and spreadsheets all take for a word."""
+    return secrets.choice("abcdef") + secrets.token_hex(6)[1:]
 
 
 class Database:

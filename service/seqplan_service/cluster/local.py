@@ -11,7 +11,7 @@ from subprocess import Popen
 from dask.system import CPU_COUNT
 from distributed.system import MEMORY_LIMIT
 
-from seqplan_service import children
+from seqplan_service import subprocesses
 from seqplan_service.cluster.keys import generate
 
 log = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ class LocalCluster:
             finally:
                 self.address = None
                 while self._alive:
-                    children.end(self._alive.pop())
+                    subprocesses.end(self._alive.pop())
 
     def _run_while_scheduler_lives(self) -> None:
         scheduler = self._spawn("scheduler")
@@ -77,12 +77,12 @@ class LocalCluster:
             if dead is scheduler:
                 return
             self._alive.remove(dead)
-            children.end(dead)
+            subprocesses.end(dead)
             self._introduce(self._spawn("worker"))
 
     def _spawn(self, role: str) -> "Popen[bytes]":
         arguments = (role, str(self._folder), str(self.worker_memory))
-        process = children.spawn(f"{__package__}.node", *arguments, environment=_ENVIRONMENT)
+        process = subprocesses.spawn(f"{__package__}.node", *arguments, environment=_ENVIRONMENT)
         self._alive.append(process)
 
         def report_exit() -> None:

@@ -13,7 +13,7 @@ import dask.config
 import psutil
 from distributed import Scheduler, Worker
 
-from seqplan_service import children
+from seqplan_service import subprocesses
 from seqplan_service.cluster.keys import Keys
 
 _LOOPBACK: dict[str, Any] = {
@@ -43,21 +43,21 @@ _CONFIG = {
 
 
 async def run_scheduler(keys: Keys) -> None:
-    children.exit_with_parent()
+    subprocesses.exit_with_parent()
     async with Scheduler(port=0, dashboard=False, security=keys.security(), **_LOOPBACK) as node:
-        with children.answers() as pipe:
+        with subprocesses.answers() as pipe:
             pipe.write(f"{node.address}\n".encode())
         await node.finished()
 
 
 async def run_worker(keys: Keys, memory: int) -> None:
-    children.answers().close()
+    subprocesses.answers().close()
     importlib.import_module("seqplan_service.dispatch.work")  # while the scheduler starts
     gc.freeze()
     address = sys.stdin.readline().strip()
     if not address:
         return
-    children.exit_with_parent()
+    subprocesses.exit_with_parent()
     options = {"local_directory": str(keys.key.parent), "security": keys.security(), **_LOOPBACK}
     async with Worker(address, nthreads=1, memory_limit=memory, **options) as node:
         guard = asyncio.create_task(_exit_above(memory))

@@ -13,19 +13,29 @@ from seqplan_service.catalogue.database import Database
 from seqplan_service.cluster.link import Link
 from seqplan_service.dispatch.inputs import StudyInputs
 from seqplan_service.dispatch.job_run import JobRun
-from seqplan_service.dispatch.ledger import Ledger, SupersededError
 from seqplan_service.dispatch.pool import Pool
+from seqplan_service.dispatch.result_writer import ResultWriter, SupersededError
 from seqplan_service.dispatch.tasks import TaskError
-from seqplan_service.errors import NotFoundError, ServiceError, UnavailableError
-from seqplan_service.science import require_same_science
+from seqplan_service.errors import NotFoundError, OutdatedError, ServiceError, UnavailableError
 from seqplan_service.store.storage import Storage
 from seqplan_service.views import Job, State
+from seqplan_workers.engine.version import SCIENCE_VERSION
 from seqplan_workers.errors import SpecError
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
+
+
+def require_same_science(job: Job, action: str) -> None:
+    """Results of two science versions never meet in one job."""
+    if job.science_version != SCIENCE_VERSION:
+        raise OutdatedError(
+            f"This job was made with science version {job.science_version}, and this seqplan has "
+            f"version {SCIENCE_VERSION}, which gives other results. So it cannot be {action}. "
+            f"Its results still open; to run its spec afresh, POST /v1/jobs/{job.id}/rerun."
+        )
 
 
 class Dispatcher:
@@ -36,7 +46,8 @@ class Dispatcher:
     ) -> None:
         self.pool = pool
         self.holds: dict[str, str] = {}  # by job: why its results cannot be kept just now
-        self._database, self._storage, self._changed = database, storage, changed
+        self._database, self._storage = database, storage
+        self.announce = changed
         self._tending: dict[str, asyncio.Task[None]] = {}
         self._stale: set[str] = set()
         self._runs: dict[str, JobRun] = {}
@@ -70,8 +81,10 @@ class Dispatcher:
         """Remove a group that is in the trash, after stopping its job's writer."""
         return asyncio.run_coroutine_threadsafe(self._discard(path, job_id), self._loop)
 
-    def wait_for(self, errand: Coroutine[Any, Any, Result], timeout: float | None = None) -> Result:
-        limited = asyncio.wait_for(errand, timeout)
+    def wait_for(
+        self, request: Coroutine[Any, Any, Result], timeout: float | None = None
+    ) -> Result:
+        limited = asyncio.wait_for(request, timeout)
         try:
             return asyncio.run_coroutine_threadsafe(limited, self._loop).result()
         except CancelledError:
@@ -102,7 +115,7 @@ class Dispatcher:
     def _cluster_changed(self) -> None:
         self.pool.cluster_changed()
         for job_id in self._tending:
-            self._changed(job_id)
+            self.announce(job_id)
 
     def _refresh(self, job_id: str) -> None:
         self._stale.add(job_id)
@@ -122,14 +135,14 @@ class Dispatcher:
                     reason = self.holds[job_id] = f"{error} The job goes on once that is mended."
                     if reason != last_reason:
                         await asyncio.to_thread(self._log_hold, job_id, reason)
-                    self._changed(job_id)
+                    self.announce(job_id)
                     await asyncio.sleep(pause)
                     pause, last_reason = min(2 * pause, _LONGEST_PAUSE), reason
                     self._stale.add(job_id)
         finally:
             self.holds.pop(job_id, None)
             del self._tending[job_id]
-            self._changed(job_id)
+            self.announce(job_id)
 
     async def _reconcile(self, job_id: str) -> None:
         try:
@@ -142,30 +155,30 @@ class Dispatcher:
             self._stale.add(job_id)
         except Exception as error:
             if await asyncio.to_thread(self._fail, job_id, error):
-                self._changed(job_id)
+                self.announce(job_id)
                 self._stale.add(job_id)  # to store what it had computed
 
     async def _advance(self, job_id: str) -> None:
-        ledger = await asyncio.to_thread(Ledger, self._database, self._storage, job_id)
-        if not ledger.job.state.finished:
-            require_same_science(ledger.job, "resumed")
+        writer = await asyncio.to_thread(ResultWriter, self._database, self._storage, job_id)
+        if not writer.job.state.finished:
+            require_same_science(writer.job, "resumed")
             if job_id in self.holds:
-                await asyncio.to_thread(ledger.flush)  # compute no more until it can be kept
-            run = await asyncio.to_thread(self._open_run, ledger)
+                await asyncio.to_thread(writer.flush)  # compute no more until it can be kept
+            run = await asyncio.to_thread(self._open_run, writer)
             if self.holds.pop(job_id, None):
                 run.note("released", "Results can be kept again.")
             if job_id in self._stale:
                 return
             self._runs[job_id] = run
             try:
-                await run.run(lambda: self._changed(job_id))
+                await run.run(lambda: self.announce(job_id))
             finally:
                 del self._runs[job_id]
-        await asyncio.to_thread(ledger.close)
+        await asyncio.to_thread(writer.close)
         log.info("Job %s is finished and stored.", job_id)
 
-    def _open_run(self, ledger: Ledger) -> JobRun:
-        return JobRun(ledger, StudyInputs(self._database, self._storage, ledger.study), self.pool)
+    def _open_run(self, writer: ResultWriter) -> JobRun:
+        return JobRun(writer, StudyInputs(self._database, self._storage, writer.study), self.pool)
 
     def _fail(self, job_id: str, error: Exception) -> bool:
         """Fail a job, and tell whether it was still unfinished."""

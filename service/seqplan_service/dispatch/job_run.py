@@ -11,8 +11,8 @@ from seqplan_service.dispatch import work
 from seqplan_service.dispatch.inputs import StudyInputs
 from seqplan_service.dispatch.kept_counts import kept_replicates, matrix_bytes
 from seqplan_service.dispatch.lanes import Lanes
-from seqplan_service.dispatch.ledger import Ledger
 from seqplan_service.dispatch.pool import Pool
+from seqplan_service.dispatch.result_writer import ResultWriter
 from seqplan_service.dispatch.tasks import Demand, Task
 from seqplan_service.store.groups import encode_prepared
 from seqplan_service.store.paths import counts_path, prepared_path
@@ -28,16 +28,16 @@ _MOST_UNSAVED_MATRIX_BYTES = 256 * 2**20
 class JobRun(Demand):
     """Prepares the models, then runs the bundles, drawing each kept matrix as it falls due."""
 
-    def __init__(self, ledger: Ledger, inputs: StudyInputs, pool: Pool) -> None:
-        self.owner = ledger.job.owner
+    def __init__(self, writer: ResultWriter, inputs: StudyInputs, pool: Pool) -> None:
+        self.owner = writer.job.owner
         self.timed = False  # whether `seconds_left` is measured yet
         self.started = False
-        self._ledger, self._inputs, self._pool = ledger, inputs, pool
-        self._study = study = ledger.study
-        inputs.use_stored(ledger.committed.path, ledger.groups)
+        self._writer, self._inputs, self._pool = writer, inputs, pool
+        self._study = study = writer.study
+        inputs.use_stored(writer.committed.path, writer.groups)
         self._to_prepare = deque(inputs.missing)
         self._lanes = Lanes(study, inputs, pool.bundle_seconds, self._piece_arrived)
-        self._planned = ledger.committed.done.copy()
+        self._planned = writer.committed.done.copy()
 
         self._kept, self._matrix_bytes = kept_replicates(study), matrix_bytes(study)
         self._matrices_planned = np.zeros_like(self._kept)
@@ -93,31 +93,31 @@ class JobRun(Demand):
             self._news.set()
 
     def _complete(self) -> bool:
-        reached = (self._ledger.committed.done >= self._ledger.goal).all()
+        reached = (self._writer.committed.done >= self._writer.goal).all()
         return bool(reached) and not (self._to_draw or self._unsaved_matrices)
 
     def _plan(self) -> None:
         """Queue whatever the latest commit has made due."""
-        ledger, done = self._ledger, self._ledger.committed.done
+        writer, done = self._writer, self._writer.committed.done
         self._lanes.add(self._gaps())
-        self._planned = ledger.goal.copy()
+        self._planned = writer.goal.copy()
         due = np.minimum(self._kept, done)
         self._to_draw += (
             (scenario, replicate)
             for scenario in np.flatnonzero(self._matrices_planned < due).tolist()
             for replicate in range(self._matrices_planned[scenario], due[scenario])
-            if counts_path(scenario, replicate) not in ledger.groups
+            if counts_path(scenario, replicate) not in writer.groups
         )
         self._matrices_planned = due
-        seconds = self._lanes.seconds_for(ledger.furthest - done)
+        seconds = self._lanes.seconds_for(writer.furthest - done)
         self.timed, self.seconds_left = seconds is not None, seconds or 0.0
 
     def _gaps(self) -> Iterator[tuple[int, int, int]]:
         """Yield each (scenario, start, stop) that is newly wanted and not done before a restart."""
-        goal = self._ledger.goal
+        goal = self._writer.goal
         wanted = np.flatnonzero(self._planned < goal).tolist()
         held = defaultdict(list)
-        for piece in self._ledger.ahead if wanted else ():
+        for piece in self._writer.ahead if wanted else ():
             for scenario in piece.scenarios.tolist():
                 held[scenario].append((piece.start, piece.stop))
         for scenario in wanted:
@@ -165,10 +165,10 @@ class JobRun(Demand):
             groups = dict(matrices)
             for name, arrays in prepared.items():
                 groups[prepared_path(name)] = encode_prepared(prepared_path(name), name, arrays)
-            self._ledger.record(pieces, groups, events)
+            self._writer.record(pieces, groups, events)
 
         if pieces or prepared or matrices or events:
             await asyncio.to_thread(save)
-        self._inputs.use_stored(self._ledger.committed.path, self._ledger.groups)
+        self._inputs.use_stored(self._writer.committed.path, self._writer.groups)
         for path in matrices:
             del self._unsaved_matrices[path]

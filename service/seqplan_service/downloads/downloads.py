@@ -26,7 +26,7 @@ class Downloads:
         self, user: User, job_id: str, write: Callable[..., None], *arguments: Hashable
     ) -> Download:
         """Give what one of the `writers` makes of the results as they are now."""
-        source = self._service.results(user, job_id)
+        source = self._service.results.source(user, job_id)
         key = Key(job_id, source.revision, (write, source.with_data, *arguments))
         return self._fetch(key, write, source, *arguments)
 
@@ -38,17 +38,17 @@ class Downloads:
         suffix: str,
     ) -> Download:
         """Give the counts of a (scenario, replicate, part, genes) as csv or h5ad."""
-        with_data = self._service.results(user, job_id).with_data
+        with_data = self._service.results.source(user, job_id).with_data
         key = Key(job_id, None, (writers.counts, with_data, draw, suffix))
-        fetch_counts = partial(self._service.counts, user, job_id, *draw)
+        fetch_counts = partial(self._service.results.counts, user, job_id, *draw)
         return self._fetch(key, writers.counts, suffix, callback=fetch_counts)
 
     def advice(self, user: User, job_id: str, request: AdviceRequest) -> Download:
         # Keeping advice raises the revision, so here the state and progress stand in for it.
-        job = self._service.job(user, job_id)
+        job = self._service.jobs.get(user, job_id)
         key = Key(job_id, None, (job.state, job.progress.done, request.model_dump_json()))
-        confirm = partial(self._service.confirm, user, job_id)
-        source = self._service.results(user, job_id)
+        confirm = partial(self._service.results.confirm, user, job_id)
+        source = self._service.results.source(user, job_id)
         return self._fetch(key, writers.advice, source, request, callback=confirm)
 
     def warm_up(self) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from seqplan_service.downloads.csv_text import to_csv
 from seqplan_service.downloads.writers import Filters
-from seqplan_service.results.csv_text import to_csv
 from seqplan_workers.errors import Problem, SpecError
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from seqplan_service.results.csv_text import csv_line
+from seqplan_service.downloads.csv_text import csv_line
 from seqplan_workers.arrays import Array
 from seqplan_workers.engine.counts import Counts
 

@@ -13,23 +13,23 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from seqplan_service.children import loading
 from seqplan_service.errors import NotFoundError
+from seqplan_service.subprocesses import loading
 
 if TYPE_CHECKING:
     from seqplan_service.advice import AdviceRequest
-    from seqplan_service.results.source import JobResults
-    from seqplan_service.store.view import ResultsSource
+    from seqplan_service.catalogue.job_view import ResultsSource
+    from seqplan_service.tables.source import JobResults
     from seqplan_workers.engine.counts import Counts
 
 Filters = tuple[tuple[str, str], ...]  # column and value
 
 _LIBRARIES = (
-    "seqplan_service.store.view",
+    "seqplan_service.catalogue.job_view",
     "seqplan_service.downloads.frames",
-    "seqplan_service.results.tables",
-    "seqplan_service.report",
-    "seqplan_service.figures.drawing",
+    "seqplan_service.tables.by_name",
+    "seqplan_service.render.report",
+    "seqplan_service.render.figures.drawing",
 )
 _latest_view: dict[tuple[str, int, bool], JobResults] = {}
 
@@ -41,21 +41,21 @@ def import_libraries() -> None:
 
 
 def table_names(path: Path, source: ResultsSource) -> None:
-    from seqplan_service.results.tables import TABLES
+    from seqplan_service.tables.by_name import TABLES
 
     _write_json(path, {"tables": list(TABLES)})
 
 
 def table(path: Path, source: ResultsSource, name: str, suffix: str, filters: Filters) -> None:
     from seqplan_service.downloads.frames import write_frames
-    from seqplan_service.results.tables import TABLES, table_frames
+    from seqplan_service.tables.by_name import TABLES, table_frames
 
     _must_be_among("table", name, [*TABLES, "replicates"])
     write_frames(path, table_frames(_view(source), name), suffix, filters)
 
 
 def answer(path: Path, source: ResultsSource) -> None:
-    from seqplan_service.results.answer import answer, full_answer
+    from seqplan_service.render.answer import answer, full_answer
 
     results = _view(source)
     whole = {"sentences": answer(results), "complete": results.complete}
@@ -64,7 +64,7 @@ def answer(path: Path, source: ResultsSource) -> None:
 
 
 def figure_names(path: Path, source: ResultsSource) -> None:
-    from seqplan_service import figures
+    from seqplan_service.render import figures
 
     captions = figures.available(_view(source))
     listed = [{"name": name, "caption": caption} for name, caption in captions.items()]
@@ -72,7 +72,7 @@ def figure_names(path: Path, source: ResultsSource) -> None:
 
 
 def figure(path: Path, source: ResultsSource, name: str, suffix: Any) -> None:
-    from seqplan_service import figures
+    from seqplan_service.render import figures
 
     results = _view(source)
     _must_be_among("figure", name, figures.available(results))
@@ -80,7 +80,7 @@ def figure(path: Path, source: ResultsSource, name: str, suffix: Any) -> None:
 
 
 def report(path: Path, source: ResultsSource) -> None:
-    from seqplan_service.report import render
+    from seqplan_service.render.report import render
 
     path.write_bytes(render(_view(source)))
 
@@ -116,7 +116,7 @@ def latest_advice(path: Path, source: ResultsSource) -> None:
 
 
 def _view(source: ResultsSource) -> JobResults:
-    """Summaries and drawings are remembered for each view, so the next download reuses it."""
+    """Summaries and drawings are memoized for each view, so the next download reuses it."""
     key = (source.job_id, source.revision, source.with_data)
     if key not in _latest_view:
         _latest_view.clear()

@@ -9,7 +9,7 @@ import pypdf
 import pytest
 import xarray
 
-from seqplan_service.results.tables import TABLES
+from seqplan_service.tables.by_name import TABLES
 from tests.end_to_end.http.common import changed, fields_of, problem_of, table
 from tests.end_to_end.servers import run_job
 

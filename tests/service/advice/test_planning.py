@@ -6,7 +6,7 @@ import pytest
 from benchmarks.truths import Family, as_dataset, simulated
 from seqplan_service.advice import AdviceRequest, advise, plan_spec
 from seqplan_workers.errors import SpecError
-from tests.service.results.held import computed, made_up, study_of
+from tests.service.tables.held import computed, made_up, study_of
 
 
 def pilot(family=None, **columns):

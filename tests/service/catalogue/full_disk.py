@@ -20,13 +20,13 @@ def fill_up(folder):
 def main(folder):
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", folder], check=True)
     with service_in(folder, workers=0) as service:
-        for job in [service.submit(ANA, spec()) for _ in range(2)]:
+        for job in [service.jobs.submit(ANA, spec()) for _ in range(2)]:
             service.database.erase_log()
             fill_up(folder)
             with pytest.raises(UnavailableError, match="full"):
-                service.submit(ANA, spec())
-            service.delete(ANA, job.id)
-        assert service.jobs(ANA).total == 0
+                service.jobs.submit(ANA, spec())
+            service.jobs.delete(ANA, job.id)
+        assert service.jobs.page(ANA).total == 0
 
 
 if __name__ == "__main__":

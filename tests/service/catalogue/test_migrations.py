@@ -35,14 +35,14 @@ def test_a_data_folder_of_each_version_opens(tmp_path, version):
     assert schema(tmp_path / "catalogue.sqlite")[0] == version
     expected = json.loads((tmp_path / "expected.json").read_text())
     with service_in(tmp_path, workers=0) as service:
-        assert {job.id for job in service.jobs(ANA).items} == set(expected)
+        assert {job.id for job in service.jobs.page(ANA).items} == set(expected)
         for job_id, errors in expected.items():
-            found = service.results(ANA, job_id).open().values("error")
+            found = service.results.source(ANA, job_id).open().values("error")
             np.testing.assert_array_equal(found, errors)
-        (dataset,) = service.datasets(ANA).items
-        assert service.dataset_facts(ANA, dataset.id).classes == ("healthy", "ill")
-        (on_dataset,) = (job for job in service.jobs(ANA).items if job.datasets)
-        assert service.counts(ANA, on_dataset.id, 0, 0).gene_names[0] == "G0"
+        (dataset,) = service.datasets.page(ANA).items
+        assert service.datasets.facts(ANA, dataset.id).classes == ("healthy", "ill")
+        (on_dataset,) = (job for job in service.jobs.page(ANA).items if job.datasets)
+        assert service.results.counts(ANA, on_dataset.id, 0, 0).gene_names[0] == "G0"
     Database(tmp_path / "new.sqlite").migrate()
     assert schema(tmp_path / "catalogue.sqlite") == schema(tmp_path / "new.sqlite")
 

@@ -44,31 +44,31 @@ def node(service, role):
 
 
 def test_a_bundle_that_kills_workers_fails_its_own_job_and_no_other(service):
-    innocent = advanced(service, service.submit(ANA, endless()))
-    guilty = ended(service, service.submit(BEN, spec({"samples": 20}, seed=faults.KILLS)))
+    innocent = advanced(service, service.jobs.submit(ANA, endless()))
+    guilty = ended(service, service.jobs.submit(BEN, spec({"samples": 20}, seed=faults.KILLS)))
     assert guilty.state is State.FAILED
     assert "of scenario 0 kept killing its worker" in guilty.error
-    assert advanced(service, service.job(ANA, innocent.id)).state is State.RUNNING
-    service.delete(ANA, innocent.id)
+    assert advanced(service, service.jobs.get(ANA, innocent.id)).state is State.RUNNING
+    service.jobs.delete(ANA, innocent.id)
 
 
 def test_a_bundle_that_raises_fails_its_job_with_the_error(service):
-    job = ended(service, service.submit(ANA, spec(seed=faults.RAISES)))
+    job = ended(service, service.jobs.submit(ANA, spec(seed=faults.RAISES)))
     assert job.state is State.FAILED
     assert "ZeroDivisionError('a bug')" in job.error
-    assert service.events(ANA, job.id)[-1].message == job.error
+    assert service.jobs.events(ANA, job.id)[-1].message == job.error
 
 
 @pytest.mark.parametrize("role", ["worker", "scheduler"])
 def test_inputs_are_sent_again_when_a_death_loses_them(service, tmp_path, role):
     files = cohort_files(tmp_path)
-    record = service.add_dataset(ANA, *files, ReadOptions(label="status"))
-    job = advanced(service, service.submit(ANA, dataset_spec(record.id, replicates=1000)))
+    record = service.datasets.add(ANA, *files, ReadOptions(label="status"))
+    job = advanced(service, service.jobs.submit(ANA, dataset_spec(record.id, replicates=1000)))
     node(service, role).kill()
     assert_as_if_undisturbed(
         service, succeeded(service, job), Inputs({record.id: dataset_in(files)})
     )
-    assert "retried" in [event.kind for event in service.events(ANA, job.id)]
+    assert "retried" in [event.kind for event in service.jobs.events(ANA, job.id)]
 
 
 def test_a_full_disk_holds_a_job_until_it_is_mended(service, monkeypatch):
@@ -76,24 +76,24 @@ def test_a_full_disk_holds_a_job_until_it_is_mended(service, monkeypatch):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(os, "fsync", full)
-    job = service.submit(ANA, spec(keep_counts=1))
+    job = service.jobs.submit(ANA, spec(keep_counts=1))
     held = reached(service, job, lambda job: "No space left" in (job.waiting or ""))
     assert held.state is State.RUNNING
     assert service.health().problems == [held.waiting]
     monkeypatch.undo()
     assert_as_if_undisturbed(service, succeeded(service, job))
-    assert "held" in [event.kind for event in service.events(ANA, job.id)]
+    assert "held" in [event.kind for event in service.jobs.events(ANA, job.id)]
     assert not any((service.settings.data_dir / "store/seqplan-partial").iterdir())
     eventually(lambda: not service.health().problems)
 
 
 def test_a_store_that_goes_away_holds_jobs_and_deletions(service):
-    old = succeeded(service, service.submit(ANA, spec()))
+    old = succeeded(service, service.jobs.submit(ANA, spec()))
     store = service.settings.data_dir / "store"
     away = store.rename(store.with_name("away"))
-    job = service.submit(ANA, spec())
+    job = service.jobs.submit(ANA, spec())
     reached(service, job, lambda job: "store cannot be used" in (job.waiting or ""))
-    service.delete(ANA, old.id)
+    service.jobs.delete(ANA, old.id)
     away.rename(store)
     assert_as_if_undisturbed(service, succeeded(service, job))
     eventually(lambda: not (store / "jobs" / old.id).exists())
@@ -101,7 +101,7 @@ def test_a_store_that_goes_away_holds_jobs_and_deletions(service):
 
 def test_a_service_does_not_start_on_a_bare_mount_point(tmp_path):
     with service_in(tmp_path, workers=0) as service:
-        service.submit(ANA, spec())
+        service.jobs.submit(ANA, spec())
     (tmp_path / "store").rename(tmp_path / "away")
     (tmp_path / "store").mkdir()
     with pytest.raises(StartError, match="Mount or restore"):
@@ -110,21 +110,21 @@ def test_a_service_does_not_start_on_a_bare_mount_point(tmp_path):
 
 
 def test_every_port_is_on_loopback_and_a_second_server_is_refused(service):
-    succeeded(service, service.submit(ANA, spec()))
+    succeeded(service, service.jobs.submit(ANA, spec()))
     sockets = [s for role in ("scheduler", "worker") for s in node(service, role).net_connections()]
     assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
     with pytest.raises(StartError, match="Another seqplan server"):
         service_in(service.settings.data_dir).start()
-    succeeded(service, service.submit(ANA, spec()))
+    succeeded(service, service.jobs.submit(ANA, spec()))
 
 
 def test_jobs_wait_for_a_worker_and_only_those_of_this_science_resume(tmp_path):
     with service_in(tmp_path, workers=0) as service:
-        current, outdated = (service.submit(ANA, spec()) for _ in range(2))
-        assert service.job(ANA, current.id).waiting.startswith("Waiting for a worker")
-        assert service.estimate(ANA, spec()).seconds is None
+        current, outdated = (service.jobs.submit(ANA, spec()) for _ in range(2))
+        assert service.jobs.get(ANA, current.id).waiting.startswith("Waiting for a worker")
+        assert service.jobs.estimate(ANA, spec()).seconds is None
         with service.database.write() as connection:
             jobs.update(connection, outdated.id, science_version=0)
     with service_in(tmp_path) as service:
         assert_as_if_undisturbed(service, succeeded(service, current))
-        assert "rerun" in service.job(ADMIN, outdated.id).error
+        assert "rerun" in service.jobs.get(ADMIN, outdated.id).error

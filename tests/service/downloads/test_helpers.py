@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from seqplan_service.downloads.helpers import HelperDiedError, Helpers
+from seqplan_service.helpers import HelperDiedError, Helpers
 
 
 @pytest.fixture

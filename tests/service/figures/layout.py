@@ -4,8 +4,8 @@ import matplotlib
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from seqplan_service import figures
-from seqplan_service.figures import drawing
+from seqplan_service.render import figures
+from seqplan_service.render.figures import drawing
 
 
 def chart(results, name):

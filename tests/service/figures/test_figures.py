@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from seqplan_service import figures
-from seqplan_service.results.tables import TABLES
+from seqplan_service.render import figures
+from seqplan_service.tables.by_name import TABLES
 from tests.service.figures.layout import chart, collisions
-from tests.service.results.specs import preset, ragged, simulated
+from tests.service.tables.specs import preset, ragged, simulated
 
 MODEL = {"model": "gaussian-poisson"}
 GRIDS = {

@@ -4,11 +4,11 @@ import numpy as np
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from seqplan_service import figures, report
-from seqplan_service.results.tables import TABLES
+from seqplan_service.render import figures, report
+from seqplan_service.tables.by_name import TABLES
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.outcomes import Status
-from tests.service.results.specs import simulated
+from tests.service.tables.specs import simulated
 
 AXES = {
     "gaussian-poisson": {

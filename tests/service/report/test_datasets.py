@@ -9,18 +9,18 @@ import pytest
 import typst
 from pypdf import PdfReader
 
-from seqplan_service import figures, report, typesetting
 from seqplan_service.datasets.evaluate import evaluate_spec
-from seqplan_service.report import methods
-from seqplan_service.results.answer import full_answer
-from seqplan_service.results.csv_text import to_csv
-from seqplan_service.results.tables import TABLES, table_frames
+from seqplan_service.downloads.csv_text import to_csv
+from seqplan_service.render import figures, report, typesetting
+from seqplan_service.render.answer import full_answer
+from seqplan_service.render.report import methods
+from seqplan_service.tables.by_name import TABLES, table_frames
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.spec.study import Study
 from tests.service.figures.layout import chart, collisions
-from tests.service.results.held import made_up, study_of
-from tests.service.results.specs import AWKWARD, awkward_dataset, pages
+from tests.service.tables.held import made_up, study_of
+from tests.service.tables.specs import AWKWARD, awkward_dataset, pages
 from tests.workers.models.resample.made_up import dataset_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from font")

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from seqplan_service import figures, report
 from seqplan_service.advice import AdviceRequest, advise
-from seqplan_service.results.answer import full_answer
+from seqplan_service.render import figures, report
+from seqplan_service.render.answer import full_answer
 from seqplan_workers.models.base import Inputs
 from tests.service.figures.layout import chart, collisions
-from tests.service.results.held import computed
-from tests.service.results.specs import awkward_dataset, pages
+from tests.service.tables.held import computed
+from tests.service.tables.specs import awkward_dataset, pages
 
 
 @pytest.fixture(scope="module")

@@ -4,14 +4,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from seqplan_service import report
-from seqplan_service.results.answer import answer
-from seqplan_service.results.tables import TABLES
+from seqplan_service.render import report
+from seqplan_service.render.answer import answer
+from seqplan_service.tables.by_name import TABLES
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.study import Study
 from seqplan_workers.spec.text import read_spec
-from tests.service.results.held import study_of
-from tests.service.results.specs import pages, preset, ragged, simulated
+from tests.service.tables.held import study_of
+from tests.service.tables.specs import pages, preset, ragged, simulated
 
 
 def blocks(results, kind):

@@ -1,4 +1,4 @@
-"""The ledger and the view, fed with made-up outcomes in the worst of orders."""
+"""The writer and the view, fed with made-up outcomes in the worst of orders."""
 
 import pickle
 from collections import Counter
@@ -9,12 +9,12 @@ import pytest
 import xarray
 
 from seqplan_service.catalogue.database import Database
-from seqplan_service.dispatch.ledger import Ledger
+from seqplan_service.catalogue.job_view import ResultsSource
+from seqplan_service.dispatch.result_writer import ResultWriter
 from seqplan_service.errors import DamagedError, UnavailableError
 from seqplan_service.store import committed
 from seqplan_service.store.draft import Draft
 from seqplan_service.store.pieces import Piece
-from seqplan_service.store.view import ResultsSource
 from seqplan_workers.outcomes import Outcomes, Status
 from seqplan_workers.spec.expand import expand
 from tests.service.running import assert_holds, record_job, spec
@@ -68,9 +68,9 @@ def prefix(truth, done):
 
 
 def finish(database, storage, truth):
-    ledger = Ledger(database, storage, "j1")
-    ledger.record([cut(truth, [0, 1, 2], 0, REPLICATES)], {}, [])
-    ledger.close()
+    writer = ResultWriter(database, storage, "j1")
+    writer.record([cut(truth, [0, 1, 2], 0, REPLICATES)], {}, [])
+    writer.close()
 
 
 def test_every_view_shows_its_own_moments_prefix(database, storage, source, truth):
@@ -85,12 +85,12 @@ def test_every_view_shows_its_own_moments_prefix(database, storage, source, trut
     ]
     views = []
     for step, (piece, done) in enumerate(arrivals):
-        ledger = Ledger(database, storage, "j1")  # as after a crash
-        ledger.record([cut(truth, *piece)], {}, [])
+        writer = ResultWriter(database, storage, "j1")  # as after a crash
+        writer.record([cut(truth, *piece)], {}, [])
         if step % 3 != 2:
-            ledger.flush()
+            writer.flush()
         views.append((source.open(), done))
-    ledger.close()
+    writer.close()
     for view, done in views:
         assert_holds(view, prefix(truth, done))
     assert [view.revision for view, _ in views] == list(range(1, 8))
@@ -103,10 +103,10 @@ def test_every_view_shows_its_own_moments_prefix(database, storage, source, trut
 def test_a_crash_while_storing_loses_nothing(
     database, storage, source, truth, monkeypatch, writes_before_the_crash
 ):
-    ledger = Ledger(database, storage, "j1")
-    ledger.record([cut(truth, [0, 1, 2], 0, 3)], {}, [])
-    ledger.flush()
-    ledger.record([cut(truth, [0, 1, 2], 3, 12)], {}, [])
+    writer = ResultWriter(database, storage, "j1")
+    writer.record([cut(truth, [0, 1, 2], 0, 3)], {}, [])
+    writer.flush()
+    writer.record([cut(truth, [0, 1, 2], 3, 12)], {}, [])
     write, allowed = storage.write, iter(range(writes_before_the_crash))
 
     def failing(path, files):
@@ -118,16 +118,16 @@ def test_a_crash_while_storing_loses_nothing(
     with monkeypatch.context() as patch:
         patch.setattr(storage, "write", failing)
         with pytest.raises(UnavailableError):
-            ledger.flush()
+            writer.flush()
     assert_holds(source.open(), prefix(truth, [12] * 3))
-    Ledger(database, storage, "j1").flush()
+    ResultWriter(database, storage, "j1").flush()
     assert source.open().committed.pieces == []
     assert_holds(source.open(), prefix(truth, [12] * 3))
 
 
 @pytest.mark.filterwarnings("error:Failed to open Zarr store")
 def test_xarray_opens_an_export_of_a_running_job(database, storage, source, truth, tmp_path):
-    Ledger(database, storage, "j1").record([cut(truth, [0, 2], 0, 8)], {}, [])
+    ResultWriter(database, storage, "j1").record([cut(truth, [0, 2], 0, 8)], {}, [])
     storage.write("jobs/j1", {"counts/0/zarr.json": Draft().take()["zarr.json"]})  # half written
     source.export(tmp_path / "out.zarr")
     opened = xarray.open_zarr(tmp_path / "out.zarr")

@@ -66,13 +66,13 @@ def test_a_lost_file_is_an_error_and_never_zeros(storage, lost):
 
 def test_a_job_runs_is_read_and_is_deleted(settings, storage):
     with Service(settings) as service:
-        job = succeeded(service, service.submit(ANA, spec(keep_counts=1)))
+        job = succeeded(service, service.jobs.submit(ANA, spec(keep_counts=1)))
         assert_as_if_undisturbed(service, job)
         assert job.disk_bytes == sum(storage.sizes(f"jobs/{job.id}").values())
         before = service.health().tasks_done
-        assert service.counts(ANA, job.id, 1, 0).matrix.shape == (30, 300)
+        assert service.results.counts(ANA, job.id, 1, 0).matrix.shape == (30, 300)
         assert service.health().tasks_done == before
-        service.delete(ANA, job.id)
+        service.jobs.delete(ANA, job.id)
         assert storage.sizes(f"jobs/{job.id}") == {}
 
 

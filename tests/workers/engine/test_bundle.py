@@ -13,9 +13,9 @@ from sklearn.preprocessing import StandardScaler
 from seqplan_workers.classifiers import CLASSIFIERS
 from seqplan_workers.classifiers.folds import stratified_folds
 from seqplan_workers.engine import predicting
-from seqplan_workers.engine.analysis import Analysis
 from seqplan_workers.engine.counts import draw_counts
-from seqplan_workers.engine.fitting import fit_all, recipes_for
+from seqplan_workers.engine.fitting import fit_all, numbered
+from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.engine.scaling import Scaling
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.outcomes import Status
@@ -60,7 +60,7 @@ def test_drawing_test_samples_in_pieces_changes_nothing(monkeypatch):
 def test_changing_test_samples_changes_nothing_that_was_fitted():
     study = study_of(COUNTS, EVERY_PART | {"selection": "t-test", "tuning": "cv", "folds": 3})
     training, test = (draw_counts(study, 0, 0, part=part) for part in ("training", "test"))
-    recipes = recipes_for([Analysis.model_validate(p.settings) for p in study.pipelines])
+    recipes = numbered([PipelineSettings.model_validate(p.settings) for p in study.pipelines])
     others = test.matrix.copy()
     others[1:] = others[1:, ::-1] * 50
 
@@ -88,8 +88,8 @@ def test_tuning_picks_what_scikit_learn_picks_with_selection_inside_the_folds(se
     labels = np.arange(40) % 2 == 1
     values = random.normal(size=(40, 50)) + 0.7 * labels[:, None] * (np.arange(50) < 4)
     written = {"classifier": "knn", "features": 4, "tuning": "cv", "folds": 5}
-    analysis = Analysis.model_validate(written)
-    (fit,) = fit_all(recipes_for([analysis]), HeldSamples(values, labels), None, key=seed)
+    analysis = PipelineSettings.model_validate(written)
+    (fit,) = fit_all(numbered([analysis]), HeldSamples(values, labels), None, key=seed)
 
     split = PredefinedSplit(stratified_folds(labels, 5, derive_key(seed, "folds")))
 
@@ -106,8 +106,8 @@ def test_logistic_regression_is_tuned_by_log_loss(shift, positives):
     labels = np.arange(40) < positives
     values = np.random.default_rng(3).normal(size=(40, 6)) + shift * labels[:, None]
     written = {"classifier": "logistic", "selection": "none", "tuning": "cv", "folds": 5}
-    analysis = Analysis.model_validate(written)
-    (fit,) = fit_all(recipes_for([analysis]), HeldSamples(values, labels), None, key=1)
+    analysis = PipelineSettings.model_validate(written)
+    (fit,) = fit_all(numbered([analysis]), HeldSamples(values, labels), None, key=1)
 
     split = PredefinedSplit(stratified_folds(labels, 5, derive_key(1, "folds")))
 
@@ -127,10 +127,10 @@ def test_a_classifier_of_counts_does_not_choose_genes_for_their_depth(tuning):
     means = np.where(labels[:, None] & (np.arange(100) >= 4), 150, 50)
     counts = np.random.default_rng(0).poisson(means)
     analyses = [
-        Analysis.model_validate({"classifier": name, "features": 4, "tuning": tuning})
+        PipelineSettings.model_validate({"classifier": name, "features": 4, "tuning": tuning})
         for name in ("lda", "plda", "nblda")
     ]
-    on_raw_counts, *fits = fit_all(recipes_for(analyses), HeldSamples(counts, labels), None, 1)
+    on_raw_counts, *fits = fit_all(numbered(analyses), HeldSamples(counts, labels), None, 1)
     assert on_raw_counts.features.genes.min() >= 4
     assert [fit.features.genes.tolist() for fit in fits] == [[0, 1, 2, 3]] * 2
 

@@ -60,7 +60,7 @@ def test_agrees_with_the_simulator_in_r(shared_reference, dispersion, signal):
 def test_counts_follow_the_negative_binomial(mean, dispersion):
     population = Population(3, np.full((2, 200), mean), np.full(200, dispersion), np.arange(0))
     samples = np.arange(200)
-    counts = sampling.Cohort(population, [samples]).counts(Depth(1, 1, 0, False), samples, None)
+    counts = sampling.Sampler(population, [samples]).counts(Depth(1, 1, 0, False), samples, None)
     law = stats.poisson(mean)
     if dispersion:
         law = stats.nbinom(1 / dispersion, 1 / (1 + dispersion * mean))

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Labels
-from seqplan_workers.classifiers.lanes import (
+from seqplan_workers.classifiers.simd import (
     LANES,
     WHOLE,
     add,

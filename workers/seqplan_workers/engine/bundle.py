@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from seqplan_workers.arrays import Array
-from seqplan_workers.engine.analysis import Analysis
-from seqplan_workers.engine.fitting import Fit, fit_all, recipes_for
+from seqplan_workers.engine.fitting import Fit, fit_all, numbered
+from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.engine.predicting import predict_all
 from seqplan_workers.errors import FitError
 from seqplan_workers.evaluation import Evaluation
@@ -90,7 +90,7 @@ class _Recorder:
     def __init__(self, bundle: Bundle) -> None:
         self._active = bundle.active
         self._pipelines = [np.flatnonzero(row).tolist() for row in bundle.active]
-        self._recipes = recipes_for([Analysis.model_validate(p) for p in bundle.pipelines])
+        self._recipes = numbered([PipelineSettings.model_validate(p) for p in bundle.pipelines])
         self._metrics = [METRICS[name] for name in bundle.metrics]
         self._with_probabilities = any(metric.needs_probabilities for metric in self._metrics)
         cells = (len(bundle.replicates), len(bundle.scenarios), len(bundle.pipelines))

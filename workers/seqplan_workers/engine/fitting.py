@@ -8,8 +8,8 @@ import numpy as np
 
 from seqplan_workers.arrays import Indices
 from seqplan_workers.classifiers.base import Classifier, Predictor
-from seqplan_workers.engine.analysis import Analysis
 from seqplan_workers.engine.features import Features
+from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.engine.tuning import Tuner
 from seqplan_workers.errors import FitError
 from seqplan_workers.samples import HeldSamples, Samples
@@ -28,33 +28,33 @@ class Fit:
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
+class NumberedPipeline:
     """A pipeline with its steps numbered: numbers are far cheaper to look up than settings."""
 
-    analysis: Analysis
+    analysis: PipelineSettings
     transform: int
     selection: int
     rule: int
 
 
-def recipes_for(analyses: Sequence[Analysis]) -> list[Recipe]:
+def numbered(analyses: Sequence[PipelineSettings]) -> list[NumberedPipeline]:
     numbers: dict[Hashable, int] = {}
 
     def number(*step: Hashable) -> int:
         return numbers.setdefault(step, len(numbers))
 
-    def rule(a: Analysis) -> int:
+    def rule(a: PipelineSettings) -> int:
         # Tuning chooses genes again in each fold, so a tuned fit is its pipeline's alone.
         return number(a) if a.tuning == "cv" else number(a.classifier, a.class_weight)
 
-    def selection(a: Analysis) -> int:
+    def selection(a: PipelineSettings) -> int:
         return number(a.selection, a.features, a.classifier.needs_whole_counts)
 
-    return [Recipe(a, number(a.transform), selection(a), rule(a)) for a in analyses]
+    return [NumberedPipeline(a, number(a.transform), selection(a), rule(a)) for a in analyses]
 
 
 def fit_all(
-    recipes: Sequence[Recipe], training: Samples, markers: Indices | None, key: int
+    recipes: Sequence[NumberedPipeline], training: Samples, markers: Indices | None, key: int
 ) -> list[Fit | FitError]:
     """Fit each pipeline, doing once the steps that several share. A failure takes its place."""
     transformed: dict[int, _TransformedTraining] = {}
@@ -92,13 +92,13 @@ class _TransformedTraining:
         self._fits: dict[tuple[Features, int], Fit] = {}
         self._tuners: dict[Samples, Tuner] = {}
 
-    def fit(self, recipe: Recipe) -> Fit:
+    def fit(self, recipe: NumberedPipeline) -> Fit:
         features = self._features_for(recipe)
         if (features, recipe.rule) not in self._fits:
             self._fits[features, recipe.rule] = self._learn(recipe.analysis, features)
         return self._fits[features, recipe.rule]
 
-    def _features_for(self, recipe: Recipe) -> Features:
+    def _features_for(self, recipe: NumberedPipeline) -> Features:
         analysis, classifier = recipe.analysis, recipe.analysis.classifier
         if recipe.selection not in self._genes:
             screened = self._screened(analysis)
@@ -110,7 +110,7 @@ class _TransformedTraining:
             self._features[form] = Features(self._samples, genes, classifier)
         return self._features[form]
 
-    def _learn(self, analysis: Analysis, features: Features) -> Fit:
+    def _learn(self, analysis: PipelineSettings, features: Features) -> Fit:
         training = features.training(analysis.class_weight == "balanced", self._key)
         classifier, tuned = analysis.classifier, ""
         if analysis.tuning == "cv":
@@ -119,13 +119,13 @@ class _TransformedTraining:
             tuned = _chosen_settings(classifier, [analysis.classifier, *grid])
         return Fit(self._frozen, features, classifier.fit(training), tuned)
 
-    def _tuner(self, analysis: Analysis) -> Tuner:
+    def _tuner(self, analysis: PipelineSettings) -> Tuner:
         screened = self._screened(analysis)
         if screened not in self._tuners:
             self._tuners[screened] = Tuner(self._samples, screened, self._markers, self._key)
         return self._tuners[screened]
 
-    def _screened(self, analysis: Analysis) -> Samples:
+    def _screened(self, analysis: PipelineSettings) -> Samples:
         """The samples as the selection sees them: in raw counts, depth would pass for signal."""
         raw = analysis.classifier.needs_whole_counts and analysis.selection.takes_features
         return self._depth_corrected if raw else self._samples

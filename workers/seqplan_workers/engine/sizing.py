@@ -1,6 +1,6 @@
 """How much memory a study asks of one worker."""
 
-from seqplan_workers.engine.analysis import Analysis
+from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.models.base import Shape
 from seqplan_workers.spec.study import Study
 
@@ -11,13 +11,13 @@ _WORKING_COPIES = 3  # of a matrix: as drawn, as arranged, and a step's scratch 
 
 def memory_needed(study: Study) -> int:
     """Estimate the peak, in bytes, over the study's scenarios."""
-    analyses = [Analysis.model_validate(pipeline.settings) for pipeline in study.pipelines]
+    analyses = [PipelineSettings.model_validate(pipeline.settings) for pipeline in study.pipelines]
     datasets = sum(facts.genes * len(facts.samples) for facts in study.datasets.values())
     shapes = {scenario.shape for scenario in study.scenarios}
     return _IDLE_WORKER + _FLOAT * (datasets + max(_values(shape, analyses) for shape in shapes))
 
 
-def _values(shape: Shape, analyses: list[Analysis]) -> int:
+def _values(shape: Shape, analyses: list[PipelineSettings]) -> int:
     samples = sum(shape.training)
     transforms = {a.transform for a in analyses if a.transform.needs_whole_counts}
     widths = {

@@ -7,8 +7,8 @@ import numpy as np
 from seqplan_workers.arrays import Floats, Indices, Labels
 from seqplan_workers.classifiers.base import Classifier
 from seqplan_workers.classifiers.folds import stratified_folds
-from seqplan_workers.engine.analysis import Analysis
 from seqplan_workers.engine.features import Features
+from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.errors import FitError
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import ALL_ROWS, Samples
@@ -32,7 +32,7 @@ class Tuner:
         self._key = key
         self._chosen: dict[tuple[object, ...], Indices] = {}
 
-    def best(self, analysis: Analysis, grid: Sequence[Classifier]) -> Classifier:
+    def best(self, analysis: PipelineSettings, grid: Sequence[Classifier]) -> Classifier:
         """Return the candidate with the least held-out loss, the first on a tie."""
         labels, groups = self._samples.labels, self._samples.groups
         fold_of = stratified_folds(labels, analysis.folds, derive_key(self._key, "folds"), groups)
@@ -48,7 +48,7 @@ class Tuner:
         return grid[int(np.argmin(losses @ weights))]
 
     def _losses(
-        self, analysis: Analysis, grid: Sequence[Classifier], fold: int, held_out: Labels
+        self, analysis: PipelineSettings, grid: Sequence[Classifier], fold: int, held_out: Labels
     ) -> Floats:
         kept = _Subset(self._samples, self._matrix, ~held_out)
         choice = (analysis.selection, analysis.features, analysis.folds, fold)

@@ -1,6 +1,6 @@
 """Which pipelines can run on which scenarios."""
 
-from seqplan_workers.engine.analysis import Analysis
+from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models.base import Shape
 from seqplan_workers.spec.study import Skipped
@@ -8,7 +8,7 @@ from seqplan_workers.spec.study import Skipped
 FEWEST_PER_CLASS = 2  # a class's variance needs two
 
 
-def skipped_pairs(shapes: list[Shape], analyses: list[Analysis]) -> list[Skipped]:
+def skipped_pairs(shapes: list[Shape], analyses: list[PipelineSettings]) -> list[Skipped]:
     """List the impossible pairs; refuse a study with too few samples, or with nothing left."""
     for shape in shapes:
         _check_class_sizes(shape)
@@ -27,7 +27,7 @@ def skipped_pairs(shapes: list[Shape], analyses: list[Analysis]) -> list[Skipped
     ]
 
 
-def _obstacle(shape: Shape, analysis: Analysis) -> Problem | None:
+def _obstacle(shape: Shape, analysis: PipelineSettings) -> Problem | None:
     if analysis.needs_whole_counts and not shape.counts:
         field = "classifier" if analysis.classifier.needs_whole_counts else "transform"
         fix = f"choose another {field}, or give data.reads a depth"
@@ -61,7 +61,7 @@ def _check_class_sizes(shape: Shape) -> None:
         raise SpecError(Problem("evaluation", message))
 
 
-def _check_enough_to_fit(shape: Shape, analysis: Analysis) -> None:
+def _check_enough_to_fit(shape: Shape, analysis: PipelineSettings) -> None:
     needed, given = analysis.classifier.fewest_samples(), sum(shape.training)
     if given < needed:
         message = (

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import Any
 
-from seqplan_workers.engine.analysis import Analysis
+from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.settings import Part
 from seqplan_workers.spec.axes import Block, combinations
 from seqplan_workers.spec.checking import checked
@@ -12,18 +12,18 @@ from seqplan_workers.spec.study import Pipeline, Written
 from seqplan_workers.transforms.identity import Identity
 
 
-def distinct_analyses(blocks: list[Block]) -> list[Analysis]:
+def distinct_analyses(blocks: list[Block]) -> list[PipelineSettings]:
     """Multiply out the axes, keeping the first of the combinations that mean the same."""
-    distinct: dict[Hashable, Analysis] = {}
+    distinct: dict[Hashable, PipelineSettings] = {}
     for written in combinations(blocks, "analysis", MOST_PIPELINES, "pipelines"):
-        analysis = checked(Analysis, written, "analysis")
+        analysis = checked(PipelineSettings, written, "analysis")
         if analysis.classifier.needs_whole_counts:
             analysis = analysis.model_copy(update={"transform": Identity()})
         distinct.setdefault(tuple(_with_effect(analysis).values()), analysis)
     return list(distinct.values())
 
 
-def as_pipelines(analyses: list[Analysis]) -> list[Pipeline]:
+def as_pipelines(analyses: list[PipelineSettings]) -> list[Pipeline]:
     return [
         Pipeline(
             fields={name: _shown(value) for name, value in _with_effect(analysis).items()},
@@ -34,7 +34,7 @@ def as_pipelines(analyses: list[Analysis]) -> list[Pipeline]:
     ]
 
 
-def _with_effect(analysis: Analysis) -> dict[str, Any]:
+def _with_effect(analysis: PipelineSettings) -> dict[str, Any]:
     fields = dict(analysis)
     if not analysis.selection.takes_features:
         fields["features"] = None
@@ -59,7 +59,7 @@ def _plain(value: Any) -> str:
     return "none" if value is None else str(value).lower()
 
 
-def _titles(analyses: list[Analysis]) -> list[str]:
+def _titles(analyses: list[PipelineSettings]) -> list[str]:
     """Name each pipeline by its classifier and by whatever else differs within the study."""
     described = [_phrases(analysis, analyses) for analysis in analyses]
     varying = [
@@ -70,7 +70,7 @@ def _titles(analyses: list[Analysis]) -> list[str]:
     return [", ".join(filter(None, (phrases[name] for name in varying))) for phrases in described]
 
 
-def _phrases(analysis: Analysis, study: list[Analysis]) -> dict[str, str]:
+def _phrases(analysis: PipelineSettings, study: list[PipelineSettings]) -> dict[str, str]:
     def title(field: str) -> str:
         part = getattr(analysis, field)
         namesakes = {

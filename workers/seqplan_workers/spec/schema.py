@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 
-from seqplan_workers.engine.analysis import PARTS, Analysis
+from seqplan_workers.engine.pipeline import PARTS, PipelineSettings
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.models import MODELS
@@ -31,7 +31,7 @@ def spec_schema() -> dict[str, Any]:
     return {
         "study": _fields(Header),
         "models": [_part(model) | {"defaults": dict(model.defaults)} for model in MODELS.values()],
-        "analysis": _fields(Analysis),
+        "analysis": _fields(PipelineSettings),
         "parts": {field: list(map(_part, registry.values())) for field, registry in PARTS.items()},
         "evaluation": _fields(Evaluation),
         "metrics": [

@@ -31,7 +31,7 @@ class Pipeline(BaseModel, frozen=True):
     """One transform, selection and classifier. Its id is its position in the study."""
 
     fields: dict[str, Written]  # every `analysis` field as written; None where it has no effect
-    settings: dict[str, Any]  # for `engine.analysis.Analysis.model_validate`
+    settings: dict[str, Any]  # for `engine.pipeline.PipelineSettings.model_validate`
     title: str  # short and unique in the study, such as "SVM, t-test"
 
 

@@ -28,7 +28,7 @@ async def upload_dataset(
 
     def add(user: User) -> DatasetRecord:
         with tempfile.TemporaryDirectory(dir=backend.downloads.scratch) as folder:
-            return backend.service.add_dataset(user, *unpack(form, Path(folder)))
+            return backend.service.datasets.add(user, *unpack(form, Path(folder)))
 
     async with read_form(request) as form:
         dataset = await backend.slowly(add, user)
@@ -41,13 +41,13 @@ def list_datasets(
     user: TheUser, backend: TheBackend, limit: Limit = 50, offset: Offset = 0
 ) -> Page[DatasetRecord]:
     """Your datasets, newest first."""
-    return backend.service.datasets(user, limit, offset)
+    return backend.service.datasets.page(user, limit, offset)
 
 
 @router.get("/{dataset_id}")
 def get_dataset(dataset_id: DatasetId, user: TheUser, backend: TheBackend) -> DatasetRecord:
     """What was understood of a dataset."""
-    return backend.service.dataset(user, dataset_id)
+    return backend.service.datasets.get(user, dataset_id)
 
 
 @router.post(
@@ -63,7 +63,7 @@ async def relabel_dataset(
     backend: TheBackend,
 ) -> DatasetRecord:
     """Make a new dataset of the same counts, with another `label`, `classes` or `positive`."""
-    dataset = await backend.slowly(backend.service.relabel_dataset, user, dataset_id, options)
+    dataset = await backend.slowly(backend.service.datasets.relabel, user, dataset_id, options)
     response.headers["Location"] = f"{router.prefix}/{dataset.id}"
     return dataset
 
@@ -85,7 +85,7 @@ async def suggest_spec(
         from seqplan_service.datasets.donors import chosen_group
         from seqplan_service.datasets.evaluate import evaluate_spec
 
-        facts = backend.service.dataset_facts(user, dataset_id)
+        facts = backend.service.datasets.facts(user, dataset_id)
         write = plan_spec if purpose == "plan" else evaluate_spec
         return write(
             dataset_id, facts, chosen_group(group, facts), batch or None, min_reads or None
@@ -98,4 +98,4 @@ async def suggest_spec(
 @router.delete("/{dataset_id}", status_code=204)
 async def delete_dataset(dataset_id: DatasetId, user: TheUser, backend: TheBackend) -> None:
     """Remove a dataset, unless an unfinished job needs it."""
-    await backend.slowly(backend.service.delete_dataset, user, dataset_id)
+    await backend.slowly(backend.service.datasets.delete, user, dataset_id)

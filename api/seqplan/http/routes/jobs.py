@@ -49,7 +49,7 @@ async def get_job(
     deadline = time.monotonic() + wait
     with backend.changes.of(job_id) as changed:
         while True:
-            job = await run_in_threadpool(backend.service.job, user, job_id)
+            job = await run_in_threadpool(backend.service.jobs.get, user, job_id)
             left = deadline - time.monotonic()
             if job.state.finished or left <= 0 or backend.changes.stopping:
                 return job
@@ -67,7 +67,7 @@ async def submit_job(
     ] = None,
 ) -> Job:
     """Queue a study. The body is its spec, in YAML or JSON."""
-    job = await backend.slowly(backend.service.submit, user, spec, idempotency_key or None)
+    job = await backend.slowly(backend.service.jobs.submit, user, spec, idempotency_key or None)
     backend.downloads.warm_up()
     response.headers["Location"] = f"{router.prefix}/{job.id}"
     return job
@@ -82,11 +82,11 @@ def list_jobs(
     offset: Offset = 0,
 ) -> Page[Job]:
     """Your jobs and those shared with the lab, newest first."""
-    return backend.service.jobs(user, limit, offset, state)
+    return backend.service.jobs.page(user, limit, offset, state)
 
 
 def _visible_job(job_id: JobId, user: TheUser, backend: TheBackend) -> Job:
-    return backend.service.job(user, job_id)
+    return backend.service.jobs.get(user, job_id)
 
 
 TheJob = Annotated[Job, Depends(_visible_job)]
@@ -98,7 +98,7 @@ async def follow_job(job: TheJob, request: Request, backend: TheBackend) -> Asyn
     with backend.changes.of(job.id) as changed, suppress(NotFoundError):
         sent = None
         while not backend.changes.stopping and (user := token_holder(request)):
-            job = await run_in_threadpool(backend.service.job, user, job.id)
+            job = await run_in_threadpool(backend.service.jobs.get, user, job.id)
             if job != sent:
                 yield (sent := job)
             if job.state.finished:
@@ -110,13 +110,13 @@ async def follow_job(job: TheJob, request: Request, backend: TheBackend) -> Asyn
 @router.get("/{job_id}/log")
 def get_log(job_id: JobId, user: TheUser, backend: TheBackend) -> Log:
     """What has happened to the job."""
-    return Log(events=backend.service.events(user, job_id))
+    return Log(events=backend.service.jobs.events(user, job_id))
 
 
 @router.post("/{job_id}/cancel")
 def cancel_job(job_id: JobId, user: TheUser, backend: TheBackend) -> Job:
     """Stop the job and keep its results."""
-    return backend.service.cancel(user, job_id)
+    return backend.service.jobs.cancel(user, job_id)
 
 
 @router.post("/{job_id}/extend", openapi_extra=takes(Extension, {"replicates": 40}))
@@ -124,13 +124,13 @@ async def extend_job(
     job: TheJob, body: Annotated[Extension, body_of(Extension)], user: TheUser, backend: TheBackend
 ) -> Job:
     """Raise the number of replicates. The present number resumes a cancelled or failed job."""
-    return await backend.slowly(backend.service.extend, user, job.id, body.replicates)
+    return await backend.slowly(backend.service.jobs.extend, user, job.id, body.replicates)
 
 
 @router.post("/{job_id}/rerun", status_code=202)
 async def rerun_job(job_id: JobId, response: Response, user: TheUser, backend: TheBackend) -> Job:
     """Queue a new job with the same spec and seed."""
-    job = await backend.slowly(backend.service.rerun, user, job_id)
+    job = await backend.slowly(backend.service.jobs.rerun, user, job_id)
     response.headers["Location"] = f"{router.prefix}/{job.id}"
     return job
 
@@ -140,11 +140,11 @@ def share_job(
     job: TheJob, body: Annotated[Sharing, body_of(Sharing)], user: TheUser, backend: TheBackend
 ) -> Job:
     """Let every user read the job's results, or stop that."""
-    return backend.service.share(user, job.id, body.shared)
+    return backend.service.jobs.share(user, job.id, body.shared)
 
 
 @router.delete("/{job_id}", status_code=204)
 async def delete_job(job_id: JobId, user: TheUser, backend: TheBackend) -> None:
     """Remove the job and its data."""
-    await backend.slowly(backend.service.delete, user, job_id)
+    await backend.slowly(backend.service.jobs.delete, user, job_id)
     await run_in_threadpool(backend.downloads.forget, job_id)

@@ -60,20 +60,20 @@ Send = Annotated[_Sender, Depends(_sender)]
 @router.get("/spec")
 def get_spec(job: TheJob, user: TheUser, backend: TheBackend) -> dict[str, Any]:
     """The spec with its seed and defaults filled in. It reruns the study."""
-    return backend.service.study(user, job.id).spec
+    return backend.service.jobs.study(user, job.id).spec
 
 
 @router.get("/spec.yaml", response_class=Response, responses=files.gives("yaml"))
 def get_spec_as_yaml(job: TheJob, user: TheUser, backend: TheBackend) -> Response:
     """The same spec as YAML."""
-    text = write_spec(backend.service.study(user, job.id).spec)
+    text = write_spec(backend.service.jobs.study(user, job.id).spec)
     return Response(text, headers=files.headers_for(job.name, "spec.yaml"))
 
 
 @router.get("/study")
 def get_study(job: TheJob, user: TheUser, backend: TheBackend) -> StudyOutline:
     """The scenarios and pipelines that the tables number, and the fields that vary."""
-    return outline(backend.service.study(user, job.id))
+    return outline(backend.service.jobs.study(user, job.id))
 
 
 @router.get("/answer")
@@ -150,7 +150,7 @@ async def ask_for_advice(
     download = await backend.slowly(backend.downloads.advice, user, job.id, body)
     await files.finished(download.written)
     advice = json.loads(download.path.read_bytes())
-    await backend.slowly(backend.service.keep_advice, user, job.id, advice)
+    await backend.slowly(backend.service.results.keep_advice, user, job.id, advice)
     return advice
 
 

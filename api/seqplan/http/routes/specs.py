@@ -86,7 +86,7 @@ def get_schema() -> dict[str, Any]:
 @router.post("/specs", openapi_extra=TAKES_SPEC)
 async def check_spec(spec: SpecBody, user: TheUser, backend: TheBackend) -> CheckedSpec:
     """Check a spec, and give it back as both JSON and YAML. Nothing is queued."""
-    study = await backend.slowly(backend.service.resolve, user, spec)
+    study = await backend.slowly(backend.service.jobs.resolve, user, spec)
     return CheckedSpec(
         spec=spec,
         yaml=await run_in_threadpool(write_spec, spec),
@@ -106,4 +106,4 @@ async def estimate(
 
     The time comes from running a sample of the study, unless `measure` is false.
     """
-    return await backend.slowly(backend.service.estimate, user, spec, measure)
+    return await backend.slowly(backend.service.jobs.estimate, user, spec, measure)

@@ -5,8 +5,8 @@ import numpy as np
 from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.compiled import kernel
 from seqplan_workers.models.gaussian_poisson.cells import Plane, measure
-from seqplan_workers.models.gaussian_poisson.cohort import Cohort
 from seqplan_workers.models.gaussian_poisson.population import Condition
+from seqplan_workers.models.gaussian_poisson.sampler import Sampler
 
 _REMEMBERED_CELLS = 600_000  # 29 MB, with their ingredients
 _ABSENT = -1
@@ -15,7 +15,7 @@ _ABSENT = -1
 class Columns:
     """A cohort's values under the latest condition, and the ingredients that serve any other."""
 
-    def __init__(self, cohort: Cohort) -> None:
+    def __init__(self, cohort: Sampler) -> None:
         self.cohort = cohort
         genes, samples = cohort.population.genes, len(cohort.numbers)
         self._capacity = _REMEMBERED_CELLS // samples

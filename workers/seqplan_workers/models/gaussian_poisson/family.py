@@ -8,9 +8,9 @@ import numpy as np
 
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.base import Draw
-from seqplan_workers.models.gaussian_poisson.cohort import Cohort, sample_numbers
 from seqplan_workers.models.gaussian_poisson.columns import Columns
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
+from seqplan_workers.models.gaussian_poisson.sampler import Sampler, sample_numbers
 from seqplan_workers.models.gaussian_poisson.samples import CohortSamples, ScreenedSamples
 from seqplan_workers.models.gaussian_poisson.screen import Screen
 
@@ -18,7 +18,7 @@ _MOST_BOUNDS = 6_000_000  # conditions × sizes × genes in one screen
 _MOST_CONDITIONS = 128
 
 
-class Plan(NamedTuple):
+class Member(NamedTuple):
     """What one scenario takes from its family."""
 
     condition: Condition
@@ -27,15 +27,15 @@ class Plan(NamedTuple):
 
 
 def draw_family(
-    population: Population, plans: Sequence[Plan], key: int
+    population: Population, members: Sequence[Member], key: int
 ) -> Iterator[tuple[int, Draw]]:
-    """Yield positions in `plans` with their draws, those of one condition in a row."""
-    training_sizes = _largest([plan.training for plan in plans])
-    test_sizes = _largest([plan.test for plan in plans])
-    training = Columns(Cohort(population, key, "training", sample_numbers(training_sizes)))
-    test = Columns(Cohort(population, key, "test", sample_numbers(test_sizes)))
+    """Yield positions in `members` with their draws, those of one condition in a row."""
+    training_sizes = _largest([plan.training for plan in members])
+    test_sizes = _largest([plan.test for plan in members])
+    training = Columns(Sampler(population, key, "training", sample_numbers(training_sizes)))
+    test = Columns(Sampler(population, key, "test", sample_numbers(test_sizes)))
     markers = np.arange(population.global_markers)
-    for together in _screened_together(plans, population.genes):
+    for together in _screened_together(members, population.genes):
         conditions, sizes, _ = zip(*together.values(), strict=True)
         screen = Screen(training.cohort, conditions, sizes)
         for position, plan in together.items():
@@ -46,11 +46,11 @@ def draw_family(
             yield position, Draw(samples, unseen, markers)
 
 
-def _screened_together(plans: Sequence[Plan], genes: int) -> Iterator[dict[int, Plan]]:
-    """Divide the plans, by position, into sets whose bounds fit in memory."""
-    together: dict[int, Plan] = {}
+def _screened_together(members: Sequence[Member], genes: int) -> Iterator[dict[int, Member]]:
+    """Divide the members, by position, into sets whose bounds fit in memory."""
+    together: dict[int, Member] = {}
     conditions, sizes = set(), set()
-    for position, plan in sorted(enumerate(plans), key=itemgetter(1)):
+    for position, plan in sorted(enumerate(members), key=itemgetter(1)):
         conditions.add(plan.condition)
         sizes.add(plan.training)
         bounds = len(conditions) * len(sizes) * genes

@@ -11,7 +11,7 @@ from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import Evaluation, class_sizes
 from seqplan_workers.models.base import DataModel, Draw, Inputs, Shape
-from seqplan_workers.models.gaussian_poisson.family import Plan, draw_family
+from seqplan_workers.models.gaussian_poisson.family import Member, draw_family
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
 from seqplan_workers.numerics.elementary import exps
 from seqplan_workers.spec.quantities import parse_reads
@@ -168,8 +168,8 @@ class GaussianPoisson(DataModel):
     def draw(
         cls, family: Sequence[Self], evaluation: Evaluation, key: int, inputs: Inputs
     ) -> Iterator[tuple[int, Draw]]:
-        plans = [_plan(model, evaluation) for model in family]
-        return draw_family(_population(family[0]), plans, key)
+        members = [_plan(model, evaluation) for model in family]
+        return draw_family(_population(family[0]), members, key)
 
     def describe(self) -> str:
         return (
@@ -204,6 +204,6 @@ def _population(model: GaussianPoisson) -> Population:
 
 
 @lru_cache(maxsize=4096)
-def _plan(model: GaussianPoisson, evaluation: Evaluation) -> Plan:
+def _plan(model: GaussianPoisson, evaluation: Evaluation) -> Member:
     sizes = evaluation.split(class_sizes(model.samples, model.class_share))
-    return Plan(model._condition(), *sizes)
+    return Member(model._condition(), *sizes)

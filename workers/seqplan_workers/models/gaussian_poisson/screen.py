@@ -12,8 +12,8 @@ from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.gaussian_poisson import enclosures
 from seqplan_workers.models.gaussian_poisson.cells import rough_cell_draws, rough_mixture
-from seqplan_workers.models.gaussian_poisson.cohort import Cohort
 from seqplan_workers.models.gaussian_poisson.population import Condition
+from seqplan_workers.models.gaussian_poisson.sampler import Sampler
 from seqplan_workers.numerics.rough import NORMAL_ERROR, NORMAL_REACH
 
 _TILE_CELLS = 250_000
@@ -25,7 +25,7 @@ class Screen:
     """Upper bounds on r² for conditions × class sizes, worked out when the first is asked for."""
 
     def __init__(
-        self, cohort: Cohort, conditions: Sequence[Condition], sizes: Sequence[ClassSizes]
+        self, cohort: Sampler, conditions: Sequence[Condition], sizes: Sequence[ClassSizes]
     ) -> None:
         self._whole_cohort = cohort
         self._conditions = list(dict.fromkeys(conditions))
@@ -53,7 +53,7 @@ class Screen:
 class _Runs:
     """The samples ordered by class, and cut into runs so that each size is made of whole runs."""
 
-    def __init__(self, cohort: Cohort, sizes: list[ClassSizes]) -> None:
+    def __init__(self, cohort: Sampler, sizes: list[ClassSizes]) -> None:
         self.sizes = np.array(sizes)
         most = self.sizes.max(axis=0)
         rows = [np.flatnonzero(cohort.numbers % 2 == label)[: most[label]] for label in (0, 1)]
@@ -120,7 +120,7 @@ def _bound_genes(
 class _Tile:
     """The rough draws of consecutive genes of one kind, as samples × genes."""
 
-    def __init__(self, cohort: Cohort, genes: range) -> None:
+    def __init__(self, cohort: Sampler, genes: range) -> None:
         self._cohort, self._genes = cohort, np.arange(genes.start, genes.stop)
         self._own, self.read_halvings = rough_cell_draws(cohort.starts[0], genes.start, len(genes))
 
@@ -148,7 +148,7 @@ def _tiles(borders: list[int], samples: int) -> Iterator[range]:
             yield range(start, min(start + width, end))
 
 
-def _kind(cohort: Cohort, condition: Condition) -> str:
+def _kind(cohort: Sampler, condition: Condition) -> str:
     """Choose the tightest enclosure that is valid for the condition."""
     if not condition.depths:
         return "latent"
@@ -160,12 +160,12 @@ def _kind(cohort: Cohort, condition: Condition) -> str:
     return "table" if _typical_mean(cohort, condition) < _DEEPEST_TABLED_MEAN else "proxy"
 
 
-def _typical_mean(cohort: Cohort, condition: Condition) -> float:
+def _typical_mean(cohort: Sampler, condition: Condition) -> float:
     low, _ = cohort.population.levels(condition.noise_sd, 0.0)
     return condition.depths[1] * math.exp(low.mean + low.own**2 / 2)
 
 
-def _log_error(cohort: Cohort, condition: Condition) -> float:
+def _log_error(cohort: Sampler, condition: Condition) -> float:
     """How far a rough log expression can be from the exact one, rounding included."""
     low, high = cohort.population.levels(condition.noise_sd, 0.0)
     size = abs(low.mean) + abs(high.mean) + 10 * (low.own + high.own) + _FURTHEST_LOG

@@ -12,7 +12,7 @@ from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes, Evaluation, class_sizes
 from seqplan_workers.models.base import DataModel, Draw, Inputs
 from seqplan_workers.models.negative_binomial.population import Depth, Population, sample_numbers
-from seqplan_workers.models.negative_binomial.sampling import Cohort, SequencedSamples
+from seqplan_workers.models.negative_binomial.sampling import Sampler, SequencedSamples
 from seqplan_workers.numerics.keys import derive_key
 
 
@@ -56,7 +56,7 @@ class GammaPoissonModel(DataModel):
         population = family[0].population(derive_key(key, cls.name))
         notes = {} if len(population.markers) else {"markers": "no DE genes"}
         training_sets, test_sets = zip(*(m._sample_sets(evaluation) for m in family), strict=True)
-        training, test = Cohort(population, training_sets), Cohort(population, test_sets)
+        training, test = Sampler(population, training_sets), Sampler(population, test_sets)
         depths = [model.depth() for model in family]
         for member in sorted(range(len(family)), key=depths.__getitem__):
             draw = Draw(

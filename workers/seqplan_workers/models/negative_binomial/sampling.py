@@ -14,7 +14,7 @@ _MOST_HELD_CELLS = 6_000_000  # 48 MB a matrix; a larger set is drawn again for 
 _CELLS_IN_CACHE = 32_768
 
 
-class Cohort:
+class Sampler:
     """Every sample that some scenarios need. It keeps their expression and their latest counts.
 
     Keeping changes no value, since every cell has its own address.
@@ -63,7 +63,7 @@ class Cohort:
 class SequencedSamples(Samples):
     """Some of a cohort's samples, at one depth."""
 
-    def __init__(self, cohort: Cohort, depth: Depth, samples: Indices) -> None:
+    def __init__(self, cohort: Sampler, depth: Depth, samples: Indices) -> None:
         self._cohort = cohort
         self._depth = depth
         self._samples = samples

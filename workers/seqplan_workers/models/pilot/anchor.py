@@ -51,7 +51,7 @@ class Validation:
             tested += np.bincount(truth, minlength=2)
         sizes = members.sum(axis=2).mean(axis=1)
         independent = np.minimum(
-            np.count_nonzero(cohort.unit_classes, axis=0), sizes / (1 - _HOLDOUT)
+            np.count_nonzero(cohort.donor_classes, axis=0), sizes / (1 - _HOLDOUT)
         )
         return cls(
             error=float(np.mean(wrong / np.maximum(tested, 1))),

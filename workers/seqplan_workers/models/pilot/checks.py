@@ -8,7 +8,7 @@ from seqplan_workers.arrays import Array, Floats, Labels
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.metrics.sampling_noise import RANGE, likely_range
 from seqplan_workers.models.pilot.anchor import Validation, reference_error
-from seqplan_workers.models.pilot.fitting import Fit
+from seqplan_workers.models.pilot.fitting import PilotFit
 from seqplan_workers.models.pilot.simulation import (
     Donors,
     Libraries,
@@ -26,7 +26,7 @@ _TEST = (40, 40)
 _CORRELATED_GENES = 64
 
 
-def fit_checks(fit: Fit, counts: Array, cohort: Cohort, key: int) -> dict[str, Array]:
+def fit_checks(fit: PilotFit, counts: Array, cohort: Cohort, key: int) -> dict[str, Array]:
     pilot = counts[np.ix_(cohort.rows, fit.genes.gene_ids)].astype(np.float64)
     simulated = _simulate(fit, cohort, cohort.sizes, Donors.of(cohort), key, "twin")
     # Evenly through the better-measured half, so that no one pathway sets the picture.
@@ -55,7 +55,7 @@ def _summaries(counts: Floats, labels: Labels, genes: Array) -> dict[str, Floats
     }
 
 
-def _errors(fit: Fit, pilot: Floats, cohort: Cohort, key: int) -> Floats:
+def _errors(fit: PilotFit, pilot: Floats, cohort: Cohort, key: int) -> Floats:
     """[estimate, low, high] of the reference classifier's balanced error, on log-CPM."""
     from scipy.special import betaincinv
 
@@ -79,7 +79,7 @@ def _errors(fit: Fit, pilot: Floats, cohort: Cohort, key: int) -> Floats:
 
 
 def _simulate(
-    fit: Fit, cohort: Cohort, sizes: ClassSizes, donors: Donors, key: int, part: str
+    fit: PilotFit, cohort: Cohort, sizes: ClassSizes, donors: Donors, key: int, part: str
 ) -> SimulatedSamples:
     tissue = Tissue(World(fit.genes, fit.worlds, key), sizes, donors, derive_key(key, part))
     libraries = Libraries(tissue, cohort.library_sizes.mean(), library_spread(cohort))

@@ -27,7 +27,7 @@ _HEADROOM = 1.0  # a gene may reach e times the most that the pilot saw of it
 
 
 @dataclass(frozen=True)
-class Fit:
+class PilotFit:
     """The model, and what the pilot said on the way to it."""
 
     genes: Genes
@@ -37,7 +37,7 @@ class Fit:
     least_p: float
 
 
-def fit_pilot(counts: Array, cohort: Cohort, key: int) -> Fit:
+def fit_pilot(counts: Array, cohort: Cohort, key: int) -> PilotFit:
     """Fit the cohort's rows of `counts`. Batches that coincide with the classes are left in."""
     if not cohort.separable:
         cohort = replace(cohort, batches=None)
@@ -59,7 +59,7 @@ def fit_pilot(counts: Array, cohort: Cohort, key: int) -> Fit:
     )
     validation = Validation.of(expression.values, cohort, random)
     worlds = anchor(candidates, genes, validation, random)
-    return Fit(genes, worlds, validation, evidence.signal_p, evidence.least_p)
+    return PilotFit(genes, worlds, validation, evidence.signal_p, evidence.least_p)
 
 
 def _genes(
@@ -70,7 +70,7 @@ def _genes(
     class_levels = expression.levels + np.array([[-share], [1 - share]]) * real.differences
     possible = weights[0] * variances_by_sigma(counting, class_levels[0])
     possible += weights[1] * variances_by_sigma(counting, class_levels[1])
-    degrees = min(contrasts.degrees, len(cohort.unit_classes) - 1)
+    degrees = min(contrasts.degrees, len(cohort.donor_classes) - 1)
     sigmas = moderated_sigmas(real.variances, degrees, expression.levels, possible)
     variances = weights @ look_up(counting.variance, sigmas, class_levels)
     spreads = SIGMAS[sigmas] * np.sqrt(weights @ look_up(counting.slope, sigmas, class_levels) ** 2)
@@ -126,7 +126,7 @@ def _loadings(real: Contrast, variances: Floats, reliabilities: Floats) -> Float
 def _class_steps(residuals: Floats, cohort: Cohort) -> int:
     """Half the log ratio of the classes' SDs, in steps of σ, as far as it exceeds chance."""
     log_sds = np.log(np.mean(residuals**2, axis=1) + 1e-9) / 2
-    donors = np.count_nonzero(cohort.unit_classes, axis=0)
+    donors = np.count_nonzero(cohort.donor_classes, axis=0)
     classes = [log_sds[cohort.labels == label] for label in (False, True)]
     means = [logs.mean() - np.log1p(-1 / len(logs)) / 2 for logs in classes]
     ratio = means[1] - means[0]
@@ -135,10 +135,10 @@ def _class_steps(residuals: Floats, cohort: Cohort) -> int:
 
 
 def _donor_correlation(residuals: Floats, reliabilities: Floats, cohort: Cohort) -> float:
-    sizes = cohort.unit_classes.sum(axis=1)
+    sizes = cohort.donor_classes.sum(axis=1)
     if sizes.max() == 1:
         return 0.0
-    sums = np.eye(len(sizes))[:, cohort.units] @ residuals
+    sums = np.eye(len(sizes))[:, cohort.donors] @ residuals
     squares = np.sum(residuals**2) + 1e-12
     correlation = (np.sum(sums**2) / squares - 1) * sizes.sum() / np.sum(sizes * (sizes - 1))
     return float(np.clip(correlation / reliabilities.mean(), 0, 1))

@@ -47,7 +47,7 @@ class Donors:
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
         """Follow the pilot's usual donor."""
-        given = cohort.unit_classes
+        given = cohort.donor_classes
         return cls(round(float(np.median(given[given > 0]))), cohort.paired)
 
     def number(self, addresses: Indices) -> Indices:

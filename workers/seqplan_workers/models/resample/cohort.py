@@ -53,25 +53,25 @@ class Cohort:
         return count_classes(self.labels)
 
     @property
-    def units(self) -> Indices:
+    def donors(self) -> Indices:
         """Number what is independent: each donor, or without groups each sample."""
         return np.arange(len(self.rows)) if self.groups is None else self.groups
 
     @cached_property
-    def unit_classes(self) -> Array:
-        """Unit × class: how many samples."""
-        return cross_table(self.units, self.labels)
+    def donor_classes(self) -> Array:
+        """Donor × class: how many samples."""
+        return cross_table(self.donors, self.labels)
 
     @property
-    def donors(self) -> ClassSizes:
-        """How many units give samples of each class."""
-        negatives, positives = np.count_nonzero(self.unit_classes, axis=0).tolist()
+    def class_donors(self) -> ClassSizes:
+        """How many donors give samples of each class."""
+        negatives, positives = np.count_nonzero(self.donor_classes, axis=0).tolist()
         return negatives, positives
 
     @property
     def paired(self) -> bool:
         """Whether most donors give samples of both classes."""
-        return bool(self.unit_classes.all(axis=1).mean() > 0.5)
+        return bool(self.donor_classes.all(axis=1).mean() > 0.5)
 
     @property
     def separable(self) -> bool:
@@ -97,15 +97,15 @@ class Cohort:
         A donor with both classes trades labels among its own samples of one batch. Any other
         donor trades its label whole, with donors from the same batches.
         """
-        units = self.units
-        batches = np.zeros_like(units) if self.batches is None else self.batches
-        unit_batches = np.zeros((len(self.unit_classes), batches.max() + 1), dtype=bool)
-        unit_batches[units, batches] = True
-        mixed = self.unit_classes.min(axis=1) > 0
-        blocks = np.where(mixed, -1, number([row.tobytes() for row in unit_batches]))
-        traded_whole = _permute_within(self.unit_classes[:, 1] > 0, blocks, random)
-        traded_inside = _permute_within(self.labels, units * (batches.max() + 1) + batches, random)
-        return replace(self, labels=np.where(mixed[units], traded_inside, traded_whole[units]))
+        donors = self.donors
+        batches = np.zeros_like(donors) if self.batches is None else self.batches
+        donor_batches = np.zeros((len(self.donor_classes), batches.max() + 1), dtype=bool)
+        donor_batches[donors, batches] = True
+        mixed = self.donor_classes.min(axis=1) > 0
+        blocks = np.where(mixed, -1, number([row.tobytes() for row in donor_batches]))
+        traded_whole = _permute_within(self.donor_classes[:, 1] > 0, blocks, random)
+        traded_inside = _permute_within(self.labels, donors * (batches.max() + 1) + batches, random)
+        return replace(self, labels=np.where(mixed[donors], traded_inside, traded_whole[donors]))
 
 
 class CohortModel(DataModel):
@@ -147,7 +147,7 @@ def cohort_of(
         batches=None if batch is None else _column_codes(facts, rows, "batch", batch),
         dropped=tuple(facts.samples[row] for row in np.flatnonzero(sizes < least)),
     )
-    _require_enough(facts, cohort.donors, "group", f"values of {group!r}")
+    _require_enough(facts, cohort.class_donors, "group", f"values of {group!r}")
     return cohort
 
 

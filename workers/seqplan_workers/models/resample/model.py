@@ -83,7 +83,7 @@ class Resample(CohortModel):
             raise SpecError(Problem("data.samples", message))
         trials = 1 if cohort.groups is None else _TRIAL_SPLITS
         splits = [self._split(cohort, evaluation, derive_key(0, trial)) for trial in range(trials)]
-        donors = np.mean([len(np.unique(cohort.units[training])) for training, _ in splits])
+        donors = np.mean([len(np.unique(cohort.donors[training])) for training, _ in splits])
         used = cohort.take(np.concatenate(splits[0]))
         return Shape(
             genes=facts.genes,
@@ -91,7 +91,7 @@ class Resample(CohortModel):
             test=_mean_sizes(cohort, [test for _, test in splits]),
             reads=float(np.minimum(cohort.library_sizes, self.reads or np.inf).mean()),
             donors=None if cohort.groups is None else round(donors),
-            class_donors=None if cohort.groups is None else used.donors,
+            class_donors=None if cohort.groups is None else used.class_donors,
         )
 
     def family(self) -> Hashable:

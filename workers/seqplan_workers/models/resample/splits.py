@@ -22,7 +22,7 @@ def stratified_split(
     The strata are the donors of class 0, of class 1 and of both. Equal streams give nested
     training sets for different `samples`.
     """
-    present = cohort.unit_classes > 0
+    present = cohort.donor_classes > 0
     strata = np.where(present.all(axis=1), 2, present[:, 1])
     order = random.permutation(len(strata))
     available = np.bincount(strata, minlength=3)
@@ -34,7 +34,7 @@ def stratified_split(
         trains[order[strata[order] == stratum][:count]] = True
     if present[trains].sum(axis=0).min() < _FEWEST_TO_TRAIN:
         raise _too_few(samples)
-    return np.flatnonzero(trains[cohort.units]), np.flatnonzero(~trains[cohort.units])
+    return np.flatnonzero(trains[cohort.donors]), np.flatnonzero(~trains[cohort.donors])
 
 
 def matched_split(
@@ -45,14 +45,14 @@ def matched_split(
     Batch then says nothing about class: whatever a classifier makes of it, its expected
     balanced error from that alone is one half.
     """
-    units = cohort.units
+    donors = cohort.donors
     for _ in range(_MATCHING_ATTEMPTS if cohort.separable else 0):
-        turns = random.permutation(len(cohort.unit_classes))[units]
-        pairs = _pairs(cohort, np.arange(len(units)), turns)
+        turns = random.permutation(len(cohort.donor_classes))[donors]
+        pairs = _pairs(cohort, np.arange(len(donors)), turns)
         test = pairs[: max(len(pairs) - _kept(len(pairs), holdout), 1)].ravel()
         # New turns, or the samples that could not be matched early would always be trained on.
-        turns = random.permutation(len(cohort.unit_classes))[units]
-        training = _pairs(cohort, np.flatnonzero(~np.isin(units, units[test])), turns)
+        turns = random.permutation(len(cohort.donor_classes))[donors]
+        training = _pairs(cohort, np.flatnonzero(~np.isin(donors, donors[test])), turns)
         if samples is not None:
             training = training[: _kept(samples / 2, holdout)]
         if len(training) >= _FEWEST_TO_TRAIN:

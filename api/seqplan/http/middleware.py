@@ -1,0 +1,86 @@
+"""What every request passes through: the limit on its body, safe headers, the log and metrics."""
+
+import logging
+import time
+
+from pydantic import ByteSize
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from seqplan.http.metrics import Metrics
+
+MAX_BODY = ByteSize(10**6)  # of anything but an upload
+
+_POLICY = (
+    "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+# Swagger UI starts from an inline script. Its page holds no text of any user.
+_DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+
+logger = logging.getLogger("seqplan.requests")
+
+
+class Middleware:
+    def __init__(self, app: ASGIApp, metrics: Metrics, max_upload: ByteSize) -> None:
+        self._app = app
+        self._metrics = metrics
+        self._max_upload = max_upload
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        start, status = time.perf_counter(), 500
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                _add_safe_headers(MutableHeaders(scope=message), scope["path"])
+            await send(message)
+
+        # Files are sent whole: Starlette would refuse a bad range in plain text.
+        scope["headers"] = [header for header in scope["headers"] if header[0] != b"range"]
+        limit = self._max_upload if scope["path"] == "/v1/datasets" else MAX_BODY
+        try:
+            await self._app(scope, _limited(scope, receive, limit), send_with_headers)
+        finally:
+            self._record(scope, status, time.perf_counter() - start)
+
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+        # The route's pattern, not the URL, in which someone may have put a token by mistake.
+        route = scope.get("route")
+        call = f"{scope['method']} {route.path}" if route and status != 405 else "other"
+        self._metrics.count_request(call, status, seconds)
+        if scope["method"] not in ("GET", "HEAD") or status >= 400:
+            facts = {"status": status, "seconds": round(seconds, 3), **scope.get("state", {})}
+            known = scope.get("path_params", {}) if status < 400 else {}
+            logger.info(call, extra=facts | {k: known[k] for k in known if k.endswith("_id")})
+
+
+def _add_safe_headers(headers: MutableHeaders, path: str) -> None:
+    headers["Content-Security-Policy"] = _DOCS_POLICY if path == "/docs" else _POLICY
+    headers["Accept-Ranges"] = "none"
+    headers["X-Content-Type-Options"] = "nosniff"
+    headers["Referrer-Policy"] = "no-referrer"
+    headers.setdefault("Cache-Control", "no-store" if path.startswith("/v1/") else "no-cache")
+
+
+def _limited(scope: Scope, receive: Receive, limit: ByteSize) -> Receive:
+    """Starlette's own limit answers in plain text, without the limit, even in place of a 401."""
+    received = 0
+
+    def check(size: int) -> None:
+        if size > limit:
+            stated = limit.human_readable(decimal=True, separator=" ")
+            advice = "" if limit is MAX_BODY else " Compress the files with gzip."
+            raise HTTPException(413, f"The request is larger than the limit of {stated}.{advice}")
+
+    async def receive_within_limit() -> Message:
+        nonlocal received
+        check(int(Headers(scope=scope).get("content-length", 0)))
+        message = await receive()
+        received += len(message.get("body", b""))
+        check(received)
+        return message
+
+    return receive_within_limit

@@ -1,1 +1,0 @@
-"""The calls that make up `Service`, by subject."""

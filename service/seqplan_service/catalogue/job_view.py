@@ -1,0 +1,142 @@
+"""A job's results as tables, figures and downloads read them, from any process."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from seqplan_service.catalogue import documents, jobs, progress
+from seqplan_service.catalogue.database import Database
+from seqplan_service.settings import ServiceSettings
+from seqplan_service.store.groups import decode_prepared
+from seqplan_service.store.job_group import header_files, result_files
+from seqplan_service.store.paths import prepared_path
+from seqplan_service.store.redaction import Redacted
+from seqplan_service.store.storage import Storage, open_storage
+from seqplan_service.views import State
+from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.models.base import Prepared
+
+_NAMING_NO_SAMPLE = ("classes", "confounders", "suggested_group")  # of a dataset's description
+# Every reader loads the whole index, which would cost more than it saves on thousands of matrices.
+_MOST_INDEXED_GROUPS = 500
+
+
+class JobView:
+    """The `JobResults` of a job in the catalogue, fixed at the moment when it is opened."""
+
+    def __init__(self, database: Database, storage: Storage, job_id: str, with_data: bool) -> None:
+        with database.read() as connection:
+            job = jobs.get(connection, job_id)
+            self.committed = progress.load(connection, storage, job_id)
+            self.groups = progress.groups(connection, job_id)
+            self._documents = documents.all_but_study(connection, job_id)
+        if job.datasets and not with_data:
+            self.committed = Redacted(**vars(self.committed))
+        self._with_data = with_data
+        self.job_id = job_id
+        self.revision = job.revision
+        self.study = self.committed.study
+        self.complete = job.state is State.SUCCEEDED
+        self.versions: Mapping[str, str] = json.loads(self._documents["versions"])
+        self.advice: Mapping[str, Any] | None = json.loads(self._documents.get("advice", "null"))
+
+    def values(self, metric: str) -> Floats:
+        return self.committed.read("values", metric=self.study.metrics.index(metric))
+
+    def status(self, metric: str) -> Array:
+        return self.committed.read("status", metric=self.study.metrics.index(metric))
+
+    def recovered(self) -> Array:
+        return self.committed.read("recovered")
+
+    def chosen(self) -> Array:
+        return self.committed.read("chosen")
+
+    def notes(self) -> Mapping[tuple[int, int], Counter[str]]:
+        return self._tallies
+
+    def prepared(self, name: str) -> Prepared | None:
+        path = prepared_path(name)
+        if path not in self.groups:
+            return None
+        with self.committed.storage.group(f"{self.committed.path}/{path}") as group:
+            return decode_prepared(group)
+
+    def dataset_description(self, dataset_id: str) -> Mapping[str, Any]:
+        description = json.loads(self._documents[f"description/{dataset_id}"])
+        if self._with_data:
+            return description
+        return {name: description[name] for name in _NAMING_NO_SAMPLE}
+
+    def gene_names(self, dataset_id: str) -> list[str]:
+        return json.loads(self._documents[f"genes/{dataset_id}"])
+
+    @cached_property
+    def _tallies(self) -> dict[tuple[int, int], Counter[str]]:
+        tallies: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+        for rows in self.committed.blocks() if self.committed.has_notes else ():
+            notes = self.committed.read("notes", rows)
+            for scenario, pipeline in np.argwhere((notes != "").any(axis=0)).tolist():
+                tallies[scenario, pipeline].update(filter(None, notes[:, scenario, pipeline]))
+        return dict(tallies)
+
+
+@dataclass(frozen=True)
+class ResultsSource:
+    """The picklable way to a job's results. It may hold S3 keys, so it stays on this machine."""
+
+    settings: ServiceSettings
+    job_id: str
+    revision: int  # when it was made; what it opens is at least as new
+    with_data: bool  # whether the reader may see the samples of the job's datasets
+
+    def open(self) -> JobView:
+        with closing(Database(self.settings.catalogue_file)) as database:
+            return JobView(database, open_storage(self.settings), self.job_id, self.with_data)
+
+    def export(self, folder: Path) -> None:
+        """Write the job's whole group into a folder, with all that is committed so far."""
+        view = self.open()
+        committed, storage = view.committed, view.committed.storage
+        header = header_files(view.study, view.versions, self.with_data)
+        groups = view.groups if self.with_data else {}
+        copied = (
+            {name: storage.read(f"{committed.path}/{name}")}
+            for name in _files_of(groups, storage.sizes(committed.path) if groups else ())
+        )
+        for files in chain([header], result_files(committed, committed.blocks()), copied):
+            for name, content in files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+        if len(groups) <= _MOST_INDEXED_GROUPS:
+            _consolidate(folder)
+
+
+def _consolidate(folder: Path) -> None:
+    """Index the metadata, as xarray expects. Only a copy gets this: in the store it would go stale.
+
+    `zarr.consolidate_metadata` would do the same, after a millisecond's parsing for each array.
+    """
+    nodes = {
+        file.parent.relative_to(folder).as_posix(): json.loads(file.read_bytes())
+        for file in sorted(folder.rglob("zarr.json"))
+    }
+    index = {"kind": "inline", "must_understand": False, "metadata": nodes}
+    root = nodes.pop(".") | {"consolidated_metadata": index}
+    (folder / "zarr.json").write_text(json.dumps(root))
+
+
+def _files_of(groups: Collection[str], files: Iterable[str]) -> Iterator[str]:
+    """Yield the files of wholly written groups, and those that describe the groups above them."""
+    above = {f"{up}/zarr.json" for group in groups for up in PurePosixPath(group).parents[:-1]}
+    for file in files:
+        if file in above or any(str(up) in groups for up in PurePosixPath(file).parents):
+            yield file

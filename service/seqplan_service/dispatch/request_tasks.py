@@ -1,0 +1,125 @@
+"""Work that a request waits for, and that no job keeps. It takes its turn like any other."""
+
+import asyncio
+import uuid
+from collections import deque
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from seqplan_service.dispatch import work
+from seqplan_service.dispatch.inputs import StudyInputs
+from seqplan_service.dispatch.lanes import Lane, Lanes, lanes_of
+from seqplan_service.dispatch.pool import Pool
+from seqplan_service.dispatch.tasks import Demand, Task, TaskError
+from seqplan_service.errors import UnavailableError
+from seqplan_service.store.pieces import Piece
+from seqplan_workers.engine.bundle import Bundle
+from seqplan_workers.engine.counts import Counts, CountsPart
+from seqplan_workers.models.base import Prepared
+from seqplan_workers.outcomes import Outcomes
+from seqplan_workers.spec.study import Study
+
+_MOST_SECONDS_WITHOUT_WORKERS = 30
+_TIMED_LANES = 8
+
+
+class RequestTasks(Demand):
+    """One request's use of the workers, for one study."""
+
+    def __init__(self, pool: Pool, owner: str, study: Study, inputs: StudyInputs) -> None:
+        self.owner = owner
+        self._pool, self._study, self._inputs = pool, study, inputs
+        self._tasks: deque[Task] = deque()
+        self._lanes: Lanes | None = None
+        self._results: list[Any] = []
+        self._error: Exception | None = None
+        self._news = asyncio.Event()
+
+    async def counts(
+        self, scenario: int, replicate: int, part: CountsPart, genes: list[int] | None
+    ) -> Counts:
+        await self._prepare([scenario])
+        arguments = (work.narrowed(self._study, scenario), replicate, part, genes)
+        inputs = self._inputs.of([scenario])
+        return (await self._run([Task(work.counts, arguments, inputs, "counts", self._keep)]))[0]
+
+    async def outcomes(self, scenario: int, pipelines: list[int], replicates: range) -> Outcomes:
+        await self._prepare([scenario])
+        seconds = self._pool.bundle_seconds
+        self._lanes = Lanes(self._study, self._inputs, seconds, self._keep, pipelines)
+        self._lanes.add([(scenario, replicates.start, replicates.stop)])
+        pieces: list[Piece] = await self._until(
+            lambda pieces: sum(piece.stop - piece.start for piece in pieces) == len(replicates)
+        )
+        parts = [vars(piece.outcomes) for piece in sorted(pieces, key=attrgetter("start"))]
+        return Outcomes(**{name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
+
+    async def replicate_seconds(self) -> float:
+        """Measure one replicate of the whole grid, from lanes of every size among its own."""
+        scenarios = range(len(self._study.scenarios))
+        lanes = lanes_of(self._study, ((scenario, 0, 1) for scenario in scenarios))
+        lanes.sort(key=self._size)
+        picks = np.unique(np.linspace(0, len(lanes) - 1, _TIMED_LANES).round().astype(int))
+        await self._prepare([scenario for pick in picks for scenario in lanes[pick].scenarios])
+        timed = dict(await self._run([self._timing(lanes[pick]) for pick in picks]))
+        rates = [timed[lanes[pick]] / self._size(lanes[pick]) for pick in picks]
+        sizes = [self._size(lane) for lane in lanes]
+        return float(np.interp(range(len(lanes)), picks, rates) @ sizes)
+
+    def next_task(self, threads: int) -> Task | None:
+        if self._tasks:
+            return self._tasks.popleft()
+        return self._lanes.next_task(threads) if self._lanes else None
+
+    def fail(self, error: Exception) -> None:
+        self._error = UnavailableError(str(error)) if isinstance(error, TaskError) else error
+        self._news.set()
+
+    def _size(self, lane: Lane) -> int:
+        shapes = (self._study.scenarios[scenario].shape for scenario in lane.scenarios)
+        return sum(shape.genes * sum(shape.training) for shape in shapes)
+
+    def _timing(self, lane: Lane) -> Task:
+        return Task(
+            work.time_replicate,
+            (Bundle.of(self._study, lane.scenarios, range(1)),),
+            self._inputs.of(lane.scenarios),
+            f"a trial of scenario {lane.scenarios[0]}",
+            lambda seconds: self._keep((lane, seconds)),
+        )
+
+    async def _prepare(self, scenarios: Sequence[int]) -> None:
+        def use(name: str, prepared: Prepared) -> None:
+            self._inputs.use(name, uuid.uuid4().hex, lambda: prepared)
+            self._keep(name)
+
+        names = self._inputs.missing_for(scenarios)
+        await self._run([self._inputs.preparing(name, use) for name in names])
+
+    async def _run(self, tasks: list[Task]) -> list[Any]:
+        self._tasks += tasks
+        return await self._until(lambda results: len(results) == len(tasks))
+
+    def _keep(self, result: Any) -> None:
+        self._results.append(result)
+        self._news.set()
+
+    async def _until(self, enough: Callable[[list[Any]], bool]) -> list[Any]:
+        self._results = []
+        self._pool.add(self)
+        try:
+            while not enough(self._results):
+                try:
+                    await asyncio.wait_for(self._news.wait(), _MOST_SECONDS_WITHOUT_WORKERS)
+                except TimeoutError:
+                    if problem := self._pool.link.problem:
+                        raise UnavailableError(f"This needs a worker. {problem}") from None
+                self._news.clear()
+                if self._error:
+                    raise self._error
+            return self._results
+        finally:
+            self._pool.withdraw(self)

@@ -1,0 +1,1 @@
+"""What a job means: typed facts, read once from its tables."""

@@ -1,0 +1,120 @@
+"""Finding one's way in a grid of scenarios: what to show, and what to hold fixed or average."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from seqplan_service.findings.axes import ANY, Axis, level_in, study_axes
+from seqplan_service.render.wording import counted, listed
+from seqplan_service.tables.memoize import memoized
+from seqplan_service.tables.source import JobResults
+from seqplan_service.tables.summary import summarise
+from seqplan_workers.arrays import Array, Indices
+from seqplan_workers.spec.study import Scenario, Study
+
+
+def is_shuffled(scenario: Scenario) -> bool:
+    return scenario.fields.get("labels") == "shuffled"
+
+
+def is_batch_matched(scenario: Scenario) -> bool:
+    return scenario.fields.get("matching") == "batch"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The scenarios that have results, without the controls of a dataset."""
+
+    study: Study
+    included: Array  # by scenario
+    axes: dict[str, Axis]
+    focus: int  # the scenario that the answer is about
+
+    @property
+    def conditions(self) -> list[Axis]:
+        """The axes that describe the world, where samples and reads describe the design."""
+        return [axis for name, axis in self.axes.items() if name not in ("samples", "reads")]
+
+    @property
+    def averages(self) -> bool:
+        """Whether the study is a benchmark over many conditions, where no single one is typical."""
+        return len(self.conditions) > 1 and "reads" not in self.axes and not self.study.datasets
+
+    @property
+    def model(self) -> str:
+        return self.study.scenarios[self.focus].settings["model"]
+
+    def averaged(self) -> list[str]:
+        """The axes that the answer averages over."""
+        return [axis.name for axis in self.conditions] if self.averages else []
+
+    def held_level(self, axis: Axis) -> int:
+        level = int(axis.level_of[self.focus])
+        return axis.preferred[0] if level == ANY else level
+
+    def where(self, levels: Mapping[str, int] | None = None, free: Collection[str] = ()) -> Indices:
+        """The scenarios at these levels, at any level of the free axes, and else at the focus."""
+        mask, levels = self.included.copy(), levels or {}
+        for name, axis in self.axes.items():
+            if name in levels or name not in free:
+                level = levels.get(name, self.held_level(axis))
+                mask &= (axis.level_of == level) | (axis.level_of == ANY)
+        return np.flatnonzero(mask)
+
+    def held(self, varied: Collection[str] = ()) -> list[str]:
+        """Name the levels of the other axes, such as ["180 samples", "correlation 0.8"]."""
+        others = [axis for name, axis in self.axes.items() if name not in varied]
+        return [axis.levels[self.held_level(axis)].phrase for axis in others]
+
+    def context(self, shown: Collection[str] = (), free: Collection[str] = ()) -> str:
+        """Say in sentences what is held fixed and what is averaged."""
+        held = self.held([*shown, *free])
+        mixed = [self.axes[name] for name in free if name in self.axes and name not in shown]
+        over = [f"{axis.title} ({counted(len(axis.levels), 'value')})" for axis in mixed]
+        along = [
+            f"Changing along with {axis.title}: {listed(axis.followers)}."
+            for name, axis in self.axes.items()
+            if name in shown and axis.followers and axis.levels[0].number is not None
+        ]
+        return " ".join(
+            along
+            + ([f"Held at {listed(held)}."] if held else [])
+            + ([f"Averaged over {listed(over)}."] if over else [])
+        )
+
+    def describe(self, scenario: int) -> str:
+        """Name one scenario by its levels, or by its size if it is the only one."""
+        levels = [(axis, axis.level_of[scenario]) for axis in self.axes.values()]
+        phrases = [axis.levels[level].phrase for axis, level in levels if level != ANY]
+        if "samples" not in self.axes:
+            phrases.insert(
+                0, level_in(self.study, self.study.scenarios[scenario], "samples").phrase
+            )
+        return ", ".join(phrases)
+
+
+@memoized
+def grid_of(results: JobResults) -> Grid | None:
+    """Return None until some scenario has a value of the first metric."""
+    study = results.study
+    ready = summarise(results, study.metrics[0]).count.sum(axis=1) > 0
+    is_control = np.array([is_shuffled(s) or is_batch_matched(s) for s in study.scenarios])
+    included = ready & ~is_control if (ready & ~is_control).any() else ready
+    if not included.any():
+        return None
+    axes = study_axes(study, included)
+    design = (results.advice or {}).get("design")
+    focus = (
+        design["scenario"] if design and included[design["scenario"]] else _usual(axes, included)
+    )
+    return Grid(study, included, {axis.name: axis for axis in axes}, focus)
+
+
+def _usual(axes: list[Axis], included: Array) -> int:
+    """The largest and deepest design, at the model's default or middle conditions."""
+    left = included
+    for axis in sorted(axes, key=lambda axis: axis.name in ("samples", "reads")):
+        narrowed = (left & np.isin(axis.level_of, (level, ANY)) for level in axis.preferred)
+        left = next(mask for mask in narrowed if mask.any())
+    return int(left.argmax())

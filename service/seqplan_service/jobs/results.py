@@ -1,0 +1,102 @@
+"""A job's results, its count matrices and the advice given on it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from seqplan_service.catalogue import documents, jobs, progress
+from seqplan_service.catalogue.database import Database
+from seqplan_service.catalogue.job_view import ResultsSource
+from seqplan_service.dispatch.dispatcher import Dispatcher, require_same_science
+from seqplan_service.dispatch.inputs import StudyInputs
+from seqplan_service.dispatch.request_tasks import RequestTasks
+from seqplan_service.errors import ForbiddenError, NotFoundError
+from seqplan_service.jobs.access import visible_job
+from seqplan_service.settings import ServiceSettings
+from seqplan_service.store.groups import decode_counts
+from seqplan_service.store.paths import counts_path, job_path
+from seqplan_service.store.storage import Storage
+from seqplan_service.views import Job, State, User
+from seqplan_workers.engine.counts import Counts, CountsPart
+from seqplan_workers.outcomes import Outcomes
+
+
+class Results:
+    def __init__(
+        self,
+        settings: ServiceSettings,
+        database: Database,
+        storage: Storage,
+        dispatcher: Dispatcher,
+    ) -> None:
+        self._settings, self._database, self._storage = settings, database, storage
+        self._dispatcher = dispatcher
+
+    def source(self, user: User, job_id: str) -> ResultsSource:
+        with self._database.read() as connection:
+            job = visible_job(connection, user, job_id)
+        return ResultsSource(self._settings, job_id, job.revision, _may_see_samples(user, job))
+
+    def counts(
+        self,
+        user: User,
+        job_id: str,
+        scenario: int,
+        replicate: int,
+        part: CountsPart = "study",
+        genes: Sequence[int] | None = None,
+    ) -> Counts:
+        """Return a replicate's matrix: from the store if it is kept there, or else drawn again."""
+        with self._database.read() as connection:
+            job = visible_job(connection, user, job_id)
+            if not _may_see_samples(user, job):
+                raise ForbiddenError("Sharing a job shares its results, but not its dataset.")
+            _require_index("scenario", scenario, job.scenarios)
+            done = progress.done(connection, job_id, scenario)
+            planned = done if job.state is State.SUCCEEDED else job.replicates
+            _require_index("replicate", replicate, planned)
+            path = counts_path(scenario, replicate)
+            is_kept = path in progress.groups(connection, job_id)
+        if is_kept and part == "study" and genes is None:
+            with self._storage.group(f"{job_path(job_id)}/{path}") as group:
+                return decode_counts(group)
+        require_same_science(job, "drawn again")
+        columns = None if genes is None else list(genes)
+        drawing = self._request_tasks(user, job).counts(scenario, replicate, part, columns)
+        return self._dispatcher.wait_for(drawing)
+
+    def confirm(
+        self, user: User, job_id: str, scenario: int, pipelines: Sequence[int], replicates: range
+    ) -> Outcomes:
+        """Run replicates of one scenario on the workers, and store nothing."""
+        with self._database.read() as connection:
+            job = visible_job(connection, user, job_id)
+        require_same_science(job, "confirmed on fresh replicates")
+        running = self._request_tasks(user, job).outcomes(scenario, list(pipelines), replicates)
+        return self._dispatcher.wait_for(running)
+
+    def keep_advice(self, user: User, job_id: str, advice: Mapping[str, Any]) -> None:
+        """Keep advice for the job's report. A colleague's question leaves the report as it is."""
+        with self._database.write() as connection:
+            owner = visible_job(connection, user, job_id).owner
+            if user.acts_for(owner) and documents.put(
+                connection, job_id, "advice", json.dumps(advice)
+            ):
+                jobs.update(connection, job_id)
+        self._dispatcher.announce(job_id)
+
+    def _request_tasks(self, user: User, job: Job) -> RequestTasks:
+        with self._database.read() as connection:
+            study, groups = documents.study(connection, job.id), progress.groups(connection, job.id)
+        inputs = StudyInputs(self._database, self._storage, study)
+        inputs.use_stored(job_path(job.id), groups)
+        return RequestTasks(self._dispatcher.pool, user.name, study, inputs)
+
+
+def _may_see_samples(user: User, job: Job) -> bool:
+    return not job.datasets or user.acts_for(job.owner)
+
+
+def _require_index(kind: str, index: int, count: int) -> None:
+    if not 0 <= index < count:
+        raise NotFoundError(f"There is no {kind} {index}: they are numbered 0 to {count - 1}.")

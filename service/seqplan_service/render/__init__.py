@@ -1,0 +1,1 @@
+"""Sentences, figures and the PDF, made from findings."""

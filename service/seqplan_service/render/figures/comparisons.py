@@ -1,0 +1,106 @@
+"""Pipelines side by side, one on each row: scores, paired differences and ranks."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from seqplan_service.findings.leaderboard import Leaderboard, overall_ranks
+from seqplan_service.render.figures import pipeline_styles as styles
+from seqplan_service.render.figures.chart import (
+    GREY,
+    Chart,
+    Figure,
+    Look,
+    Panel,
+    Rule,
+    Scale,
+    Series,
+    metric_scale,
+)
+from seqplan_service.render.figures.curves import baseline_rules, rank_scale
+from seqplan_service.render.wording import counted, is_share, metric_title
+from seqplan_service.tables.source import JobResults
+from seqplan_service.tables.summary import summarise
+from seqplan_workers.arrays import Floats
+
+_MOST_ROWS = 16
+_ROW_HEIGHT = 0.21
+
+
+def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
+    title, whiskers = metric_title(board.metric), "with two standard errors either side"
+    if results.study.datasets:
+        band = f" The bar {styles.range_meaning(board)}."
+    else:
+        band = "" if board.grid.averages else " The bar holds nine in ten replicates."
+    caption = f"Mean {title} of each pipeline, {whiskers}.{band}"
+    yield Figure("pipelines", caption, partial(_scores, results, board))
+    if len(board.order) > 1:
+        caption = (
+            f"Difference in {title} from “{styles.title(board, board.leader)}” on the same "
+            f"replicates, {whiskers}. A whisker that crosses zero is too close to call."
+        )
+        yield Figure("differences", caption, partial(_differences, board))
+        caption = f"Mean rank of each pipeline, {whiskers}. The highest is best."
+        yield Figure("ranks", caption, partial(_ranks, results, board))
+
+
+def _scores(results: JobResults, board: Leaderboard) -> Chart:
+    grid, metric, estimate = board.grid, board.metric, board.estimate
+    band = np.stack([estimate.low, estimate.high])
+    if not grid.study.datasets and not grid.averages:
+        summary = summarise(results, metric)
+        band = np.stack([summary.q05[grid.focus], summary.q95[grid.focus]])
+    x = metric_scale(metric)
+    rules, context = baseline_rules(board, "x"), grid.context(free=grid.averaged())
+    return _rows(board, board.order, estimate.mean, estimate.se, x, context, rules, band)
+
+
+def _differences(board: Leaderboard) -> Chart:
+    grid, name = board.grid, f"difference in {metric_title(board.metric)}"
+    x = Scale(f"{name} (percentage points)", "points") if is_share(board.metric) else Scale(name)
+    values = board.difference, board.difference_se
+    context = grid.context(free=grid.averaged())
+    return _rows(board, board.order[1:], *values, x, context, [Rule("x", 0)])
+
+
+def _ranks(results: JobResults, board: Leaderboard) -> Chart:
+    scenarios, ranks = overall_ranks(results)
+    order = sorted(board.order, key=lambda pipeline: -np.nan_to_num(ranks.mean[pipeline]))
+    metrics = counted(len(results.study.metrics), "metric")
+    context = f"Averaged over {counted(scenarios, 'scenario')} and {metrics}."
+    x = rank_scale(board.grid)
+    return _rows(board, order, ranks.mean, ranks.se, x, context, [])
+
+
+def _rows(
+    board: Leaderboard,
+    order: list[int],
+    mean: Floats,
+    se: Floats,
+    x: Scale,
+    context: str,
+    rules: list[Rule],
+    band: Floats | None = None,
+) -> Chart:
+    order, looks = order[:_MOST_ROWS], styles.looks(board)
+    whiskers = np.clip([mean - 2 * se, mean + 2 * se], *x.bounds)
+    series = [
+        Series(
+            "",
+            mean[[pipeline]],
+            np.array([float(row)]),
+            looks.get(pipeline, Look(GREY)),
+            "dots",
+            tuple(whiskers[:, [pipeline]]),
+            None if band is None else tuple(band[:, [pipeline]]),
+        )
+        for row, pipeline in enumerate(order)
+    ]
+    y = Scale(ticks={row: styles.title(board, pipeline) for row, pipeline in enumerate(order)})
+    return Chart(
+        [Panel("", series, x, y, rules)],
+        note=styles.note(board, context, _MOST_ROWS),
+        panel_height=_ROW_HEIGHT * (len(order) + 0.5),
+    )

@@ -1,0 +1,125 @@
+"""The figures behind a recommendation: the pilot's fit checks and the cost frontier."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from seqplan_service.findings.checks import pilot_fit
+from seqplan_service.findings.leaderboard import Leaderboard
+from seqplan_service.render.figures.chart import (
+    INK,
+    Chart,
+    Figure,
+    Look,
+    Panel,
+    Rule,
+    Scale,
+    Series,
+    metric_scale,
+)
+from seqplan_service.render.wording import label, short_number
+from seqplan_service.tables.source import JobResults
+from seqplan_workers.arrays import Floats
+from seqplan_workers.models.base import Prepared
+
+_SOURCES = {"pilot": Look(INK), "simulated": Look.numbered(1, dashed=True)}
+_SHARES = np.linspace(0.005, 0.995, 100)
+
+
+def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
+    if results.advice and results.advice["frontier"]:
+        caption = (
+            "What money buys: each point is the best design at its cost. The band holds 80% of "
+            "the studies that could result."
+        )
+        yield Figure("frontier", caption, partial(_frontier, results.advice))
+    if (fit := pilot_fit(results)) and "check_mean" in fit:
+        caption = (
+            "The fitted model against the pilot, at the pilot’s own size and depth. Where the two "
+            "part, the forecast deserves less trust."
+        )
+        yield Figure("fit", caption, partial(_fit, fit))
+
+
+def design_name(design: Mapping[str, Any]) -> str:
+    depth = f", {short_number(design['reads'])} reads" if design["reads"] else ""
+    return f"{design['samples']:,} samples{depth}"
+
+
+def _frontier(advice: Mapping[str, Any]) -> Chart:
+    request, design = advice["request"], advice["design"]
+    metric = request["metric"]
+    cost, assured, expected, low, high = (
+        np.array([point[key] for point in advice["frontier"]], dtype=float)
+        for key in ("cost", "assured", "expected", "low", "high")
+    )
+    series = [
+        Series("expected", cost, expected, Look(dashed=True), "curve", band=(low, high)),
+        Series(f"reached with {request['probability']:.0%} probability", cost, assured),
+    ]
+    if design:
+        price, value = np.array([[design["cost"]], [design["assured"]]])
+        name = label(f"recommended: {design_name(design)}")
+        series.append(Series(name, price, value, Look.numbered(1), "dots"))
+    limits = [Rule("y", request["target_error"], "target"), Rule("x", request["budget"], "budget")]
+    rules = [rule for rule in limits if rule.value is not None]
+    if len(rules) == 2:
+        rules = [rule._replace(label="target and budget") for rule in rules]
+    log = bool(cost.min() > 0 and cost.max() > 10 * cost.min())
+    x = Scale("cost" + " (log scale)" * log, "short", log, bounds=(0, np.inf))
+    y = metric_scale(metric)
+    note = (
+        f"At {request['cost_per_sample']:,.10g} per sample and "
+        f"{request['cost_per_million_reads']:,.10g} per million reads."
+    )
+    note += " In the least favourable case." * bool(advice["cases"])
+    return Chart([Panel("", series, x, y, rules)], note=note)
+
+
+def _fit(fit: Prepared) -> Chart:
+    means, errors = fit["check_mean"], fit["check_error"]
+    expression = Scale("mean log2 CPM")
+    share = partial(Scale, unit="percent", bounds=(0, 1))
+    rows = [
+        Series("", error[:1], np.array([float(row)]), look, "dots", band=(error[1:2], error[2:]))
+        for row, (look, error) in enumerate(zip(_SOURCES.values(), errors, strict=True))
+    ]
+    panels = [
+        Panel("expression", _cumulative(means), expression, share("genes below")),
+        Panel("variance", _trend(means, fit["check_variance"]), expression, Scale("variance")),
+        Panel("zeros", _trend(means, fit["check_zeros"]), expression, share("zero counts")),
+        Panel(
+            "library sizes",
+            _cumulative(fit["check_library_sizes"]),
+            Scale("reads", "short"),
+            share("samples below"),
+        ),
+        Panel(
+            "correlation",
+            _cumulative(fit["check_correlation"]),
+            Scale("within a class", bounds=(-1, 1)),
+            share("gene pairs below"),
+        ),
+        Panel("error", rows, share("balanced error"), Scale(ticks={0: "Pilot", 1: "Model"})),
+    ]
+    return Chart(panels, 3, shared="none", panel_height=1.15)
+
+
+def _cumulative(both: Floats) -> list[Series]:
+    return [
+        Series(name, np.quantile(known, _SHARES), _SHARES, look, "curve")
+        for (name, look), values in zip(_SOURCES.items(), both, strict=True)
+        if len(known := values[np.isfinite(values)])
+    ]
+
+
+def _trend(means: Floats, both: Floats) -> list[Series]:
+    """Average genes of like expression: tens of thousands of points would hide each other."""
+    series = []
+    for (name, look), x, y in zip(_SOURCES.items(), means, both, strict=True):
+        groups = np.array_split(np.argsort(x), max(1, min(15, len(x) // 10)))
+        points = np.array([(x[group].mean(), y[group].mean()) for group in groups])
+        series.append(Series(name, points[:, 0], points[:, 1], look, "curve"))
+    return series

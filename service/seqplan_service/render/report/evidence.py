@@ -1,0 +1,108 @@
+"""The pipelines compared, the figures, and what the replicates had to say."""
+
+import numpy as np
+
+from seqplan_service.findings.checks import pilot_objection
+from seqplan_service.findings.leaderboard import Leaderboard, knows_markers, overall_ranks
+from seqplan_service.render.report import blocks
+from seqplan_service.render.report.blocks import Block
+from seqplan_service.render.wording import (
+    MISSING,
+    capital,
+    is_share,
+    listed,
+    metric_title,
+    score,
+    share_text,
+    with_errors,
+)
+from seqplan_service.tables.baseline import has_unequal_classes, majority_baseline
+from seqplan_service.tables.differences import best_first
+from seqplan_service.tables.means import metric_measure
+from seqplan_service.tables.source import JobResults
+from seqplan_service.tables.summary import summarise
+
+_MOST_PIPELINES = 24
+_MOST_COLUMNS = 6
+
+
+def section(results: JobResults, board: Leaderboard, figure_names: list[str]) -> list[Block]:
+    found = [blocks.heading("Evidence")]
+    if objection := pilot_objection(results):
+        found.append(blocks.paragraph(f"{objection} Do not plan a study on the figures below."))
+    found.append(_comparison(results, board))
+    if len(results.study.metrics) > 1:
+        found.append(_all_metrics(results, board))
+    # The table above has these figures' numbers, and one set of densities is enough.
+    left_out = {"ranks", "pipelines"}
+    if any(name.startswith("densities-") for name in figure_names):
+        left_out.add("densities")
+    names = sorted(figure_names, key=lambda name: name != "differences")  # next to its table
+    return found + [blocks.figure(results, name) for name in names if name not in left_out]
+
+
+def _where(board: Leaderboard) -> str:
+    context = board.grid.context(free=board.grid.averaged())
+    left_out = len(board.order) - _MOST_PIPELINES
+    return f"{context} {f'The worst {left_out} are left out.' if left_out > 0 else ''}".strip()
+
+
+def _comparison(results: JobResults, board: Leaderboard) -> Block:
+    grid, metric, estimate = board.grid, board.metric, board.estimate
+    order, summary = board.order[:_MOST_PIPELINES], summarise(results, metric)
+
+    def ranges(low: np.ndarray, high: np.ndarray) -> list[str]:
+        ends = [(score(low[p], metric), score(high[p], metric)) for p in order]
+        return [MISSING if MISSING in pair else " to ".join(pair) for pair in ends]
+
+    columns = {
+        "Pipeline": [results.study.pipelines[p].title for p in order],
+        "Mean": list(with_errors(estimate.mean, estimate.se, metric)[order]),
+    }
+    if results.study.datasets:
+        name = "Forecast range" if grid.model == "pilot" else "Range for the dataset"
+        columns[name] = ranges(estimate.low, estimate.high)
+    elif not grid.averages:
+        columns["Nine in ten replicates"] = ranges(summary.q05[grid.focus], summary.q95[grid.focus])
+    caption = (
+        f"{capital(metric_title(metric))} of each pipeline, ± one standard error of the simulation"
+    )
+    caption += " in percentage points." if is_share(metric) else "."
+    if len(order) > 1:
+        scenarios, ranks = overall_ranks(results)
+        differences = with_errors(board.difference, board.difference_se, metric, signed=True)
+        columns["Paired difference"] = [MISSING, *differences[order[1:]]]
+        columns["Mean rank"] = [f"{ranks.mean[p]:.2f}".replace("nan", MISSING) for p in order]
+        caption += " Differences are from the first row, and the highest rank is best."
+        caption += f" Ranks are means over {scenarios:,} scenarios." * (scenarios > 1)
+    if any(knows_markers(results.study.pipelines[p]) for p in order):
+        caption += " Pipelines given the true markers are a yardstick: no real study knows them."
+    rows = list(zip(*columns.values(), strict=True))
+    return blocks.table(f"{caption} {_where(board)}", list(columns), rows, strong=[(0, 0), (0, 1)])
+
+
+def _all_metrics(results: JobResults, board: Leaderboard) -> Block:
+    study, order = results.study, board.order[:_MOST_COLUMNS]
+    shape = study.scenarios[board.grid.focus].shape
+    header = ["Metric", *(study.pipelines[pipeline].title for pipeline in order)]
+    header += ["Always the larger class"] * has_unequal_classes(shape)
+    rows, strong, undefined = [], [], []
+    for row, metric in enumerate(study.metrics):
+        means = metric_measure(results, metric).over(board.scenarios).mean[order]
+        cells = [score(mean, metric) for mean in means]
+        best = cells[best_first(means, metric)[0]]
+        if len(set(cells)) > 1:
+            strong += [(row, place + 1) for place, cell in enumerate(cells) if cell == best]
+        cells += [score(majority_baseline(metric, shape), metric)] * has_unequal_classes(shape)
+        rows.append([capital(metric_title(metric)), *cells])
+        summary, shown = summarise(results, metric), np.ix_(board.scenarios, np.array(order))
+        if missing := summary.undefined[shown].sum():
+            share = share_text(missing / summary.finished[shown].sum())
+            undefined.append(f"{metric_title(metric)} in {share}")
+    context = board.grid.context(free=board.grid.averaged())
+    caption = f"Means of every metric{', the best in bold' if strong else ''}. {context}"
+    if len(order) < len(board.order):
+        caption += f" The first {len(order)} pipelines are shown."
+    if undefined:
+        caption += f" Left out where undefined: {listed(undefined)} of the fits."
+    return blocks.table(caption, header, rows, strong=strong)

@@ -1,0 +1,166 @@
+"""A methods paragraph to cite, its references, and what reproduces the study."""
+
+import re
+from collections.abc import Iterable
+
+from seqplan_service.findings.axes import axis_title, level_in, splits_a_dataset
+from seqplan_service.render.report import blocks
+from seqplan_service.render.report.blocks import Block
+from seqplan_service.render.wording import counted, listed, metric_title
+from seqplan_service.tables.parts import model_of
+from seqplan_service.tables.source import JobResults
+from seqplan_service.tables.summary import summarise
+from seqplan_workers.engine.pipeline import PARTS
+from seqplan_workers.models.base import DataModel
+from seqplan_workers.settings import Part
+from seqplan_workers.spec.study import Study
+from seqplan_workers.spec.text import write_spec
+
+_MOST_SPEC_LINES = 150
+_SAID_ELSEWHERE = {"model", "dataset", "labels", "matching", "group", "batch"}
+_SILVERMAN = (
+    "Silverman BW (1986). Density Estimation for Statistics and Data Analysis. Chapman and Hall."
+)
+
+
+def replicate_range(results: JobResults) -> str:
+    study = results.study
+    finished = summarise(results, study.metrics[0]).finished.max(axis=1)[study.active.any(axis=1)]
+    least, most = int(finished.min()), int(finished.max())
+    return f"{least:,} to " * (least < most) + counted(most, "replicate")
+
+
+def section(results: JobResults) -> list[Block]:
+    study = results.study
+    first_of_model = {s.settings["model"]: s for s in reversed(study.scenarios)}
+    models = list(filter(None, map(model_of, first_of_model.values())))
+    version = results.versions.get("seqplan", "")
+    sentences = [
+        f"Classification performance was estimated with seqplan {version} (seed {study.seed}).",
+        *_data(study, models),
+        _settings(study),
+        *_pipelines(study),
+        _evaluation(study),
+        f"Each scenario had {replicate_range(results)}, scored by "
+        f"{listed(map(metric_title, study.metrics), 20)}.",
+        f"A scenario stopped once its standard errors were at most {study.precision:g}."
+        if study.precision
+        else "",
+        "Pipelines were compared on the same replicates, by paired differences and by their mean "
+        "rank over the metrics." * (len(study.pipelines) > 1),
+        _advice(results),
+        "Densities are Gaussian kernel estimates, reflected at the bounds (Silverman 1986).",
+    ]
+    parts: list[type[Part]] = [type(model) for model in models]
+    parts += [part for step in PARTS for part in _parts(study, step)]
+    citations = sorted({*(part.citation for part in parts), _SILVERMAN} - {""}, key=str.casefold)
+    return [
+        blocks.heading("Methods"),
+        blocks.paragraph(" ".join(filter(None, sentences))),
+        blocks.references(citations),
+    ]
+
+
+def _data(study: Study, models: list[DataModel]) -> Iterable[str]:
+    """Each scenario of a dataset adds what was done in it, so that nothing else is claimed."""
+    resampled = (model_of(s) for s in study.scenarios if s.settings["model"] == "resample")
+    descriptions = (model.describe() for model in (*models, *resampled) if model)
+    return dict.fromkeys(part for text in descriptions for part in re.split(r"(?<=\.) ", text))
+
+
+def _advice(results: JobResults) -> str:
+    if not (design := (results.advice or {}).get("design")):
+        return ""
+    check = f", and checked on {design['replicates']:,} fresh replicates" * design["confirmed"]
+    return f"The design was chosen from these scenarios and pipelines by its cost{check}."
+
+
+def _settings(study: Study) -> str:
+    """State every data setting, defaults included: a reader of the paragraph has no spec."""
+    phrases = []
+    for name in study.scenarios[0].fields:
+        given = [scenario for scenario in study.scenarios if scenario.fields.get(name) is not None]
+        given = study.scenarios if name == "samples" else given
+        if given and name not in _SAID_ELSEWHERE:
+            levels = [level_in(study, scenario, name) for scenario in given]
+            ticks = dict.fromkeys(
+                level.tick for level in sorted(levels, key=lambda at: at.number or 0)
+            )
+            equals = " =" * name[-1].isdigit()  # "mean1 1" would read as one word
+            phrases.append(f"{axis_title(study, name)}{equals} {listed(ticks, 20)}")
+    return f"The settings were: {'; '.join(phrases)}." if phrases else ""
+
+
+def _parts(study: Study, step: str) -> list[type[Part]]:
+    names = dict.fromkeys(pipeline.settings[step]["name"] for pipeline in study.pipelines)
+    return [PARTS[step][name] for name in names if name in PARTS[step] and name != "none"]
+
+
+def _cited(parts: Iterable[type[Part]]) -> str:
+    def source(citation: str) -> str:
+        authors, _, rest = citation.partition(" (")
+        names = [author.rsplit(" ", 1)[0] for author in authors.split(", ")]
+        return f"{' and '.join(names) if len(names) < 3 else f'{names[0]} et al.'} {rest[:4]}"
+
+    def name(title: str) -> str:
+        return title.lower() if title[1:].islower() else title
+
+    return listed(name(p.title) + (f" ({source(p.citation)})" if p.citation else "") for p in parts)
+
+
+def _pipelines(study: Study) -> list[str]:
+    def values(name: str) -> list[str]:
+        return list(dict.fromkeys(str(p.fields[name]) for p in study.pipelines if p.fields[name]))
+
+    sentences = []
+    if transforms := _parts(study, "transform"):
+        sentences.append(f"Counts were transformed by {_cited(transforms)}.")
+    if selections := _parts(study, "selection"):
+        how = " or ".join(_cited([selection]) for selection in selections)
+        sentences.append(
+            f"Classifiers used {' or '.join(values('features'))} genes, chosen by {how}."
+        )
+    classifiers = _parts(study, "classifier")
+    if selections and any(getattr(part, "needs_whole_counts", False) for part in classifiers):
+        sentences.append("Classifiers of raw counts had their genes chosen on TMM log-CPM values.")
+    subject = "The classifier was" if len(classifiers) == 1 else "The classifiers were"
+    given = [name for name in values("classifier") if "(" in name]
+    sentences.append(
+        f"{subject} {_cited(classifiers)}{f', with the settings {listed(given)}' if given else ''}."
+    )
+    if folds := values("folds"):
+        who = "Settings" if values("tuning") == ["cv"] else "In tuned pipelines, settings"
+        sentences.append(
+            f"{who} were chosen by stratified cross-validation in up to {' or '.join(folds)} folds."
+        )
+    if not splits_a_dataset(study):  # whose own description says so
+        sentences.append("Every step was fitted on training samples alone.")
+    return sentences
+
+
+def _evaluation(study: Study) -> str:
+    evaluation = study.evaluation
+    if evaluation.test_samples is None:
+        return (
+            f"A stratified {evaluation.holdout or 0:.0%} of the samples was kept back for testing."
+        )
+    share = evaluation.prevalence
+    mix = f"{100 * share:g}% of them from the positive class" if share else "half from each class"
+    return f"Each fit was tested on {evaluation.test_samples:,} new samples, {mix}."
+
+
+def reproduction(results: JobResults) -> list[Block]:
+    lines = write_spec(results.study.spec).splitlines()
+    if len(lines) > _MOST_SPEC_LINES:
+        lines = [*lines[:_MOST_SPEC_LINES], "# … cut short here; spec.yaml has all of it"]
+    versions = ", ".join(f"{name} {number}" for name, number in results.versions.items())
+    needs = " and the same dataset" if results.study.datasets else ""
+    words = (
+        f"This spec, with its seed{needs}, gives the same results again. Job {results.job_id} ran "
+        f"with these versions: {versions}."
+    )
+    return [
+        blocks.heading("Reproducing this study"),
+        blocks.paragraph(words, keep_with_next=True),
+        blocks.code("\n".join(lines)),
+    ]

@@ -1,0 +1,43 @@
+"""A shared job as colleagues see it: the same results, with no sample named."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from seqplan_service.store.committed import Committed
+from seqplan_workers.arrays import Array
+from seqplan_workers.spec.study import Study
+
+
+@dataclass
+class Redacted(Committed):
+    """Its study numbers the samples, and its notes do not list those that were left out."""
+
+    def __post_init__(self) -> None:
+        self.study = _numbered(self.study)
+
+    def read(self, field: str, rows: range | None = None, metric: int | None = None) -> Array:
+        found = super().read(field, rows, metric)
+        if field == "notes" and self.has_notes:
+            found[...] = np.frompyfunc(cache(_without_names), 1, 1)(found)
+        return found
+
+
+def _numbered(study: Study) -> Study:
+    datasets = {
+        name: facts.model_copy(
+            update={"samples": [f"sample {n + 1}" for n in range(len(facts.samples))]}
+        )
+        for name, facts in study.datasets.items()
+    }
+    return study.model_copy(update={"datasets": datasets})
+
+
+def _without_names(note: str) -> str:
+    entries = json.loads(note or "{}")
+    if "dropped" not in entries:
+        return note
+    entries["dropped"] = "some samples were left out for having too few reads"
+    return json.dumps(entries, ensure_ascii=False)

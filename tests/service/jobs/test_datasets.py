@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+import xarray
+
+from seqplan_service.datasets.options import ReadOptions
+from seqplan_service.errors import ConflictError, ForbiddenError, NotFoundError, OverLimitError
+from seqplan_workers.errors import SpecError
+from seqplan_workers.models import build_model
+from seqplan_workers.models.base import Inputs
+from tests.end_to_end.servers import eventually
+from tests.service.cohort import cohort_files, dataset_in, dataset_spec
+from tests.service.running import ANA, BEN, assert_as_if_undisturbed, succeeded, view_of
+
+
+@pytest.fixture
+def files(tmp_path):
+    return cohort_files(tmp_path)
+
+
+@pytest.fixture
+def record(service, files):
+    return service.datasets.add(ANA, *files, ReadOptions(label="status"))
+
+
+def stored(service):
+    return [folder.name for folder in (service.settings.data_dir / "store").glob("datasets/*")]
+
+
+def test_a_job_outlives_its_dataset(service, files, record):
+    job = succeeded(service, service.jobs.submit(ANA, dataset_spec(record.id)))
+    service.datasets.delete(ANA, record.id)
+    assert stored(service) == []
+    assert_as_if_undisturbed(service, job, Inputs({record.id: dataset_in(files)}))
+    view = view_of(service, job)
+    assert view.gene_names(record.id)[:2] == ["G0", "G1"]
+    assert view.dataset_description(record.id)["classes"] == {"healthy": 12, "ill": 12}
+    for call in (
+        lambda: service.jobs.extend(ANA, job.id, 99),
+        lambda: service.results.counts(ANA, job.id, 0, 1),
+    ):
+        with pytest.raises(ConflictError, match="deleted"):
+            call()
+
+
+def test_a_model_is_prepared_once_and_stored_with_the_job(service, files, record):
+    job = succeeded(service, service.jobs.submit(ANA, dataset_spec(record.id, model="pilot")))
+    groups = view_of(service, job).groups
+    job = succeeded(service, service.jobs.extend(ANA, job.id, job.replicates + 3))
+    view = view_of(service, job)
+    assert view.groups == groups
+    model, dataset = build_model(view.study.scenarios[0].settings), dataset_in(files)
+    prepared = {model.preparation(): model.prepare(dataset, view.study.seed)}
+    for name, array in prepared[model.preparation()].items():
+        np.testing.assert_array_equal(view.prepared(model.preparation())[name], array)
+    assert_as_if_undisturbed(service, job, Inputs({record.id: dataset}, prepared))
+    assert service.jobs.estimate(ANA, view.study.spec).cpu_seconds > 0
+
+
+def test_a_dataset_that_an_unfinished_job_needs_stays(service, record):
+    job = service.jobs.submit(ANA, dataset_spec(record.id, replicates=1_000_000))
+    with pytest.raises(ConflictError, match=job.id):
+        service.datasets.delete(ANA, record.id)
+    service.jobs.cancel(ANA, job.id)
+    service.datasets.delete(ANA, record.id)
+    assert service.datasets.page(ANA).total == 0
+
+
+def test_sharing_a_job_shares_none_of_its_samples(service, record, tmp_path):
+    for call in (service.datasets.get, service.datasets.facts, service.datasets.delete):
+        with pytest.raises(NotFoundError):
+            call(BEN, record.id)
+    with pytest.raises(SpecError, match="no dataset"):
+        service.jobs.submit(BEN, dataset_spec(record.id))
+    job = succeeded(service, service.jobs.submit(ANA, dataset_spec(record.id)))
+    service.jobs.share(ANA, job.id, True)
+    with pytest.raises(ForbiddenError):
+        service.results.counts(BEN, job.id, 0, 0)
+    for user, expected in ((ANA, True), (BEN, False)):
+        folder = tmp_path / user.name
+        service.results.source(user, job.id).export(folder)
+        assert xarray.open_zarr(folder)["value"].notnull().all()
+        assert (folder / "counts").exists() is expected
+        assert ("patient" in (folder / "zarr.json").read_text()) is expected
+        assert ("patient" in service.jobs.study(user, job.id).model_dump_json()) is expected
+
+
+def test_a_label_can_be_chosen_after_the_upload(service, files):
+    plain = service.datasets.add(ANA, *files, ReadOptions())
+    with pytest.raises(SpecError, match="label"):
+        service.jobs.submit(ANA, dataset_spec(plain.id))
+    labelled = service.datasets.relabel(
+        ANA, plain.id, ReadOptions(label="status", positive="healthy")
+    )
+    assert (plain.labelled, labelled.labelled) == (False, True)
+    assert service.datasets.facts(ANA, labelled.id).classes == ("ill", "healthy")
+    assert [each.id for each in service.datasets.page(ANA).items] == [labelled.id, plain.id]
+
+
+def test_a_refused_upload_leaves_nothing(service, files, monkeypatch):
+    with pytest.raises(SpecError, match="status"):
+        service.datasets.add(ANA, *files, ReadOptions(label="statos"))
+    monkeypatch.setattr(service.settings, "max_disk", 100)
+    with pytest.raises(OverLimitError):
+        service.datasets.add(ANA, *files, ReadOptions(label="status"))
+    eventually(lambda: not stored(service))
+    assert service.datasets.page(ANA).total == 0

@@ -1,0 +1,110 @@
+"""The training or the test samples of one replicate, which a family's scenarios share."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.evaluation import ClassSizes
+from seqplan_workers.models.gaussian_poisson.cells import (
+    Plane,
+    fill_cell_draws,
+    measure,
+    mixture_draws,
+)
+from seqplan_workers.models.gaussian_poisson.population import Condition, Population
+from seqplan_workers.numerics.bits import sequence_starts
+from seqplan_workers.numerics.draws import normals, uniforms
+from seqplan_workers.numerics.keys import derive_key
+
+_CELLS_AT_ONCE = 1 << 15
+_ZERO = np.zeros(1, dtype=np.int64)
+
+
+@lru_cache(maxsize=32)
+def sample_numbers(sizes: ClassSizes) -> Indices:
+    """Class 0 has the even numbers and class 1 the odd, so a larger study extends a smaller."""
+    return np.sort(np.concatenate([np.arange(sizes[0]) * 2, np.arange(sizes[1]) * 2 + 1]))
+
+
+@lru_cache(maxsize=32)
+def labels_of(sizes: ClassSizes) -> Labels:
+    return sample_numbers(sizes) % 2 == 1
+
+
+class Sampler:
+    """Numbered samples of one population. It draws any genes, under any condition."""
+
+    def __init__(self, population: Population, key: int, purpose: str, numbers: Indices) -> None:
+        self.population = population
+        self.numbers = numbers
+        self._replicate_key = key
+        self._purpose = purpose
+        self._key = derive_key(key, purpose)
+        self._block_key = derive_key(self._key, "blocks")
+        self._share_key = derive_key(key, "mixture shares")  # the same in training and test
+
+    def subset(self, rows: Indices) -> "Sampler":
+        return Sampler(self.population, self._replicate_key, self._purpose, self.numbers[rows])
+
+    @cached_property
+    def starts(self) -> Array:
+        """The starts of each sample's three sequences of random bits."""
+        keys = (derive_key(self._key, name) for name in ("leading", "trailing", "mixture"))
+        return np.array([sequence_starts(key, self.numbers) for key in keys])
+
+    def depths(self, condition: Condition) -> Floats:
+        """Return each sample's s, or nothing for latent expression."""
+        if not condition.depths:
+            return np.empty(0)
+        least, most = condition.depths
+        return least + (most - least) * self._depth_uniforms
+
+    def levels(self, condition: Condition) -> Floats:
+        """Return the `levels` that `measure` takes."""
+        return _levels(self.population, condition.noise_sd, condition.correlation)
+
+    def values(self, genes: Indices, condition: Condition) -> Floats:
+        """Return genes × samples, drawn a few genes at a time."""
+        values = np.empty((len(genes), len(self.numbers)))
+        step = max(_CELLS_AT_ONCE // max(len(self.numbers), 1), 1)
+        planes = np.empty((len(Plane), min(step, len(genes)), len(self.numbers)))
+        levels, depths = self.levels(condition), self.depths(condition)
+        for start in range(0, len(genes), step):
+            block = genes[start : start + step]
+            self.fill_planes(block, planes, 0)
+            is_marker, out = block < self.population.markers, values[start : start + step]
+            measure(planes, np.arange(len(block)), is_marker, levels, depths, out)
+        return values
+
+    def fill_planes(self, genes: Indices, planes: Floats, first: int) -> None:
+        """Write the genes' random ingredients into `planes`, from row `first` on."""
+        population = self.population
+        fill_cell_draws(self.starts, genes, planes, first)
+        is_marker = genes < population.markers
+        if len(rows := is_marker.nonzero()[0]):
+            blocks = population.block_of(genes[rows])
+            planes[Plane.SHARED, first + rows] = normals(self._block_key, blocks, self.numbers)
+            marked = population.subclass_of(genes[rows])[:, None]
+            is_high = (self._subclasses == marked) | (marked < 0)
+            planes[Plane.HIGH, first + rows] = is_high & (self._subclasses >= 0)
+        if len(rows := (is_marker != (genes < population.first_plain_gene)).nonzero()[0]):
+            planes[Plane.HIGH, first + rows] = self.mixture_is_high(genes[rows]).T
+
+    def mixture_is_high(self, genes: Indices) -> Array:
+        """Return, as samples × genes, where high-variance genes are at their high level."""
+        return mixture_draws(self.starts[2], genes, uniforms(self._share_key, _ZERO, genes)[0])
+
+    @cached_property
+    def _subclasses(self) -> Indices:
+        """The samples of class 1 take turns in the subclasses. Class 0 has -1."""
+        return np.where(self.numbers % 2, self.numbers // 2 % self.population.subclasses, -1)
+
+    @cached_property
+    def _depth_uniforms(self) -> Floats:
+        return uniforms(derive_key(self._key, "depths"), _ZERO, self.numbers)[0]
+
+
+@lru_cache(maxsize=64)
+def _levels(population: Population, noise_sd: float, correlation: float) -> Floats:
+    return np.array([population.levels(noise_sd, 0.0), population.levels(noise_sd, correlation)])
