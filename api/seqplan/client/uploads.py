@@ -78,7 +78,7 @@ def _written(frame: Any, file: Path) -> NamedFile:
 
 
 def _index_holds_names(frame: Any) -> bool:
-    """Redacted whole numbers are row numbers, in any order, if the first column has the names."""
+    """Unnamed whole numbers are row numbers, in any order, if the first column has the names."""
     from pandas import RangeIndex
     from pandas.api.types import is_integer_dtype, is_numeric_dtype
 

@@ -19,7 +19,7 @@ class Span(NamedTuple):
 
 
 def text_width(text: str) -> float:
-    """Means a line's width in inches. Measuring would cost more than the rest of the layout."""
+    """Estimate a line's width in inches. Measuring would cost more than the rest of the layout."""
     wide = sum(unicodedata.east_asian_width(c) in "WF" or c in "MWmw%@" for c in text)
     capitals = sum(c.isupper() or c.isdigit() for c in text)
     return (0.54 * len(text) + 0.42 * wide + 0.12 * capitals) * FONT_SIZE / 72
