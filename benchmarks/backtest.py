@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.forecasts import FEATURES, Forecast, draw_rows, resampled_errors
 from benchmarks.tables import print_table
-from benchmarks.truths import public_cohorts, simulated_cohorts, subset
 from seqplan_workers.dataset import Dataset
 from seqplan_workers.models.pilot.model import Pilot
 from seqplan_workers.models.pilot.verdicts import objection
+from support.forecasts import FEATURES, Forecast, draw_rows, resampled_errors
+from support.truths import public_cohorts, simulated_cohorts, subset
 
 GRID = (40, 80, 120, 200, 320)
 SIMULATED_SIZE = 200

@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from benchmarks.tables import print_table
-from tests.end_to_end.chaos import ROLES, Chaos, replicate_rows
-from tests.end_to_end.servers import TINY, Server, run_job
+from support.chaos import ROLES, Chaos, replicate_rows
+from support.servers import TINY, Server, run_job
 
 
 def main() -> None:

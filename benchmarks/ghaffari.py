@@ -13,7 +13,6 @@ import psutil
 import yaml
 from threadpoolctl import threadpool_limits
 
-from benchmarks import baseline
 from benchmarks.server import peak_megabytes, timed_job, warm_server
 from benchmarks.tables import print_table
 from benchmarks.timing import cpu_seconds
@@ -27,6 +26,7 @@ from seqplan_workers.models.gaussian_poisson.model import GaussianPoisson
 from seqplan_workers.numerics.draws import uniforms
 from seqplan_workers.selections.t_test import TTest
 from seqplan_workers.spec.expand import expand
+from support import baseline
 
 GRID = yaml.safe_load(presets()["ghaffari-2013"].text)
 # Each kind of depth: the reads at which the baseline is timed, and its scenarios at each size.

@@ -3,9 +3,7 @@
     seqplan run ghaffari-2013 --out ghaffari
     python -m benchmarks.ghaffari_paper ghaffari
 
-`ghaffari_recovery.csv` holds two thirds of the rows of Tables 2 to 6 of Ghaffari, Yousefi, Johnson,
-Ivanov and Dougherty, BMC Bioinformatics 14:307 (2013). Its `published_replicates` is what each
-row's digits imply. The exit status is 1 if a cell is outside its tolerance.
+The exit status is 1 if a cell is outside its tolerance.
 """
 
 import argparse
@@ -17,15 +15,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.tables import print_table
+from support.ghaffari_tables import BANDS, published_rows, read_rows
 
 SCENARIO = ["reads", "noise", "correlation", "samples"]
-BANDS = {"pct_under_8": range(8), "pct_8": [8], "pct_9": [9], "pct_10": [10]}
 DEEP = ["5M-5.05M", "100M-100.05M"]
 RISING = ["1K-50K", "sage", "250K-300K", "500K-550K", DEEP[0]]
-
-
-def published_rows() -> pd.DataFrame:
-    return _read(Path(__file__).with_name("ghaffari_recovery.csv"))
 
 
 def compare_recovery(recovery: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
@@ -92,10 +86,6 @@ def _claim(words: str, pairs: pd.DataFrame, column: str = "mean") -> dict[str, o
     }
 
 
-def _read(file: Path) -> pd.DataFrame:
-    return pd.read_csv(file, dtype={"reads": str}).fillna({"noise": 0.0})
-
-
 def _agreement(name: object, cells: pd.DataFrame) -> dict[str, object]:
     distances = cells["difference"].abs()
     # From the pooled share, since a rare band that is empty in the run has no error of its own.
@@ -117,8 +107,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds recovery.csv and summary.csv")
     parser.add_argument("--cells", action="store_true", help="list every cell")
     options = parser.parse_args()
-    summary = _read(options.folder / "summary.csv")
-    cells = compare_recovery(_read(options.folder / "recovery.csv"), summary)
+    summary = read_rows(options.folder / "summary.csv")
+    cells = compare_recovery(read_rows(options.folder / "recovery.csv"), summary)
     tables = [_agreement(*table) for table in [*cells.groupby("table"), ("all", cells)]]
     print_table(f"Marker recovery, {cells['replicates'].min():,} replicates", tables)
     listed = cells if options.cells else cells[~cells["matches"]]

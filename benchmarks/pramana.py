@@ -15,7 +15,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.features.classifiers import ydf_forest
-from benchmarks.pramana_paper import paper_spec
 from benchmarks.tables import print_table
 from benchmarks.timing import cpu_seconds
 from seqplan_workers.arrays import Array, Floats
@@ -26,6 +25,7 @@ from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.engine.counts import draw_counts
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.transforms import TRANSFORMS
+from support.pramana_in_r import paper_spec
 
 SIZES = ((20, 50), (40, 100), (80, 500))
 

@@ -22,8 +22,8 @@ import psutil
 from benchmarks.features.lab import COMMAND, Lab
 from benchmarks.server import peak_megabytes
 from benchmarks.tables import print_table
-from tests.end_to_end.servers import TINY
-from tests.service.tables.specs import preset
+from support.servers import TINY
+from support.specs import preset
 
 Row = dict[str, object]
 Command = Callable[[], Sequence[object]]

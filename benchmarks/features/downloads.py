@@ -29,8 +29,8 @@ from seqplan_service.tables.by_name import TABLES, table_frames
 from seqplan_service.tables.densities import POINTS
 from seqplan_workers.arrays import Array
 from seqplan_workers.engine.counts import Counts, draw_counts
-from tests.service.tables.held import Held
-from tests.service.tables.specs import simulated
+from support.held import Held
+from support.specs import simulated
 
 # Slow peers are timed on so many densities or rows, and scaled up.
 _PEER_CELLS = 10

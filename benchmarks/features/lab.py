@@ -23,9 +23,9 @@ from seqplan_service.store.storage import open_storage
 from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.outcomes import Outcomes
 from seqplan_workers.spec.expand import expand
-from tests.end_to_end.servers import Server, run_job
-from tests.service.running import record_job
-from tests.service.tables.held import Held
+from support.held import Held
+from support.running import record_job
+from support.servers import Server, run_job
 
 COMMAND = Path(sys.executable).with_name("seqplan")
 

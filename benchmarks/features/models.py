@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import baseline
 from benchmarks.features.contest import Call, Contest
 from benchmarks.features.lab import Lab
 from benchmarks.features.sizes import Size, cohort, draw
-from benchmarks.truths import as_dataset
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.dataset import Dataset
 from seqplan_workers.models import MODELS, build_model
 from seqplan_workers.models.base import DataModel, Inputs
 from seqplan_workers.models.pilot.fitted import Genes
+from support import baseline
+from support.truths import as_dataset
 
 _RANDOM = np.random.default_rng(1)
 

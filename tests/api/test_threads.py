@@ -2,7 +2,7 @@ import asyncio
 import threading
 
 from seqplan.http.context import Backend
-from tests.service.running import ANA, BEN
+from support.running import ANA, BEN
 
 
 def test_one_users_slow_calls_leave_threads_for_another():

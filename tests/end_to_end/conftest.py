@@ -1,6 +1,6 @@
 import pytest
 
-from tests.end_to_end.servers import TINY, Server, run_job
+from support.servers import TINY, Server, run_job
 
 
 @pytest.fixture(scope="session")

@@ -12,9 +12,9 @@ from pathlib import Path
 from seqplan_service.cluster.keys import generate
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_workers.models.base import Inputs
-from tests.end_to_end.servers import eventually
+from support.running import ANA, assert_as_if_undisturbed, service_in, succeeded
+from support.servers import eventually
 from tests.service.cohort import cohort_files, dataset_in, dataset_spec
-from tests.service.running import ANA, assert_as_if_undisturbed, service_in, succeeded
 
 HERE, THERE = "192.0.2.1", "192.0.2.2"  # the ends of a cable between our two namespaces
 DASK = [sys.executable, "-m", "dask"]

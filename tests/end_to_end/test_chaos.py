@@ -1,5 +1,5 @@
-from tests.end_to_end.chaos import ROLES, Chaos, replicate_rows
-from tests.end_to_end.servers import TINY, run_job
+from support.chaos import ROLES, Chaos, replicate_rows
+from support.servers import TINY, run_job
 
 
 def test_kills_of_every_part_change_no_result_and_leave_no_orphans(start_server):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from seqplan import AuthenticationError, Client, InputError, NotFoundError
+from support.servers import ENDLESS, TINY
 from tests.end_to_end.labs import pilot_frames, write_pilot
-from tests.end_to_end.servers import ENDLESS, TINY
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,8 @@ import psutil
 import pytest
 import xarray
 
+from support.servers import ENDLESS, TINY, eventually, still_running
 from tests.end_to_end.labs import write_pilot
-from tests.end_to_end.servers import ENDLESS, TINY, eventually, still_running
 
 COMMAND = [sys.executable, "-m", "seqplan"]
 

@@ -7,7 +7,7 @@ from distributed import Client
 
 from seqplan_service.cluster.keys import generate
 from seqplan_service.cluster.local import LocalCluster
-from tests.end_to_end.servers import TINY, eventually, submit, wait_for
+from support.servers import TINY, eventually, submit, wait_for
 
 # With a process namespace too, everything inside ends when its first process does.
 APART = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]

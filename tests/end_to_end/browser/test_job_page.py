@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from tests.end_to_end.servers import ENDLESS, TINY, run_job, submit
+from support.servers import ENDLESS, TINY, run_job, submit
 
 
 def test_a_large_study_loads_only_what_it_shows(visit, server, api):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.end_to_end.servers import TINY, connect, eventually, run_job
+from support.servers import TINY, connect, eventually, run_job
 
 
 def start(service):

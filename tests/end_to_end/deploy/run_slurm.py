@@ -12,7 +12,7 @@ from pathlib import Path
 
 from seqplan import local_server
 from seqplan_service.cluster.keys import generate
-from tests.end_to_end.servers import TINY, connect, eventually, run_job
+from support.servers import TINY, connect, eventually, run_job
 
 SLURM = {
     "sbatch": 'cp "$1" /srv/job.sh; bash /srv/job.sh >/srv/log 2>&1 & echo Submitted batch job $!',

@@ -6,7 +6,7 @@ import io
 import numpy as np
 import pandas as pd
 
-from tests.end_to_end.servers import TINY
+from support.servers import TINY
 
 
 def changed(**sections):

@@ -3,6 +3,7 @@ import io
 import pandas as pd
 import pytest
 
+from support.servers import run_job, submit
 from tests.end_to_end.http.common import (
     cohort_files,
     fields_of,
@@ -11,7 +12,6 @@ from tests.end_to_end.http.common import (
     table,
     upload,
 )
-from tests.end_to_end.servers import run_job, submit
 
 
 def test_an_upload_is_described_listed_and_deleted(server, api):

@@ -11,8 +11,8 @@ import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from support.servers import TINY, Server, run_job
 from tests.end_to_end.http.common import changed, cohort_files, operations, problem_of, upload
-from tests.end_to_end.servers import TINY, Server, run_job
 
 HEADROOM = 400 * 2**20
 BODY_ROUTES = ["/v1/jobs", "/v1/specs", "/v1/estimates", "/v1/tokens"]

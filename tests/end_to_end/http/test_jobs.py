@@ -1,7 +1,7 @@
 import json
 
+from support.servers import ENDLESS, TINY, eventually, run_job, submit, wait_for
 from tests.end_to_end.http.common import changed, fields_of, problem_of, table
-from tests.end_to_end.servers import ENDLESS, TINY, eventually, run_job, submit, wait_for
 
 
 def events(api, job_id):

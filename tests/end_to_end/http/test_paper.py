@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from support.servers import run_job
 from tests.end_to_end.http.common import table
-from tests.end_to_end.servers import run_job
 
 # Ghaffari et al. (2013), Tables 2 to 6: reads, noise, correlation, samples, the replicates behind
 # the row, and the percentage of them that recovered under 8, 8, 9 and 10 markers.

@@ -10,8 +10,8 @@ import pytest
 import xarray
 
 from seqplan_service.tables.by_name import TABLES
+from support.servers import run_job
 from tests.end_to_end.http.common import changed, fields_of, problem_of, table
-from tests.end_to_end.servers import run_job
 
 
 @pytest.mark.parametrize("name", [*TABLES, "replicates"])

@@ -14,8 +14,7 @@ import pytest
 
 from seqplan import Client, local_server
 from seqplan.local_server import ServerStartError
-from tests.end_to_end.http.common import problem_of, upload
-from tests.end_to_end.servers import (
+from support.servers import (
     TINY,
     connect,
     eventually,
@@ -24,6 +23,7 @@ from tests.end_to_end.servers import (
     submit,
     wait_for,
 )
+from tests.end_to_end.http.common import problem_of, upload
 
 
 @pytest.fixture(autouse=True)

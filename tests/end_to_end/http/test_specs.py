@@ -3,8 +3,8 @@ import json
 import pytest
 import yaml
 
+from support.servers import TINY, run_job
 from tests.end_to_end.http.common import changed, fields_of, problem_of, table
-from tests.end_to_end.servers import TINY, run_job
 
 BAD = {
     "misspelt field": (changed(data={"sampels": 60}), "data.sampels", "'samples'"),

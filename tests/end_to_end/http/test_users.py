@@ -7,8 +7,8 @@ import pytest
 import xarray
 from pypdf import PdfReader
 
+from support.servers import run_job
 from tests.end_to_end.http.common import cohort_files, operations, problem_of, resampling, upload
-from tests.end_to_end.servers import run_job
 
 PUBLIC = {"/healthz", "/readyz", "/metrics"}
 

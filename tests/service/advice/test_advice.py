@@ -9,7 +9,7 @@ from scipy.stats import norm
 from seqplan_service.advice import AdviceRequest, advise
 from seqplan_workers.errors import SpecError
 from seqplan_workers.outcomes import Outcomes, Status
-from tests.service.tables.held import Held, study_of
+from support.held import Held, study_of
 
 SPREAD = 0.02  # of the true error between studies
 PRICES = {"cost_per_sample": 50, "cost_per_million_reads": 10, "assigned_fraction": 0.5}

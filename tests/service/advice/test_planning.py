@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from benchmarks.truths import Family, as_dataset, simulated
 from seqplan_service.advice import AdviceRequest, advise, plan_spec
 from seqplan_workers.errors import SpecError
-from tests.service.tables.held import computed, made_up, study_of
+from support.held import computed, made_up, study_of
+from support.truths import Family, as_dataset, simulated
 
 
 def pilot(family=None, **columns):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from seqplan_service.errors import UnavailableError
-from tests.service.running import ANA, service_in, spec
+from support.running import ANA, service_in, spec
 
 
 def fill_up(folder):

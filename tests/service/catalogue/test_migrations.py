@@ -16,7 +16,7 @@ import pytest
 from seqplan_service.catalogue import database as database_module
 from seqplan_service.catalogue.database import MIGRATIONS, Database
 from seqplan_service.errors import StartError, UnavailableError
-from tests.service.running import ANA, service_in
+from support.running import ANA, service_in
 
 SAVED = Path(__file__).parent / "saved"
 

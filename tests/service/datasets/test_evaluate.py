@@ -15,9 +15,9 @@ from seqplan_workers.engine.counts import draw_counts
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.expand import expand
+from support.studies import run_study
 from tests.service.datasets.public import PUBLIC, public
 from tests.workers.models.resample.made_up import dataset_of, run, study_of
-from tests.workers.studies import run_study
 
 LABELS = np.tile([False, True], 24)
 MADE_UP = dataset_of(

@@ -10,10 +10,7 @@ from seqplan_service.dispatch import pool
 from seqplan_service.errors import StartError
 from seqplan_service.views import State
 from seqplan_workers.models.base import Inputs
-from tests.end_to_end.servers import eventually
-from tests.service.cohort import cohort_files, dataset_in, dataset_spec
-from tests.service.dispatch import faults
-from tests.service.running import (
+from support.running import (
     ADMIN,
     ANA,
     BEN,
@@ -26,6 +23,9 @@ from tests.service.running import (
     spec,
     succeeded,
 )
+from support.servers import eventually
+from tests.service.cohort import cohort_files, dataset_in, dataset_spec
+from tests.service.dispatch import faults
 
 
 @pytest.fixture(scope="module")

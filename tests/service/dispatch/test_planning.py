@@ -16,7 +16,7 @@ from seqplan_service.presets import presets
 from seqplan_workers.outcomes import Outcomes
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.text import read_spec
-from tests.service.running import spec
+from support.running import spec
 
 NO_INPUTS = SimpleNamespace(of=lambda scenarios: [])
 

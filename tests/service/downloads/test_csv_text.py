@@ -7,7 +7,7 @@ import pytest
 
 from seqplan_service.downloads.csv_text import safe_text, to_csv
 from seqplan_service.tables.by_name import TABLES
-from tests.service.tables.specs import ragged, simulated
+from support.specs import ragged, simulated
 
 
 def cells(frame, **options):

@@ -9,8 +9,8 @@ from pypdf import PdfReader
 
 from seqplan_service.render import figures
 from seqplan_service.tables.by_name import TABLES
+from support.specs import preset, ragged, simulated
 from tests.service.figures.layout import chart, collisions
-from tests.service.tables.specs import preset, ragged, simulated
 
 MODEL = {"model": "gaussian-poisson"}
 GRIDS = {

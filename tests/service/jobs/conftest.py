@@ -1,6 +1,6 @@
 import pytest
 
-from tests.service.running import ADMIN, service_in
+from support.running import ADMIN, service_in
 
 
 @pytest.fixture(scope="package")

@@ -7,9 +7,9 @@ from seqplan_service.errors import ConflictError, ForbiddenError, NotFoundError,
 from seqplan_workers.errors import SpecError
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
-from tests.end_to_end.servers import eventually
+from support.running import ANA, BEN, assert_as_if_undisturbed, succeeded, view_of
+from support.servers import eventually
 from tests.service.cohort import cohort_files, dataset_in, dataset_spec
-from tests.service.running import ANA, BEN, assert_as_if_undisturbed, succeeded, view_of
 
 
 @pytest.fixture

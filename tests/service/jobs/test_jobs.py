@@ -12,16 +12,16 @@ from seqplan_service.errors import (
     OutdatedError,
     OverLimitError,
 )
-from seqplan_service.jobs.needs import check_usage, usage_of
+from seqplan_service.jobs.needs import usage_of
 from seqplan_service.presets import presets
+from seqplan_service.quotas import check_usage
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.views import Progress, State
 from seqplan_workers.engine.counts import draw_counts
 from seqplan_workers.errors import SpecError
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.text import read_spec
-from tests.end_to_end.servers import eventually
-from tests.service.running import (
+from support.running import (
     ADMIN,
     ANA,
     BEN,
@@ -34,7 +34,8 @@ from tests.service.running import (
     succeeded,
     view_of,
 )
-from tests.workers.studies import run_study
+from support.servers import eventually
+from support.studies import run_study
 
 
 def test_two_workers_and_many_bundles_give_what_one_bundle_gives(service):

@@ -8,7 +8,7 @@ from seqplan_service.render import figures, report
 from seqplan_service.tables.by_name import TABLES
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.outcomes import Status
-from tests.service.tables.specs import simulated
+from support.specs import simulated
 
 AXES = {
     "gaussian-poisson": {

@@ -18,9 +18,9 @@ from seqplan_service.tables.by_name import TABLES, table_frames
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.spec.study import Study
+from support.held import made_up, study_of
+from support.specs import AWKWARD, awkward_dataset, pages
 from tests.service.figures.layout import chart, collisions
-from tests.service.tables.held import made_up, study_of
-from tests.service.tables.specs import AWKWARD, awkward_dataset, pages
 from tests.workers.models.resample.made_up import dataset_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from font")

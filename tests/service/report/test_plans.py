@@ -7,9 +7,9 @@ from seqplan_service.advice import AdviceRequest, advise
 from seqplan_service.render import figures, report
 from seqplan_service.render.answer import full_answer
 from seqplan_workers.models.base import Inputs
+from support.held import computed
+from support.specs import awkward_dataset, pages
 from tests.service.figures.layout import chart, collisions
-from tests.service.tables.held import computed
-from tests.service.tables.specs import awkward_dataset, pages
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ from seqplan_service.tables.by_name import TABLES
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.study import Study
 from seqplan_workers.spec.text import read_spec
-from tests.service.tables.held import study_of
-from tests.service.tables.specs import pages, preset, ragged, simulated
+from support.held import study_of
+from support.specs import pages, preset, ragged, simulated
 
 
 def blocks(results, kind):

@@ -11,7 +11,7 @@ import pytest
 from seqplan_service.errors import UnavailableError
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.storage import open_storage
-from tests.end_to_end.servers import eventually
+from support.servers import eventually
 
 TOOLS = Path(__file__).parents[3] / ".tools" / "bin"
 KEYS = {"s3_access_key": "tester", "s3_secret_key": "not-a-secret", "s3_region": "us-east-1"}

@@ -17,7 +17,7 @@ from seqplan_service.store.draft import Draft
 from seqplan_service.store.pieces import Piece
 from seqplan_workers.outcomes import Outcomes, Status
 from seqplan_workers.spec.expand import expand
-from tests.service.running import assert_holds, record_job, spec
+from support.running import assert_holds, record_job, spec
 
 REPLICATES, SCENARIOS, PIPELINES = 23, 3, 2
 

@@ -11,7 +11,7 @@ from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.groups import decode_prepared, encode_prepared
 from seqplan_service.store.paths import dataset_path, job_path
 from seqplan_service.store.storage import DiskStorage, open_storage
-from tests.service.running import ANA, assert_as_if_undisturbed, spec, succeeded
+from support.running import ANA, assert_as_if_undisturbed, spec, succeeded
 
 
 def test_files_are_written_replaced_listed_and_removed(storage):

@@ -6,7 +6,7 @@ from scipy import signal, stats
 
 from seqplan_service.tables.by_name import TABLES
 from seqplan_service.tables.densities import estimate
-from tests.service.tables.specs import ragged
+from support.specs import ragged
 
 
 def curve(values, bounds=(0, 1), one_sample=0):

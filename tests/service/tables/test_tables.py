@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from seqplan_service.results import statistics, tables
+from seqplan_service.tables import by_name, statistics
 from seqplan_service.tables.baseline import majority_baseline
 from seqplan_service.tables.by_name import TABLES, replicate_frames
 from seqplan_service.tables.summary import summarise
@@ -14,7 +14,7 @@ from seqplan_workers.metrics import METRICS
 from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.models.base import Shape
 from seqplan_workers.outcomes import Status
-from tests.service.tables.specs import ragged, simulated
+from support.specs import ragged, simulated
 
 CELL = ["scenario", "pipeline", "metric"]
 
@@ -88,7 +88,7 @@ def test_an_empty_job_has_every_column_and_no_row():
 
 
 def test_replicates_come_in_pieces_and_lose_nothing(results, monkeypatch):
-    monkeypatch.setattr(tables, "_ROWS_PER_FRAME", 100)
+    monkeypatch.setattr(by_name, "_ROWS_PER_FRAME", 100)
     frames, expected = list(replicate_frames(results)), long(results)
     assert max(map(len, frames)) == 100
     found = pd.concat(frames)[expected.columns]

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks import pramana_paper
 from seqplan_workers.classifiers.cart import TOO_FEW_TO_SPLIT, Cart
 from seqplan_workers.classifiers.logistic import Logistic
 from seqplan_workers.spec.expand import expand
+from support import pramana_in_r
 from tests.workers.classifiers.cases import problem, training_of
 
 SHAPES = [((28, 28), 50), ((14, 14), 50), ((70, 50), 8), ((120, 90), 6)]
@@ -83,12 +83,12 @@ def test_glm_skips_a_gene_that_earlier_ones_explain():
 
 
 def test_the_preset_has_the_papers_grid():
-    study = expand(pramana_paper.paper_spec())
+    study = expand(pramana_in_r.paper_spec())
     assert (len(study.scenarios), len(study.pipelines), study.replicates) == (108, 4, 10)
     assert study.active.all()
 
 
 def test_the_weak_signal_study_agrees_with_r():
-    rows = pramana_paper.compare("weak signal", pramana_paper.run_block("weak signal", 8))
+    rows = pramana_in_r.compare("weak signal", pramana_in_r.run_block("weak signal", 8))
     assert [row for row in rows if not row["agrees"]] == []
     assert min(rows[:4], key=lambda row: row["mean rank"])["classifier"] == "logistic"

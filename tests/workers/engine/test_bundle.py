@@ -22,7 +22,7 @@ from seqplan_workers.outcomes import Status
 from seqplan_workers.samples import HeldSamples
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.transforms import TRANSFORMS
-from tests.workers.studies import run_study
+from support.studies import run_study
 
 COUNTS = {"model": "negative-binomial", "samples": 24, "genes": 60, "dispersion": 0.5}
 EVERY_PART = {

@@ -9,8 +9,8 @@ from seqplan_workers.errors import SpecError
 from seqplan_workers.models.transcriptome.model import Transcriptome
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.text import read_spec
+from support.studies import run_study
 from tests.workers.models.test_negative_binomial import draw
-from tests.workers.studies import run_study
 
 
 def test_abundances_have_the_shape_of_a_real_cohort(shared_data):

@@ -5,12 +5,12 @@ import argparse
 import numpy as np
 import pytest
 
-from benchmarks import baseline
-from benchmarks.ghaffari_paper import BANDS, published_rows
 from seqplan_service.presets import presets
 from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.text import read_spec
+from support import baseline
+from support.ghaffari_tables import BANDS, published_rows
 
 PRESET = read_spec(presets()["ghaffari-2013"].text)
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.truths import Family, as_dataset, simulated
 from seqplan_workers.models.pilot.anchor import Trials, reference_error
 from seqplan_workers.models.pilot.contrast import Contrasts
 from seqplan_workers.models.pilot.counting import SIGMAS, Counting, look_up
@@ -14,6 +13,7 @@ from seqplan_workers.models.pilot.fitting import fit_pilot
 from seqplan_workers.models.pilot.shuffles import Evidence
 from seqplan_workers.models.pilot.verdicts import SIGNAL_LEVEL
 from seqplan_workers.models.resample.cohort import cohort_of
+from support.truths import Family, as_dataset, simulated
 
 
 def sequenced(log_expression, labels, seed=0, **columns):

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from benchmarks.forecasts import Forecast, draw_rows, resampled_errors
-from benchmarks.truths import Family, as_dataset, public_cohorts, simulated, subset
 from seqplan_workers.errors import SpecError
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.models.pilot import simulation
 from seqplan_workers.models.pilot.model import Pilot
 from seqplan_workers.models.pilot.verdicts import objection
+from support.forecasts import Forecast, draw_rows, resampled_errors
+from support.truths import Family, as_dataset, public_cohorts, simulated, subset
 
 FRESH = Evaluation(test_samples=30)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from benchmarks.truths import as_dataset
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.spec.expand import expand
-from tests.workers.studies import run_study
+from support.studies import run_study
+from support.truths import as_dataset
 
 
 def dataset_of(labels, *, follows=None, genes=300, fold=2.5, depths=1.0, seed=0, **columns):

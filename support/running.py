@@ -6,8 +6,8 @@ from seqplan_service.catalogue import documents, jobs, progress
 from seqplan_service.service import Service
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.views import State, User
-from tests.end_to_end.servers import TINY, eventually
-from tests.workers.studies import run_study
+from support.servers import TINY, eventually
+from support.studies import run_study
 
 ANA, BEN, ADMIN = User(name="ana"), User(name="ben"), User(name="admin", admin=True)
 

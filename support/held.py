@@ -11,7 +11,7 @@ from seqplan_workers.models.base import Inputs
 from seqplan_workers.outcomes import Outcomes, Status
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.study import Study
-from tests.workers.studies import run_study
+from support.studies import run_study
 
 
 @dataclass(eq=False)

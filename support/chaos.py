@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import psutil
 
-from tests.end_to_end.servers import eventually, still_running, submit, wait_for
+from support.servers import eventually, still_running, submit, wait_for
 
 ROLES = ("api", "scheduler", "worker")
 

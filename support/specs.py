@@ -10,7 +10,7 @@ from seqplan_service.render import report
 from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.text import read_spec
-from tests.service.tables.held import made_up, study_of
+from support.held import made_up, study_of
 
 AWKWARD = ["<script>", "=1+1", "#import", "$x$", "\"a\" 'b'", "αβγ", "肿瘤"]
 
