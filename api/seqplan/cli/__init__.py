@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from seqplan.cli import data, jobs, serve, studies, tokens
+from seqplan.cli.flags import with_flag
 from seqplan.cli.output import complain
 from seqplan.client import errors
 
@@ -84,7 +85,10 @@ def main() -> None:
     try:
         app(prog_name="seqplan")
     except errors.SeqplanError as error:
-        complain(str(error))
+        text = str(error)
+        for fault in error.problem.get("errors", []):
+            text = text.replace(fault["message"], with_flag(fault))
+        complain(text)
         sys.exit(_EXIT_CODES.get(type(error), 1))
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from seqplan.cli import options
+from seqplan.cli.flags import with_flag
 from seqplan.cli.output import say, say_json, say_table, say_wrapped
 from seqplan.cli.workspace import connect
 from seqplan.client.specs import as_input_error
@@ -128,7 +129,8 @@ def _say_description(facts: Mapping[str, Any]) -> None:
             for c in facts["columns"]
         )
         say_table(["column", "values"], rows)
-    for title, sentences in [("Notes", facts["notes"]), ("Warnings", facts["warnings"])]:
+    warnings = [with_flag(caution) for caution in facts["cautions"]]
+    for title, sentences in [("Notes", facts["notes"]), ("Warnings", warnings)]:
         if sentences:
             say(f"\n{title}")
         for sentence in sentences:

@@ -129,9 +129,9 @@ class _Reader:
         line, cell = doubtful
         message = (
             f"{cell!r} could be {read_number(cell, '.'):g} or {read_number(cell, ','):g}. "
-            "Say --decimal point for the first, or --decimal comma for the second."
+            "Say whether the decimal mark is a point, for the first, or a comma."
         )
-        raise self.text.refusal(line, message)
+        raise self.text.refusal(line, message, "decimal")
 
     def _parse(self, start: int, end: int, kind: pa.DataType) -> pa.Table | None:
         counts, kept = ([str(index) for index in part] for part in (self.layout.counts, self.kept))

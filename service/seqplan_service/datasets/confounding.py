@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from seqplan_service.cautions import Caution
 from seqplan_service.datasets.description import BatchCheck, Confounder, SheetColumn
 from seqplan_service.datasets.donors import DONOR_WORDS, ID_WORDS
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
@@ -42,6 +43,23 @@ def confounders(facts: DatasetFacts, min_reads: float | str | None = None) -> li
             readings.append(_flag(name, *_by_threshold(numbers, labels, shuffles)))
         found.append(min(filter(None, readings), key=_error, default=None))
     return sorted(filter(None, found), key=_error)
+
+
+def confounder_caution(column: str | None, balanced_error: float) -> Caution:
+    """Word a confounder. No column means library size."""
+    if column is None:
+        option, fix = None, "Check the result with all libraries thinned to one depth."
+    elif DONOR_WORDS.search(column):
+        option, fix = "group", "Keep each donor's samples together."
+    else:
+        option, fix = "batch", "If it is not part of the biology, name it as the batch."
+    message = (
+        f"{'Library size' if column is None else f'Column {column!r}'} alone predicts the label, "
+        f"with a balanced error of {balanced_error:.1%} (chance is 50%), so a classifier may be "
+        f"learning that instead. {fix}"
+    )
+    values = {"column": column, "balanced_error": balanced_error}
+    return Caution(code="confounder", values=values, message=message, option=option, value=column)
 
 
 def batch_check(
@@ -177,19 +195,7 @@ def _flag(column: str | None, error: float, p_value: float) -> Confounder | None
     perfect = error < 1e-9 and column is not None
     if not perfect and (error > _LARGEST_ERROR or p_value > _LARGEST_P_VALUE):
         return None
-    if column is None:
-        subject, fix = "Library size", "Check the result with all libraries thinned to one depth."
-    elif DONOR_WORDS.search(column):
-        subject, fix = f"Column {column!r}", f"Keep donors together with --group {column}."
-    else:
-        subject, fix = (
-            f"Column {column!r}",
-            f"If it is not part of the biology, use --batch {column}.",
-        )
-    message = (
-        f"{subject} alone predicts the label, with a balanced error of {error:.1%} (chance is "
-        f"50%), so a classifier may be learning that instead. {fix}"
-    )
+    message = confounder_caution(column, error).message
     return Confounder(column=column, balanced_error=error, p_value=p_value, message=message)
 
 

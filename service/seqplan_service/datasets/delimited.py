@@ -110,9 +110,9 @@ class Delimited:
             line = first_line + data.count(b"\n", 0, error.start)
             raise self.refusal(line, 'is not UTF-8 text. Save it as "CSV UTF-8" or xlsx.') from None
 
-    def refusal(self, line: int, message: str) -> SpecError:
+    def refusal(self, line: int, message: str, option: str | None = None) -> SpecError:
         place = "row" if self.from_workbook else "line"
-        return refusal(self.field, f"{self.name}, {place} {line}: {message}")
+        return refusal(self.field, f"{self.name}, {place} {line}: {message}", option)
 
     def _refuse_swallowed_rows(self, line: int, cells: list[str]) -> None:
         for cell in cells:

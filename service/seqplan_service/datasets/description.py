@@ -1,6 +1,10 @@
 """What was understood of an upload."""
 
-from pydantic import BaseModel
+from typing import Any
+
+from pydantic import BaseModel, model_validator
+
+from seqplan_service.cautions import Caution
 
 
 class Confounder(BaseModel, frozen=True):
@@ -52,9 +56,21 @@ class Description(BaseModel, frozen=True):
     sample_names: list[str]
     label: str | None
     classes: dict[str, int]  # name to size, class 0 first; empty until a label is chosen
+    class_of: dict[str, str]  # sample to class; empty likewise
     positive: str | None
     columns: list[SheetColumn]
     notes: list[str]  # each decision taken while reading, as a sentence
-    warnings: list[str]  # what may make results misleading, the confounders' messages included
+    cautions: list[Caution]  # what may make results misleading, the confounders included
+    warnings: list[str]  # the cautions' messages
     confounders: list[Confounder]
-    suggested_group: str | None  # a column that looks like donors
+    group: str | None  # the column of donors, whose samples are kept together by default
+    suggested_group: str | None  # the same
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_first_release(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        """It stored warnings as sentences alone, and no class for each sample."""
+        if "cautions" in stored:
+            return stored
+        cautions = [Caution(code="warning", message=warning) for warning in stored["warnings"]]
+        return stored | {"cautions": cautions, "class_of": {}, "group": stored["suggested_group"]}

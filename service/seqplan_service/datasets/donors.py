@@ -2,6 +2,7 @@
 
 import re
 
+from seqplan_service.cautions import Caution
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import is_blank
 
@@ -24,6 +25,16 @@ def donor_column(columns: dict[str, list[str]]) -> str | None:
         if DONOR_WORDS.search(name) and 2 < len(set(known)) < len(known):
             return name
     return None
+
+
+def donor_caution(column: str) -> Caution:
+    message = (
+        f"Column {column!r} seems to name donors with several samples each. "
+        "They are kept together, unless you say that there are no donors."
+    )
+    return Caution(
+        code="donors", values={"column": column}, message=message, option="group", value="none"
+    )
 
 
 def chosen_group(asked: str | None, facts: DatasetFacts) -> str | None:

@@ -1,7 +1,10 @@
 """From a column of the sheet to two classes."""
 
 import re
+import shlex
 from collections import Counter
+from collections.abc import Iterable
+from functools import cmp_to_key
 
 from pydantic import BaseModel
 
@@ -9,13 +12,24 @@ from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal
 from seqplan_workers.models.resample.cohort import FEWEST_PER_CLASS, column_name, is_blank
 
-_REFERENCE_CLASS = re.compile(
-    r"(normal|control|ctrl|ctl|healthy|wt|wild.?type|mock|vehicle|dmso|benign|baseline|negative)s?"
-    r"(\b|_|\d).*|(normal|control|ctrl|healthy|wt|wild.?type|mock|vehicle|dmso|benign|no|false)"
-    r"|(non|not[ _-]|un(treated|infected|affected|stimulated|exposed)).*"
-    r"|[^/]*[-−]|(.*[\W_])?neg(ative)?",
-    re.IGNORECASE,
+_CONTROL = (
+    r"(normal|control|ctrl|ctl|cntrl|healthy|wt|wild ?type|mock|vehicle|veh|dmso|pbs|saline|sham"
+    r"|placebo|benign|baseline|scr|scrambled?)s?"
 )
+# What marks a class as the one compared against, from the strongest sign down.
+_REFERENCE_SIGNS = [
+    re.compile(rf"\b({pattern})\b")
+    for pattern in (
+        rf"(?<!non )(?<!not )(si|sh|sg)?{_CONTROL}",
+        r"non\w*|not?|un\w+ed|without|free|neg(ative)?|minus|false|absent",
+        r"adjacent|parental|naive|empty|ev|nt|nc|hc|con|ref(erence)?|pre|before|low|lean|sensitive"
+        r"|living|resting|normoxi[ac]",
+    )
+]
+_NEGATED_CONTROL = re.compile(rf"\b(non|not|un|ab) ?{_CONTROL}\b")
+_MINUS = re.compile(r"(?<=\w)[-−–](?!\w)|(?<!\S)[-−–](?=\w|$)")  # ER-, -dox; not a hyphen
+_GENOTYPE = re.compile(r"[-−+]/[-−+]")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)|[\W_]+")
 
 
 class Labelling(BaseModel, frozen=True):
@@ -32,16 +46,26 @@ class Labelling(BaseModel, frozen=True):
         return dict(zip(self.classes, map(self.labels.count, (False, True)), strict=True))
 
 
+def positive_class(one: str, other: str) -> str:
+    """Return the class that a reader expects to be class 1, in whichever order they are given."""
+    return class_order((one, other))[1]
+
+
+def class_order(names: Iterable[str]) -> list[str]:
+    """Order any classes, from the one that is most like a reference."""
+    return _references_first(sorted(names, key=_usual_order))
+
+
 def choose_labels(
     sheet: dict[str, list[str]], samples: list[str], label: str | None, options: ReadOptions
 ) -> Labelling | None:
     """Return None if no label is asked for, and raise SpecError if it cannot serve."""
     if label is None:
         if options.classes or options.positive:
-            raise refusal("label", "say with --label which column holds these classes")
+            raise refusal("label", "say which column holds these classes", "label")
         return None
     if not sheet:
-        raise refusal("label", f"there is no column {label!r}: give a sample sheet with --sheet")
+        raise refusal("label", f"there is no column {label!r}: give a sample sheet", "sheet")
     column = column_name(list(sheet), label, "label")
     values = sheet[column]
     asked = {name.strip().casefold() for name in options.classes or ()}
@@ -73,31 +97,56 @@ def _two_classes(
             raise refusal("classes", f"name two different classes, from: {_with_sizes(sizes)}")
         return classes
     if len(sizes) > 2:
-        message = (
-            f"column {column!r} has {len(sizes)} classes: {_with_sizes(sizes)}. "
-            "Choose two with --classes A B."
-        )
-        raise refusal("classes", message)
+        message = f"column {column!r} has {len(sizes)} classes: {_with_sizes(sizes)}. Choose two."
+        raise refusal("classes", message, "classes")
     if len(sizes) < 2:
         found = f"one class only, {_with_sizes(sizes)}" if sizes else "no values"
         message = f"column {column!r} has {found}; two classes are needed"
         if sizes and (blank := max(set(values) - set(sizes), default="")):
-            message += f". If {blank} is a class and not a gap, say --classes {min(sizes)} {blank}."
+            message += f". If {blank} is a class and not a gap, name both classes."
+            raise refusal("label", message, "classes", shlex.join([min(sizes), blank]))
         raise refusal("label", message)
-    return sorted(sizes, key=_counting_order)
+    return sorted(sizes, key=_usual_order)
 
 
-def _counting_order(name: str) -> str:
-    """Put Day4 before Day10."""
-    return re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(20), name.casefold())
+def _usual_order(name: str) -> tuple[bool, str]:
+    """Put NA before any name, and Day4 before Day10."""
+    padded = re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(20), name.casefold())
+    return not is_blank(name), padded
 
 
 def _order(classes: list[str], sizes: Counter[str], options: ReadOptions) -> tuple[str, str]:
-    classes = sorted(classes, key=lambda name: not _REFERENCE_CLASS.fullmatch(name))
+    reference, positive = _references_first(classes)
     chosen = Counter({name: sizes[name] for name in classes})
-    if options.positive and _spelling(options.positive, chosen, "positive") == classes[0]:
-        return classes[1], classes[0]
-    return classes[0], classes[1]
+    if options.positive and _spelling(options.positive, chosen, "positive") == reference:
+        return positive, reference
+    return reference, positive
+
+
+def _references_first(names: list[str]) -> list[str]:
+    def compare(one: str, other: str) -> int:
+        own, others = _reference_signs(one, other), _reference_signs(other, one)
+        return (own < others) - (own > others)
+
+    return sorted(names, key=cmp_to_key(compare))
+
+
+def _reference_signs(name: str, other: str) -> list[bool]:
+    """Only the words that tell two names apart count: "WT treated" against "WT untreated"."""
+    words, others = _words(name), _words(other)
+    own = " ".join(word for word in words if word not in others)
+    return [
+        not _NEGATED_CONTROL.search(" ".join(words)),
+        *(bool(sign.search(own)) for sign in _REFERENCE_SIGNS),
+        "".join(others) in ("".join(words).removeprefix(no) for no in ("un", "in", "a"))
+        and len(other) > 3,
+        own in ("c", "n") and len("".join(others)) > len("".join(words)),  # C against AD, not B
+    ]
+
+
+def _words(name: str) -> list[str]:
+    name = _MINUS.sub(" minus ", _GENOTYPE.sub(" ", name))
+    return _WORD_BREAK.sub(" ", name).casefold().split()
 
 
 def _spelling(wanted: str, sizes: Counter[str], field: str) -> str:

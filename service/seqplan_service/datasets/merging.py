@@ -66,7 +66,7 @@ def _choose_strand(tables: list[CountTable], strand: Strand) -> tuple[list[Count
         strand = "unstranded"
         reason += ", so the libraries are not all stranded one way"
     row = _STRANDS.index(strand)
-    note = f"STAR's {strand} column was taken, because {reason}. --strand chooses another."
+    note = f"STAR's {strand} column was taken, because {reason}."
     chosen = [replace(t, counts=t.counts[[row]]) if t.format == STAR else t for t in tables]
     return chosen, [note]
 

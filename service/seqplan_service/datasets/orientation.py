@@ -49,9 +49,9 @@ def _is_wide(text: Delimited, columns: int, plains: list[str]) -> bool:
     if columns > max(lines, 100):
         message = (
             f"{text.name} has {columns:,} columns of numbers and only {lines:,} lines, so it is "
-            "unclear which are the samples. Say --samples-in rows or --samples-in columns."
+            "unclear which are the samples. Say whether they are in rows or in columns."
         )
-        raise refusal("samples_in", message)
+        raise refusal("samples_in", message, "samples_in")
     return False
 
 

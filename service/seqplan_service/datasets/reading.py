@@ -37,9 +37,10 @@ def read_upload(
     """Read, match and check everything, or raise SpecError. A name may carry its folders."""
     if not 1 <= len(counts) <= limits.MAX_FILES:
         raise refusal("counts", f"give from 1 to {limits.MAX_FILES:,} files; got {len(counts):,}")
-    sample_sheet = _read_sheet(sheet, max_bytes) if sheet else None
+    sample_sheet = read_sheet(sheet, max_bytes) if sheet else None
     reader = TableReader(sample_sheet, options)
     tables = _read_tables(counts, reader, options, max_bytes)
+    sample_sheet = sample_sheet or (tables[0].sheet if len(tables) == 1 else None)
     own_files = {table.samples[0]: table.source for table in tables if len(table.samples) == 1}
     table = merge(tables, options.strand)
     del tables
@@ -75,7 +76,7 @@ def read_upload(
     return upload.relabel(options.model_copy(update={"label": options.label or annotation.label}))
 
 
-def _read_sheet(file: NamedFile, max_bytes: int) -> Sheet:
+def read_sheet(file: NamedFile, max_bytes: int) -> Sheet:
     allowance = Allowance("sheet", min(limits.MAX_SHEET_BYTES, max_bytes))
     data = unpack(file, allowance)
     if not is_workbook(data):
@@ -117,6 +118,12 @@ def _read_table(
     table = reader.read(texts[title])
     if len(texts) > 1:
         table.notes.append(f"Counts are from the worksheet {title!r}, of: {listed(texts)}.")
+    beside = [other for other in texts if other != title and _SHEET_TITLE.search(other)]
+    if beside and not reader.sheet:
+        sheet = Sheet(texts[beside[0]])
+        if sheet.share_named(table.samples) > 0.5:
+            table.notes.append(f"The sample sheet is the worksheet {beside[0]!r}.")
+            return replace(table, sheet=sheet)
     return table
 
 

@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from seqplan_workers.errors import Problem, SpecError
 
 
-def refusal(field: str, message: str) -> SpecError:
-    return SpecError(Problem(field, message))
+def refusal(
+    field: str, message: str, option: str | None = None, value: str | None = None
+) -> SpecError:
+    """Where an option mends the fault, the message ends by saying in words what it does."""
+    return SpecError(Problem(field, message, option, value))
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:
@@ -14,3 +17,8 @@ def listed(names: Iterable[str], most: int = 12) -> str:
     names = [name if len(name) <= 120 else f"{name[:119]}…" for name in names]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def sole(names: list[str]) -> str | None:
+    """The value for an option, if there is just one to give."""
+    return names[0] if len(names) == 1 else None

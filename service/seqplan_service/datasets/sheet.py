@@ -10,7 +10,7 @@ from seqplan_service.datasets.delimited import Delimited, Record
 from seqplan_service.datasets.limits import MAX_SHEET_COLUMNS
 from seqplan_service.datasets.names import Matching, match, tidy, unify
 from seqplan_service.datasets.options import ReadOptions
-from seqplan_service.datasets.refusal import listed, refusal
+from seqplan_service.datasets.refusal import listed, refusal, sole
 from seqplan_service.datasets.vocabulary import ANY_NAME, SAMPLE_NAME, SAMPLE_TRAIT, plain
 from seqplan_workers.models.resample.cohort import column_name
 
@@ -149,9 +149,9 @@ class Sheet:
             if is_rival and full[other].rows != full[best].rows:
                 message = (
                     f"columns {best + 1} and {other + 1} of {self.text.name} both name the "
-                    "samples, in different orders. Choose one with --sample-column."
+                    "samples, in different orders. Choose the one that is meant."
                 )
-                raise refusal("sheet", message)
+                raise refusal("sheet", message, "sample_column")
         if best >= len(names):
             raise refusal("sheet", f"the header of {self.text.name} is shorter than its rows")
         agreeing = [index for index in full if full[index].rows == full[best].rows]
@@ -218,9 +218,9 @@ class Sheet:
             f"{len(missing)} of the {len(samples)} samples did not match exactly one row of "
             f"{self.text.name}: {listed(missing, 20)}. "
             + (f"Its unused names are: {listed(spare)}. " if spare else "")
-            + "Correct the names, or leave these out with --ignore."
+            + "Correct the names, or leave these samples out."
         )
-        return refusal("sheet", message)
+        return refusal("sheet", message, "ignore", sole(missing))
 
     def _bare_list(self) -> list[str] | None:
         """Return the lines, if each is one value and values repeat as labels do."""

@@ -29,20 +29,21 @@ class CountTable:
     traits: dict[str, list[str]] = field(default_factory=dict)  # what it says of its samples
     notes: list[str] = field(default_factory=list)
     named: bool = True  # False if the samples had to be numbered
+    sheet: Sheet | None = None  # a sample sheet in the same file
 
 
 class TableReader:
     """Reads the files of one upload, which mostly list the same genes."""
 
     def __init__(self, sheet: Sheet | None, options: ReadOptions) -> None:
-        self._sheet = sheet
+        self.sheet = sheet
         self._options = options
         self.headings: set[str] = set()  # of every column so far
         self._last_rows: tuple[list[str], list[str], list[int]] = ([], [], [])
 
     def read(self, text: Delimited) -> CountTable:
-        head = read_head(text, self._sheet)
-        layout = find_layout(text, head, self._sheet, self._options)
+        head = read_head(text, self.sheet)
+        layout = find_layout(text, head, self.sheet, self._options)
         self.headings.update(layout.names)
         if not layout.counts:
             raise refusal("counts", f"{text.name} has no column of counts")

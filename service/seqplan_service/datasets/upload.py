@@ -1,17 +1,19 @@
 """Counts with their sample sheet, before or after a label is chosen."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from seqplan_service.datasets.confounding import confounders, sheet_columns
+from seqplan_service.cautions import Caution
+from seqplan_service.datasets.confounding import confounder_caution, confounders, sheet_columns
 from seqplan_service.datasets.description import Description, LibrarySizes
-from seqplan_service.datasets.donors import donor_column
+from seqplan_service.datasets.donors import donor_caution, donor_column
 from seqplan_service.datasets.labels import Labelling, choose_labels
 from seqplan_service.datasets.options import ReadOptions
-from seqplan_service.datasets.refusal import listed, refusal
+from seqplan_service.datasets.refusal import listed, refusal, sole
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.dataset import Dataset, DatasetFacts
 
@@ -38,8 +40,8 @@ class Upload:
         )
         sizes = upload._library_sizes
         if empty := [upload.sample_names[row] for row in upload._rows[sizes == 0]]:
-            message = f"empty library (no reads at all): {listed(empty)}. Leave out with --ignore."
-            raise refusal("counts", message)
+            message = f"empty library (no reads at all): {listed(empty)}. Leave it out."
+            raise refusal("counts", message, "ignore", sole(empty))
         return upload
 
     @cached_property
@@ -49,7 +51,7 @@ class Upload:
             raise unlabelled(list(self.sheet))
         return DatasetFacts(
             genes=len(self.gene_names),
-            samples=[self.sample_names[row] for row in self._rows],
+            samples=self._names,
             labels=self.labelling.labels,
             classes=self.labelling.classes,
             library_sizes=self._library_sizes.tolist(),
@@ -70,6 +72,9 @@ class Upload:
         fractional = self.counts.dtype.kind == "f"
         flagged = confounders(facts) if facts else []
         group = donor_column(self._columns if facts is None else facts.columns)
+        cautions = [confounder_caution(flag.column, flag.balanced_error) for flag in flagged]
+        cautions += ([donor_caution(group)] if group else []) + self._shallow_libraries()
+        classes = self._columns[labelling.column] if labelling else []
         return Description(
             format=self.format,
             genes=len(self.gene_names),
@@ -80,36 +85,44 @@ class Upload:
             library_sizes=LibrarySizes(
                 smallest=sizes.min(), median=np.median(sizes), largest=sizes.max()
             ),
-            sample_names=[self.sample_names[row] for row in self._rows],
+            sample_names=self._names,
             label=labelling.column if labelling else None,
             classes=labelling.sizes if labelling else {},
+            class_of=dict(zip(self._names, classes, strict=False)),
             positive=labelling.classes[1] if labelling else None,
             columns=sheet_columns(self._columns, facts),
             notes=self.notes + (labelling.notes if labelling else []),
-            warnings=[flag.message for flag in flagged] + self._cautions(group),
+            cautions=cautions,
+            warnings=[caution.message for caution in cautions],
             confounders=flagged,
+            group=group,
             suggested_group=group,
         )
 
-    def _cautions(self, group: str | None) -> list[str]:
-        cautions = []
-        if group:
-            cautions.append(
-                f"Column {group!r} seems to name donors with several samples each. "
-                "They are kept together, unless --group is none."
+    def _shallow_libraries(self) -> list[Caution]:
+        least = _SHALLOW_SHARE * float(np.median(self._library_sizes))
+        sizes = zip(self._names, self._library_sizes.tolist(), strict=True)
+        if not (shallow := {name: size for name, size in sizes if size < least}):
+            return []
+        named = listed(f"{name} ({size:,.0f})" for name, size in shallow.items())
+        message = (
+            f"Libraries under {_SHALLOW_SHARE:.0%} of the median depth: {named}. "
+            "To leave them out, set the fewest reads that a library needs."
+        )
+        values = {"reads": shallow}
+        return [
+            Caution(
+                code="shallow_libraries",
+                values=values,
+                message=message,
+                option="min_reads",
+                value=str(math.ceil(least)),
             )
-        sizes = self._library_sizes
-        least = _SHALLOW_SHARE * np.median(sizes)
-        if shallow := [
-            f"{self.sample_names[row]} ({size:,.0f})"
-            for row, size in zip(self._rows, sizes, strict=True)
-            if size < least
-        ]:
-            cautions.append(
-                f"Libraries under {_SHALLOW_SHARE:.0%} of the median depth: {listed(shallow)}. "
-                "--min-reads leaves out shallow libraries."
-            )
-        return cautions
+        ]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [self.sample_names[row] for row in self._rows]
 
     @cached_property
     def _rows(self) -> Indices:
@@ -130,4 +143,5 @@ class Upload:
 
 def unlabelled(columns: list[str]) -> Exception:
     fix = f"Choose one of: {listed(columns, 60)}" if columns else "Give a sample sheet as well"
-    return refusal("label", f"the dataset has no label column yet. {fix}.")
+    option = "label" if columns else "sheet"
+    return refusal("label", f"the dataset has no label column yet. {fix}.", option)

@@ -71,9 +71,9 @@ def check_distinct(counts: Array, samples: list[str]) -> None:
             if twin != row and np.count_nonzero(counts[row]) >= _FEWEST_GENES_TO_COMPARE:
                 message = (
                     f"repeated sample: {samples[twin]} and {samples[row]} have the same count "
-                    "for every gene. Leave one out with --ignore."
+                    "for every gene. Leave one out."
                 )
-                raise refusal("counts", message)
+                raise refusal("counts", message, "ignore", samples[row])
 
 
 def _normalisation(counts: Array, present: Array, whole: float, source: str) -> str | None:

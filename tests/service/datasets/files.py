@@ -54,6 +54,13 @@ def refused(folder, *files, **options):
     return str(caught.value)
 
 
+def way_out(folder, *files, **options):
+    """The option that a refusal offers, and its value."""
+    with pytest.raises(SpecError) as caught:
+        read(folder, *files, **options)
+    return caught.value.problems[0][2:]
+
+
 def assert_is_the_experiment(upload, counts=COUNTS):
     assert upload.gene_names == GENES
     assert upload.sample_names == SAMPLES

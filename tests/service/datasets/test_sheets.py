@@ -1,7 +1,10 @@
 """Matching samples to the sheet, and choosing classes."""
 
+import re
+
 import pytest
 
+from seqplan_service.datasets.labels import positive_class
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_workers.errors import SpecError
 from tests.service.datasets.files import (
@@ -14,6 +17,7 @@ from tests.service.datasets.files import (
     refused,
     rows,
     sheet_of,
+    way_out,
 )
 
 IS_TUMOR = [False] * 3 + [True] * 3
@@ -90,7 +94,7 @@ def test_other_names_are_never_matched_by_position(tmp_path):
 
 def test_two_columns_that_both_match_are_asked_about(tmp_path):
     sheet = lines([["a", "b", "state"], *zip(SAMPLES, SAMPLES[::-1], LABELS, strict=True)])
-    assert "--sample-column" in refused(tmp_path, TABLE, sheet)
+    assert way_out(tmp_path, TABLE, sheet) == ("sample_column", None)
     upload = read(tmp_path, TABLE, sheet, label="state", sample_column="b")
     assert upload.facts.labels == IS_TUMOR[::-1]
 
@@ -101,7 +105,7 @@ def test_two_columns_that_both_match_are_asked_about(tmp_path):
         (SHEET + "ctl_1,tumor\n", "line 8: repeated sample 'ctl_1'"),
         (sheet_of(labels=["tumor"] * 6), "one class only, tumor (6)"),
         (sheet_of(labels="aaaabb"), "class 'b' is too small to validate: it has 2"),
-        (sheet_of(labels="aabbcc"), "3 classes: a (2), b (2), c (2). Choose two with --classes"),
+        (sheet_of(labels="aabbcc"), "3 classes: a (2), b (2), c (2). Choose two"),
         (SHEET.replace("condition", "conditon"), "Did you mean 'conditon'?"),
         ("a\nb\na\nb\na\n", "bare list of 5 labels, but there are 6 samples"),
         (SHEET.replace("ctl_1,normal", "ctl_1,not,sure"), "line 7: has 3 cells"),
@@ -133,18 +137,26 @@ def test_the_control_is_class_0_unless_told_otherwise(tmp_path):
     assert read(tmp_path, TABLE, sheet, label="condition").description.positive == "KO"
 
 
-@pytest.mark.parametrize(
-    ("negative", "positive"),
-    [("-", "+"), ("ER-", "ER+"), ("HER2 neg", "HER2 amp"), ("Day4", "Day10"), ("WT", "null")],
-)
-def test_class_1_is_the_one_that_a_reader_expects(tmp_path, negative, positive):
-    sheet = sheet_of(labels=[positive] * 3 + [negative] * 3)
-    assert read(tmp_path, TABLE, sheet, label="condition").facts.classes == (negative, positive)
+EXPECTED_ORDER = """
+    - < +; ER- < ER+; ER-/PR- < ER+/PR+; -dox < +dox; HER2 neg < HER2 amp; Day4 < Day10; WT < null
+    unaffected < affected; unaffected < case; DMSO < drug; NA < AML; NA < tumor; HeLa WT < HeLa KO
+    Solid Tissue Normal < Primary Tumor; WT untreated < WT treated; normal < abnormal; WT < non-WT
+    healthy < unhealthy; siCtrl < siBRCA1; shscr < shMYC; Tp53+/+ < Tp53-/-; WT < Apoe-/-; C < AD
+    A < C; NonInfected < InfluenzaA; inactive < active; asymptomatic < symptomatic; low < high
+    pre < post; tumor-adjacent < tumor; non-responder < Responder; No < Yes; sham < lesion
+    wild-type < mutant; lung - normal < lung - cancer; Control1 < Case1; disease free < disease
+"""
+
+
+@pytest.mark.parametrize("pair", re.split(r"; |\n +", EXPECTED_ORDER.strip()))
+def test_class_1_is_the_one_that_a_reader_expects(pair):
+    negative, positive = pair.split(" < ")
+    assert positive_class(negative, positive) == positive_class(positive, negative) == positive
 
 
 def test_a_class_called_na_is_asked_about(tmp_path):
     sheet = sheet_of(labels=["EU"] * 3 + ["NA"] * 3)
-    assert "--classes EU NA" in refused(tmp_path, TABLE, sheet, label="condition")
+    assert way_out(tmp_path, TABLE, sheet, label="condition") == ("classes", "EU NA")
     upload = read(tmp_path, TABLE, sheet, label="condition", classes=["EU", "NA"])
     assert upload.facts.labels == IS_TUMOR
 
@@ -158,7 +170,7 @@ def test_row_numbers_do_not_pass_for_names(tmp_path):
     table = lines(rows(samples=list("123456")))
     names = ["06", "05", "04", "03", "02", "01"]
     sheet = lines([["", "sample", "state"], *zip("123456", names, LABELS[::-1], strict=True)])
-    assert "--sample-column" in refused(tmp_path, table, sheet, label="state")
+    assert way_out(tmp_path, table, sheet, label="state") == ("sample_column", None)
 
 
 def test_ids_that_were_saved_as_decimals_match(tmp_path):

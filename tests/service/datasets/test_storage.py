@@ -31,6 +31,15 @@ def test_a_dataset_without_a_sheet_is_stored_but_has_no_facts(tmp_path):
         storage.load_facts(group)
 
 
+def test_a_description_of_the_first_release_keeps_its_warnings(tmp_path):
+    group = stored(read(tmp_path, TABLE, SHEET, label="condition"), tmp_path)
+    old = group.attrs["description"] | {"warnings": ["Mind."], "suggested_group": "donor"}
+    del old["cautions"], old["class_of"], old["group"]
+    group.attrs["description"] = old
+    opened = storage.load_description(group)
+    assert ([caution.message for caution in opened.cautions], opened.group) == (["Mind."], "donor")
+
+
 def test_a_later_format_is_not_misread(tmp_path):
     group = stored(read(tmp_path), tmp_path)
     group.attrs["format_version"] = storage.FORMAT_VERSION + 1

@@ -25,6 +25,7 @@ from tests.service.datasets.files import (
     read,
     refused,
     rows,
+    way_out,
 )
 
 HEADER, *BODY = rows()
@@ -149,18 +150,19 @@ def test_labels_in_the_table_are_not_genes(tmp_path, text):
 
 def test_an_unclear_orientation_is_asked_about(tmp_path):
     text = pd.DataFrame(np.tile(COUNTS, 4), SAMPLES).add_prefix("f").to_csv()
-    assert "--samples-in rows" in refused(tmp_path, text)
+    assert way_out(tmp_path, text) == ("samples_in", None)
     assert read(tmp_path, text, samples_in="rows").counts.shape == (6, 160)
 
 
-def test_one_workbook_may_hold_counts_and_samples(tmp_path):
+@pytest.mark.parametrize("twice", [False, True])
+def test_one_workbook_may_hold_counts_and_samples(tmp_path, twice):
     book = io.BytesIO()
     with pd.ExcelWriter(book) as writer:
         pd.DataFrame([["Read me"]]).to_excel(writer, sheet_name="About")
         (FRAME.T / 7).to_excel(writer, sheet_name="Normalised counts")
         FRAME.T.to_excel(writer, sheet_name="Raw", startrow=2, startcol=1)
         pd.DataFrame({"state": LABELS}, SAMPLES).to_excel(writer, sheet_name="Samples")
-    upload = read(tmp_path, book.getvalue(), book.getvalue(), label="state")
+    upload = read(tmp_path, book.getvalue(), book.getvalue() if twice else None, label="state")
     assert_is_the_experiment(upload)
     assert upload.description.classes == {"normal": 3, "tumor": 3}
 
