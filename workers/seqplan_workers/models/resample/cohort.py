@@ -80,6 +80,12 @@ class Cohort:
             return True
         return bool(cross_table(self.batches, self.labels).min(axis=1).sum() >= FEWEST_PER_CLASS)
 
+    def centred(self, values: Floats) -> Floats:
+        """Take each batch's mean from values that have a row for each sample."""
+        batches = np.zeros_like(self.rows) if self.batches is None else self.batches
+        members = np.eye(batches.max() + 1)[batches]
+        return values - members @ (members.T @ values / members.sum(axis=0)[:, None])
+
     def take(self, positions: Indices) -> Self:
         """Return the cohort of some of these samples."""
         return replace(
