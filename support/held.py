@@ -39,6 +39,9 @@ class Held:
     def chosen(self):
         return self.outcomes.chosen
 
+    def predictions(self, scenario):
+        return self.outcomes.predictions[:, scenario]
+
     def notes(self):
         tallies = {}
         for replicate, scenario, pipeline in np.argwhere(self.outcomes.notes != "").tolist():
@@ -80,7 +83,9 @@ def made_up(study, replicates=None, seed=0, **fields):
     """Fill a study with plausible values: better with more samples, reads and later pipelines."""
     rng = np.random.default_rng(seed)
     cells = (study.replicates if replicates is None else replicates, *study.active.shape)
-    outcomes = Outcomes.pending(cells, len(study.metrics), study.tracked_features)
+    outcomes = Outcomes.pending(
+        cells, len(study.metrics), study.tracked_features, 0, study.predicted_samples
+    )
     shapes = [scenario.shape for scenario in study.scenarios]
     scarcity = np.array([[20 / sum(s.training) + 60 / (s.reads or np.inf) ** 0.5] for s in shapes])
     tested = np.array([[sum(shape.test)] for shape in shapes])

@@ -59,6 +59,10 @@ def assert_holds(view, expected):
     np.testing.assert_array_equal(view.recovered(), expected.recovered, strict=True)
     np.testing.assert_array_equal(view.chosen(), expected.chosen, strict=True)
     np.testing.assert_array_equal(view.committed.read("notes"), expected.notes)
+    for scenario in range(len(view.study.scenarios)):
+        np.testing.assert_array_equal(
+            view.predictions(scenario), expected.predictions[:, scenario], strict=True
+        )
 
 
 def assert_as_if_undisturbed(service, job, inputs=None):

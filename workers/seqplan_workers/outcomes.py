@@ -30,13 +30,25 @@ class Outcomes:
     # str objects: "" or a JSON object of kind to text. The kinds are "failure", "fallback",
     # "tuned" (the settings chosen) and a model's own.
     notes: Array
+    # × sample of the dataset; float32: the probability of class 1 (0 or 1 if no metric needs
+    # more), NaN unless the sample was held out. It stops at `Study.predicted_replicates`.
+    predictions: Array
 
     @classmethod
-    def pending(cls, cells: tuple[int, int, int], metrics: int, tracked_features: int) -> Self:
+    def pending(
+        cls,
+        cells: tuple[int, int, int],
+        metrics: int,
+        tracked_features: int,
+        predicted_replicates: int = 0,
+        predicted_samples: int = 0,
+    ) -> Self:
+        predicted = (min(cells[0], predicted_replicates), *cells[1:], predicted_samples)
         return cls(
             values=np.full((*cells, metrics), np.nan),
             status=np.full((*cells, metrics), Status.PENDING, dtype=np.int8),
             recovered=np.full(cells, -1, dtype=np.int32),
             chosen=np.full((*cells, tracked_features), -1, dtype=np.int32),
             notes=np.full(cells, "", dtype=object),
+            predictions=np.full(predicted, np.nan, dtype=np.float32),
         )

@@ -16,7 +16,7 @@ from seqplan_service.catalogue import documents, jobs, progress
 from seqplan_service.catalogue.database import Database
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.groups import decode_prepared
-from seqplan_service.store.job_group import header_files, result_files
+from seqplan_service.store.job_group import header_files, prediction_files, result_files
 from seqplan_service.store.paths import prepared_path
 from seqplan_service.store.redaction import Redacted
 from seqplan_service.store.storage import Storage, open_storage
@@ -59,6 +59,9 @@ class JobView:
 
     def chosen(self) -> Array:
         return self.committed.read("chosen")
+
+    def predictions(self, scenario: int) -> Array:
+        return self.committed.predictions(scenario)
 
     def notes(self) -> Mapping[tuple[int, int], Counter[str]]:
         return self._tallies
@@ -112,7 +115,9 @@ class ResultsSource:
             {name: storage.read(f"{committed.path}/{name}")}
             for name in _files_of(groups, storage.sizes(committed.path) if groups else ())
         )
-        for files in chain([header], result_files(committed, committed.blocks()), copied):
+        results = result_files(committed, committed.blocks())
+        predictions = prediction_files(committed, np.zeros_like(committed.stored))
+        for files in chain([header], results, predictions, copied):
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)

@@ -8,6 +8,7 @@ import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from operator import attrgetter
 from sqlite3 import Connection
 
@@ -18,7 +19,7 @@ from seqplan_service.catalogue.database import Database
 from seqplan_service.dispatch.stopping import Stopping
 from seqplan_service.store.committed import block_length, bytes_per_result
 from seqplan_service.store.draft import content_hash
-from seqplan_service.store.job_group import header_files, result_files
+from seqplan_service.store.job_group import header_files, prediction_files, result_files
 from seqplan_service.store.pieces import Piece
 from seqplan_service.store.storage import Files, Storage
 from seqplan_service.views import State
@@ -85,7 +86,8 @@ class ResultWriter:
             for block in range(stored // length, (done - 1) // length + 1)
         }
         blocks = (rows for rows in committed.blocks() if rows.start // length in touched)
-        for files in result_files(committed, blocks):
+        predictions = prediction_files(committed, committed.stored)
+        for files in chain(result_files(committed, blocks), predictions):
             committed.storage.write(committed.path, files)
         committed.stored, committed.pieces = committed.done.copy(), list(self.ahead)
         with self._database.write() as connection:
@@ -139,8 +141,10 @@ class ResultWriter:
     def _holds_much(self) -> bool:
         committed = self.committed
         results = int(np.sum(committed.done - committed.stored)) * len(self.study.pipelines)
+        predictions = sum(piece.outcomes.predictions.nbytes for piece in committed.pieces)
+        predictions -= sum(piece.outcomes.predictions.nbytes for piece in self.ahead)
         return results > 0 and (
-            results * bytes_per_result(self.study) > _MOST_HELD_BYTES
+            results * bytes_per_result(self.study) + predictions > _MOST_HELD_BYTES
             or len(committed.pieces) - len(self.ahead) > _MOST_HELD_PIECES
             or time.monotonic() - self._flushed > _MOST_HELD_SECONDS
         )

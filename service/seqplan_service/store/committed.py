@@ -20,6 +20,7 @@ ARRAYS = {
     "chosen": ("chosen", "rank"),
     "notes": ("notes", None),
 }
+PREDICTIONS = "probability"  # apart from those, since only the first replicates have it
 _BLOCK_BYTES = 4 * 2**20
 _MOST_BLOCK_REPLICATES = 4096
 
@@ -27,6 +28,12 @@ _MOST_BLOCK_REPLICATES = 4096
 def bytes_per_result(study: Study) -> int:
     """Return the size, uncompressed, of one replicate of one pipeline on one scenario."""
     return 9 * len(study.metrics) + 4 * study.tracked_features + 12
+
+
+def prediction_bytes(study: Study) -> int:
+    """Return the size, uncompressed, of all the held-out predictions that a study keeps."""
+    replicates = min(study.replicates, study.predicted_replicates)
+    return 4 * replicates * study.active.size * study.predicted_samples
 
 
 def block_length(study: Study) -> int:
@@ -53,6 +60,10 @@ class Committed:
     @property
     def replicates(self) -> int:
         return int(self.done.max())
+
+    @property
+    def predicted_replicates(self) -> int:
+        return min(self.replicates, self.study.predicted_replicates)
 
     def blocks(self) -> Iterator[range]:
         length = block_length(self.study)
@@ -82,4 +93,23 @@ class Committed:
                 held = getattr(piece.outcomes, field)[start - piece.start : stop - piece.start]
                 found[start - rows.start : stop - rows.start, piece.scenarios] = held[:, :, :, last]
         found[np.arange(rows.start, rows.stop)[:, None] >= self.done] = pending
+        return found
+
+    def predictions(self, scenario: int, rows: range | None = None) -> Array:
+        """Return one scenario's `Outcomes.predictions`: replicate × pipeline × sample."""
+        study = self.study
+        rows = range(self.predicted_replicates) if rows is None else rows
+        shape = (len(rows), len(study.pipelines), study.predicted_samples)
+        found = np.full(shape, np.nan, np.float32)
+        stop = min(rows.stop, int(self.stored[scenario]))
+        if stop > rows.start:
+            with self.storage.group(self.path) as group:
+                array: Any = group[PREDICTIONS]
+                found[: stop - rows.start] = array[rows.start : stop, scenario]
+        for piece in self.pieces:
+            start, stop = max(piece.start, rows.start), min(piece.stop, rows.stop)
+            if start < stop <= self.done[scenario] and scenario in piece.scenarios:
+                held = piece.outcomes.predictions[:, piece.scenarios.tolist().index(scenario)]
+                held = held[start - piece.start : stop - piece.start]
+                found[start - rows.start : stop - rows.start] = held
         return found

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from seqplan_service.store.committed import ARRAYS, Committed, block_length
+from seqplan_service.store.committed import ARRAYS, PREDICTIONS, Committed, block_length
 from seqplan_service.store.draft import FORMAT_VERSION, Draft
 from seqplan_workers.arrays import Array
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.study import Study, Written
 
 _CELL = ["replicate", "scenario", "pipeline"]
+_PREDICTIONS_PER_CHUNK = 250_000
 _STATUS_CODES = {
     "flag_values": [-2, *map(int, Status)],
     "flag_meanings": " ".join(["missing", *(status.name.lower() for status in Status)]),
@@ -33,6 +34,9 @@ def header_files(study: Study, versions: Mapping[str, str], with_data: bool) -> 
     draft.add("metric", ["metric"], np.array(study.metrics))
     for name, (dimension, values) in _labels(study).items():
         draft.add(name, [dimension], _column(values))
+    if study.predicted_replicates and len(study.datasets) == 1:
+        [facts] = study.datasets.values()
+        draft.add("dataset_sample", ["dataset_sample"], np.array(facts.samples, dtype=object))
     return draft.take()
 
 
@@ -64,6 +68,33 @@ def result_files(committed: Committed, blocks: Iterable[range]) -> Iterator[dict
             array[rows.start : rows.stop] = committed.read(field, rows)
         yield draft.take()
     yield shapes
+
+
+def prediction_files(committed: Committed, stored: Array) -> Iterator[dict[str, bytes]]:
+    """Encode the chunks of held-out predictions that are new since `stored`, and last the shape."""
+    study, replicates = committed.study, committed.predicted_replicates
+    if not replicates:
+        return
+    cell = (len(study.pipelines), study.predicted_samples)
+    length = min(_PREDICTIONS_PER_CHUNK // (cell[0] * cell[1]) + 1, study.predicted_replicates)
+    draft = Draft()
+    array = draft.create(
+        PREDICTIONS,
+        ["predicted_replicate", "scenario", "pipeline", "dataset_sample"],
+        (replicates, len(study.scenarios), *cell),
+        np.dtype(np.float32),
+        (length, 1, *cell),
+        {"coordinates": " ".join(_labels(study))},
+    )
+    shape = draft.take()
+    del shape["zarr.json"]
+    for scenario, first in enumerate(stored.tolist()):
+        for start in range(0, replicates, length):
+            rows = range(start, min(start + length, replicates))
+            if first < rows.stop:
+                array[rows.start : rows.stop, scenario] = committed.predictions(scenario, rows)
+                yield draft.take()
+    yield shape
 
 
 def _labels(study: Study) -> dict[str, tuple[str, list[Written]]]:

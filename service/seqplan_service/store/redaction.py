@@ -1,4 +1,4 @@
-"""A shared job as colleagues see it: the same results, with no sample named."""
+"""A shared job as colleagues see it: the same results, with nothing of any one sample."""
 
 import json
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from seqplan_workers.spec.study import Study
 
 @dataclass
 class Redacted(Committed):
-    """Its study numbers the samples, and its notes do not list those that were left out."""
+    """Its samples are numbered and have no predictions, and notes do not list those left out."""
 
     def __post_init__(self) -> None:
         self.study = _numbered(self.study)
@@ -32,7 +32,7 @@ def _numbered(study: Study) -> Study:
         )
         for name, facts in study.datasets.items()
     }
-    return study.model_copy(update={"datasets": datasets})
+    return study.model_copy(update={"datasets": datasets, "predicted_replicates": 0})
 
 
 def _without_names(note: str) -> str:

@@ -9,6 +9,7 @@ from seqplan_service.tables.densities import density_frames, density_table
 from seqplan_service.tables.differences import difference_table
 from seqplan_service.tables.genes import gene_frames, gene_table
 from seqplan_service.tables.notes import note_table
+from seqplan_service.tables.predictions import prediction_frames, prediction_table
 from seqplan_service.tables.ranks import rank_table
 from seqplan_service.tables.recovery import recovery_table
 from seqplan_service.tables.rows import table
@@ -24,6 +25,7 @@ TABLES: dict[str, Callable[[JobResults], pd.DataFrame]] = {
     "differences": difference_table,
     "notes": note_table,
     "genes": gene_table,
+    "predictions": prediction_table,
 }
 
 _ROWS_PER_FRAME = 100_000
@@ -31,7 +33,12 @@ _ROWS_PER_FRAME = 100_000
 
 def table_frames(results: JobResults, name: str) -> Iterator[pd.DataFrame]:
     """Yield one of `TABLES`, or `replicates`, in at least one piece, each small enough to hold."""
-    pieces = {"replicates": replicate_frames, "densities": density_frames, "genes": gene_frames}
+    pieces = {
+        "replicates": replicate_frames,
+        "densities": density_frames,
+        "genes": gene_frames,
+        "predictions": prediction_frames,
+    }
     frames = pieces[name](results) if name in pieces else iter(())
     first = next(frames, None)
     yield TABLES[name](results) if first is None else first

@@ -31,6 +31,9 @@ class JobResults(Protocol):
     def chosen(self) -> Array:
         """The chosen genes of a dataset, with a last dimension of `Study.tracked_features`."""
 
+    def predictions(self, scenario: int) -> Array:
+        """Replicate × pipeline × sample, as in `Outcomes`. A colleague's view has no replicates."""
+
     def notes(self) -> Mapping[tuple[int, int], Counter[str]]:
         """By scenario and pipeline, how many replicates carry each non-empty note."""
 

@@ -80,6 +80,9 @@ def test_sharing_a_job_shares_none_of_its_samples(service, record, tmp_path):
         service.results.source(user, job.id).export(folder)
         assert xarray.open_zarr(folder)["value"].notnull().all()
         assert (folder / "counts").exists() is expected
+        assert (folder / "probability").exists() is expected
+        assert (folder / "dataset_sample").exists() is expected
+        assert service.results.source(user, job.id).open().predictions(0).any() == expected
         assert ("patient" in (folder / "zarr.json").read_text()) is expected
         assert ("patient" in service.jobs.study(user, job.id).model_dump_json()) is expected
 

@@ -1,5 +1,6 @@
 """The writer and the view, fed with made-up outcomes in the worst of orders."""
 
+import io
 import pickle
 from collections import Counter
 from contextlib import closing
@@ -12,27 +13,32 @@ from seqplan_service.catalogue.database import Database
 from seqplan_service.catalogue.job_view import ResultsSource
 from seqplan_service.dispatch.result_writer import ResultWriter
 from seqplan_service.errors import DamagedError, UnavailableError
-from seqplan_service.store import committed
+from seqplan_service.store import committed, job_group
 from seqplan_service.store.draft import Draft
 from seqplan_service.store.pieces import Piece
 from seqplan_workers.outcomes import Outcomes, Status
 from seqplan_workers.spec.expand import expand
 from support.running import assert_holds, record_job, spec
+from support.truths import as_dataset
 
 REPLICATES, SCENARIOS, PIPELINES = 23, 3, 2
+PREDICTED, SAMPLES = 11, ["a", "b", "c", "d"]
 
 
 @pytest.fixture(autouse=True)
 def short_chunks(monkeypatch):
     monkeypatch.setattr(committed, "_MOST_BLOCK_REPLICATES", 5)
+    monkeypatch.setattr(job_group, "_PREDICTIONS_PER_CHUNK", 30)
 
 
 @pytest.fixture
 def database(settings):
     study = expand(spec({"samples": [20, 30, 40]}, replicates=REPLICATES, metrics=["error", "auc"]))
+    facts = as_dataset(np.ones((4, 1)), [0, 0, 1, 1]).facts.model_copy(update={"samples": SAMPLES})
+    kept = {"tracked_features": 2, "predicted_replicates": PREDICTED, "datasets": {"d": facts}}
     with closing(Database(settings.catalogue_file)) as database:
         database.migrate()
-        record_job(database, study.model_copy(update={"tracked_features": 2}))
+        record_job(database, study.model_copy(update=kept))
         yield database
 
 
@@ -51,6 +57,7 @@ def truth():
         recovered=rng.integers(0, 3, cells, dtype=np.int32),
         chosen=rng.integers(0, 300, (*cells, 2), dtype=np.int32),
         notes=rng.choice(["", '{"failure": "α"}'], cells).astype(object),
+        predictions=rng.random((PREDICTED, *cells[1:], len(SAMPLES)), dtype=np.float32),
     )
 
 
@@ -60,7 +67,7 @@ def cut(truth, scenarios, start, stop):
 
 
 def prefix(truth, done):
-    shown = Outcomes.pending((max(done), SCENARIOS, PIPELINES), 2, 2)
+    shown = Outcomes.pending((max(done), SCENARIOS, PIPELINES), 2, 2, PREDICTED, len(SAMPLES))
     for name, array in vars(shown).items():
         for scenario, count in enumerate(done):
             array[:count, scenario] = getattr(truth, name)[:count, scenario]
@@ -99,7 +106,7 @@ def test_every_view_shows_its_own_moments_prefix(database, storage, source, trut
     assert final.notes()[2, 1] == Counter(note for note in truth.notes[:, 2, 1] if note)
 
 
-@pytest.mark.parametrize("writes_before_the_crash", [0, 1, 2, 3])
+@pytest.mark.parametrize("writes_before_the_crash", [0, 1, 2, 3, 6, 13])
 def test_a_crash_while_storing_loses_nothing(
     database, storage, source, truth, monkeypatch, writes_before_the_crash
 ):
@@ -136,9 +143,21 @@ def test_xarray_opens_an_export_of_a_running_job(database, storage, source, trut
     np.testing.assert_array_equal(opened["value"].sel(metric="auc"), shown.values[..., 1])
     np.testing.assert_array_equal(opened["status"], shown.status)
     assert opened["notes"].values.tolist() == shown.notes.tolist()
+    np.testing.assert_array_equal(
+        opened["probability"].sel(dataset_sample="c"), shown.predictions[..., 2]
+    )
     assert opened["value"]["samples"].values.tolist() == [20, 30, 40]
     assert opened["classifier"].values.tolist() == ["lda", "knn"]
     assert (opened.attrs["format_version"], opened.attrs["spec"]["seed"]) == (1, 1)
+
+
+def test_a_piece_from_before_predictions_were_kept_opens(truth):
+    file = io.BytesIO()
+    with np.load(io.BytesIO(cut(truth, [1], 0, 3).to_bytes())) as arrays:
+        np.savez(file, **{name: arrays[name] for name in arrays if name != "predictions"})
+    outcomes = Piece.from_bytes(file.getvalue()).outcomes
+    np.testing.assert_array_equal(outcomes.values, truth.values[:3, [1]])
+    assert outcomes.predictions.shape == (0, 1, PIPELINES, 0)
 
 
 @pytest.mark.parametrize("settings", ["disk"], indirect=True)

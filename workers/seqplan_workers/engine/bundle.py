@@ -14,11 +14,14 @@ from seqplan_workers.engine.predicting import predict_all
 from seqplan_workers.errors import FitError
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.metrics import METRICS
+from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import DataModel, Draw, Inputs
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.outcomes import Outcomes, Status
 from seqplan_workers.spec.study import Study
+
+_JUST_OVER_HALF = np.nextafter(np.float32(0.5), np.float32(1))
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Bundle:
     evaluation: Evaluation
     metrics: list[str]
     tracked_features: int
+    predicted_replicates: int
+    predicted_samples: int
     seed: int
     replicates: range
 
@@ -50,6 +55,8 @@ class Bundle:
             evaluation=study.evaluation,
             metrics=study.metrics,
             tracked_features=study.tracked_features,
+            predicted_replicates=study.predicted_replicates,
+            predicted_samples=study.predicted_samples,
             seed=study.seed,
             replicates=replicates,
         )
@@ -94,21 +101,35 @@ class _Recorder:
         self._metrics = [METRICS[name] for name in bundle.metrics]
         self._with_probabilities = any(metric.needs_probabilities for metric in self._metrics)
         cells = (len(bundle.replicates), len(bundle.scenarios), len(bundle.pipelines))
-        self._outcomes = Outcomes.pending(cells, len(self._metrics), bundle.tracked_features)
+        self._outcomes = Outcomes.pending(
+            cells,
+            len(self._metrics),
+            bundle.tracked_features,
+            sum(replicate < bundle.predicted_replicates for replicate in bundle.replicates),
+            bundle.predicted_samples,
+        )
 
     def analyse(self, draw: Draw, key: int, row: int, scenario: int) -> None:
         pipelines = self._pipelines[scenario]
         fits = fit_all([self._recipes[p] for p in pipelines], draw.training, draw.markers, key)
-        scores = self._scores(fits, draw)
+        distinct = dict.fromkeys(fit for fit in fits if isinstance(fit, Fit))
+        answers = predict_all(distinct, draw.test, self._with_probabilities)
+        scores = {
+            fit: [metric.compute(predictions) for metric in self._metrics]
+            for fit, predictions in answers.items()
+            if isinstance(predictions, Predictions)
+        }
         markers = None if draw.markers is None else set(draw.markers.tolist())
         for pipeline, fit in zip(pipelines, fits, strict=True):
             cell = (row, scenario, pipeline)
-            result = fit if isinstance(fit, FitError) else scores[fit]
+            result = fit if isinstance(fit, FitError) else answers[fit]
             if isinstance(result, FitError):
                 self._outcomes.status[cell] = Status.FAILED
                 self._note(cell, {**draw.notes, "failure": str(result)})
             elif isinstance(fit, Fit):
-                self._outcomes.values[cell] = result
+                self._outcomes.values[cell] = scores[fit]
+                if draw.test_rows is not None and row < len(self._outcomes.predictions):
+                    self._outcomes.predictions[cell][draw.test_rows] = _compact(result)
                 self._note(cell, {**draw.notes, **_notes_on(fit)})
                 if self._recipes[pipeline].analysis.selection.takes_features:
                     self._record_genes(cell, fit, draw, markers)
@@ -119,15 +140,6 @@ class _Recorder:
         scored = status == Status.PENDING
         status[scored] = np.where(np.isnan(values[scored]), Status.UNDEFINED, Status.OK)
         return self._outcomes
-
-    def _scores(self, fits: list[Fit | FitError], draw: Draw) -> dict[Fit, list[float] | FitError]:
-        distinct = dict.fromkeys(fit for fit in fits if isinstance(fit, Fit))
-        return {
-            fit: answers
-            if isinstance(answers, FitError)
-            else [m.compute(answers) for m in self._metrics]
-            for fit, answers in predict_all(distinct, draw.test, self._with_probabilities).items()
-        }
 
     def _record_genes(
         self, cell: tuple[int, int, int], fit: Fit, draw: Draw, markers: set[int] | None
@@ -142,6 +154,14 @@ class _Recorder:
     def _note(self, cell: tuple[int, int, int], notes: Mapping[str, str]) -> None:
         if notes:
             self._outcomes.notes[cell] = json.dumps(notes, ensure_ascii=False)
+
+
+def _compact(predictions: Predictions) -> Array:
+    """Round to single precision, but never across the threshold between the classes."""
+    if predictions.probabilities is None:
+        return predictions.classes
+    rounded = predictions.probabilities.astype(np.float32)
+    return np.where(predictions.classes, np.maximum(rounded, _JUST_OVER_HALF), rounded)
 
 
 def _notes_on(fit: Fit) -> dict[str, str]:

@@ -27,6 +27,7 @@ class Shape(BaseModel, frozen=True):
     reads: float | None = None  # mean reads per sample, as achieved; None if it has no meaning
     donors: int | None = None  # in the training samples, where samples come in groups
     class_donors: ClassSizes | None = None  # of each class, in the real samples on both sides
+    tests_real_samples: bool = False  # under their own labels, so that their predictions are kept
     model_error: float = 0.0  # of a forecast: see `metrics.sampling_noise.possible_values`
 
 
@@ -48,6 +49,7 @@ class Draw:
     notes: Mapping[str, str] = field(default_factory=dict)  # tallied over replicates, by text
     gene_ids: Indices | None = None  # the dataset's index of each gene, if some were left out
     sample_names: tuple[Sequence[str], Sequence[str]] | None = None  # training, test; if real
+    test_rows: Indices | None = None  # in the dataset, if `Shape.tests_real_samples`
 
 
 class DataModel(Part):

@@ -20,6 +20,8 @@ from seqplan_workers.spec.study import Scenario, Study
 SECTIONS = ("data", "analysis", "evaluation", "metrics")
 MOST_TRACKED_FEATURES = 500  # longer gene lists are not worth a table of how often each is chosen
 USUAL_TEST_SAMPLES = 3000
+MOST_PREDICTED_REPLICATES = 1000
+MOST_PREDICTIONS = 25_000_000  # replicates × scenarios × pipelines × samples: 100 MB
 
 
 def no_datasets(dataset_id: str) -> DatasetFacts:
@@ -70,7 +72,19 @@ def expand(
         pipelines=as_pipelines(analyses),
         datasets=datasets,
         tracked_features=max(tracked, default=0),
+        predicted_replicates=_predicted_replicates(scenarios, len(analyses), datasets),
     )
+
+
+def _predicted_replicates(
+    scenarios: list[Scenario], pipelines: int, datasets: Mapping[str, DatasetFacts]
+) -> int:
+    """Leave `replicates` out of it, so that an extended job equals one that asked for more."""
+    if not any(scenario.shape.tests_real_samples for scenario in scenarios):
+        return 0
+    samples = max(len(facts.samples) for facts in datasets.values())
+    fitting = MOST_PREDICTIONS // (len(scenarios) * pipelines * samples)
+    return min(fitting, MOST_PREDICTED_REPLICATES)
 
 
 def _filled(block: Block, inherited: Block) -> Block:

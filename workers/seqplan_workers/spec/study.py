@@ -59,6 +59,13 @@ class Study(BaseModel, frozen=True):
     skipped: list[Skipped]
     datasets: dict[str, DatasetFacts]  # by id
     tracked_features: int  # how many chosen genes a replicate records; 0 without a dataset
+    predicted_replicates: int = 0  # how many of the first keep each held-out sample's prediction
+
+    @property
+    def predicted_samples(self) -> int:
+        """The room that a replicate's predictions have: that of the largest dataset."""
+        sizes = (len(facts.samples) for facts in self.datasets.values())
+        return max(sizes) if self.predicted_replicates else 0
 
     @cached_property
     def active(self) -> Array:

@@ -92,6 +92,7 @@ class Resample(CohortModel):
             reads=float(np.minimum(cohort.library_sizes, self.reads or np.inf).mean()),
             donors=None if cohort.groups is None else round(donors),
             class_donors=None if cohort.groups is None else used.class_donors,
+            tests_real_samples=self.labels == "real",
         )
 
     def family(self) -> Hashable:
@@ -169,6 +170,7 @@ class Resample(CohortModel):
                 [facts.samples[row] for row in training.rows],
                 [facts.samples[row] for row in test.rows],
             ),
+            test_rows=test.rows if self.labels == "real" else None,
         )
 
 
