@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from support.truths import as_dataset
 from seqplan_workers.dataset import Dataset
+from support.truths import as_dataset
 
 
 @dataclass(frozen=True)

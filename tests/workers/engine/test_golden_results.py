@@ -18,12 +18,12 @@ from seqplan_workers.spec.expand import expand
 from seqplan_workers.transforms import TRANSFORMS
 
 GOLDEN = {
-    1: {
+    2: {
         "model gaussian-poisson": "a92a973caaf1",
         "model negative-binomial": "4dbf6e7aea0c",
         "model transcriptome": "dba6705d06a9",
         "model resample": "ae5a3858b589",
-        "model pilot": "83e419f4c77b",
+        "model pilot": "e634139ef8a6",
         "transform none": "b06cc4e2153d",
         "transform log-cpm": "7a8a475083a5",
         "transform tmm": "1394464f74ce",

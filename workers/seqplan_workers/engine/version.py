@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import version
 
 # Raise it whenever any result would change. Golden hashes in the tests guard it.
-SCIENCE_VERSION = 1
+SCIENCE_VERSION = 2
 
 _LIBRARIES = ("seqplan", "numpy", "scipy", "numba")
 

@@ -4,15 +4,19 @@ Genes are scaled, and their leading components found, without the labels. Real a
 then get the same statistics, so the test holds its level whatever the counts are like.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.models.base import Prepared
-from seqplan_workers.models.resample.cohort import Cohort
 from seqplan_workers.numerics.keys import derive_key, generator
+
+if TYPE_CHECKING:
+    from seqplan_workers.models.resample.cohort import Cohort
 
 SHUFFLES = 499
 SIGNAL_LEVEL = 0.05
@@ -78,7 +82,7 @@ def _statistics(logs: Floats, directions: Floats, cohort: Cohort) -> Floats:
     """Labelling × statistic. Genes that move together can hide a signal, or be one."""
     bands = np.array_split(np.argsort(logs.mean(axis=0)), max(logs.shape[1] // _GENES_PER_BAND, 1))
     values = cohort.centred(logs)
-    degrees = len(values) - (1 if cohort.batches is None else cohort.batches.max() + 1)
+    degrees = len(values) - cohort.batch_count
     plain = _Genes(values, bands, degrees)
     eigenvalues, vectors = np.linalg.eigh(plain.gram())
     factors = vectors[:, ::-1][:, : min(degrees // 8, values.shape[1] // 3, _MOST_FACTORS)]

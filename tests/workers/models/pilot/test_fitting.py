@@ -10,8 +10,6 @@ from seqplan_workers.models.pilot.contrast import Contrasts
 from seqplan_workers.models.pilot.counting import SIGMAS, Counting, look_up
 from seqplan_workers.models.pilot.expression import Expression
 from seqplan_workers.models.pilot.fitting import fit_pilot
-from seqplan_workers.models.pilot.shuffles import Evidence
-from seqplan_workers.models.pilot.verdicts import SIGNAL_LEVEL
 from seqplan_workers.models.resample.cohort import cohort_of
 from support.truths import Family, as_dataset, simulated
 
@@ -23,13 +21,6 @@ def sequenced(log_expression, labels, seed=0, **columns):
 
 def fitted(dataset, **settings):
     return fit_pilot(dataset.counts, cohort_of(dataset.facts, **settings), 1)
-
-
-def signal_p(dataset, **settings):
-    cohort = cohort_of(dataset.facts, **settings)
-    contrasts = Contrasts(Expression.of(dataset.counts, cohort), cohort)
-    random = np.random.default_rng(0)
-    return Evidence.of(contrasts.of(cohort.labels), contrasts, cohort, random).signal_p
 
 
 @pytest.mark.parametrize("log_mean", [-2, 0.5, 3, 9])
@@ -67,36 +58,12 @@ def test_the_rest_is_the_class_coefficient_of_a_regression_on_the_factors():
     np.testing.assert_allclose(contrast.rest_t * contrast.rest_errors, coefficients[1], atol=1e-6)
 
 
-def test_the_signal_test_holds_its_level_on_correlated_genes():
-    null = Family(0, 0, heavy_tails=True, hidden_share=0.4)
-    p = np.array([signal_p(simulated(null, seed, samples=16, genes=80)) for seed in range(100)])
-    assert np.sum(p <= 0.05) <= 10
-    assert p.mean() == pytest.approx(0.5, abs=0.09)
-
-
-@pytest.mark.parametrize("family", [Family(1, 3), Family(300, 0.6, hidden_share=0.3)])
-def test_the_signal_test_finds_one_strong_gene_or_many_weak_ones(family):
-    assert signal_p(simulated(family, 3, samples=30, genes=1000)) <= SIGNAL_LEVEL
-
-
-def test_a_batch_effect_is_no_signal_once_the_batch_is_named():
-    random = np.random.default_rng(4)
-    batches = np.arange(40) // 20
-    labels = np.where(np.arange(40) % 5 == 0, 1 - batches, batches)
-    latent = random.normal(5, 0.4, (40, 300)) + np.outer(batches, random.normal(0, 0.5, 300))
-    dataset = sequenced(latent, labels, batch=batches)
-    assert signal_p(dataset) <= 0.01
-    assert signal_p(dataset, batch="batch") > 0.05
-
-
-def test_repeats_of_a_donor_are_no_signal_once_the_donor_is_named():
+def test_the_likeness_of_a_donors_samples_is_fitted():
     random = np.random.default_rng(5)
     donors = np.arange(48) // 4
     latent = random.normal(5, 0.4, (12, 300))[donors] + random.normal(0, 0.2, (48, 300))
     dataset = sequenced(latent, donors % 2, donor=donors)
-    assert signal_p(dataset) <= 0.01
     fit = fitted(dataset, group="donor")
-    assert fit.signal_p > 0.05
     assert fit.genes.donor_correlation == pytest.approx(0.8, abs=0.1)
 
 

@@ -24,7 +24,6 @@ class Contrast:
     direction: Floats  # by sample: the labels less their batch's mean, at unit length
     differences: Floats  # by gene
     variances: Floats  # by gene, within classes
-    plain_t: Floats  # by gene, ignoring the factors
     eigenvalues: Floats  # by factor
     bulk: float  # the mean of the other eigenvalues
     loadings: Floats  # factor × gene, for factors of unit variance
@@ -38,11 +37,9 @@ class Contrasts:
 
     def __init__(self, expression: Expression, cohort: Cohort) -> None:
         samples, genes = expression.values.shape
-        batches = np.zeros(samples, dtype=int) if cohort.batches is None else cohort.batches
-        members = np.eye(batches.max() + 1)[batches]
-        self._batches = members / np.sqrt(members.sum(axis=0))
+        self._centre = cohort.centred
         self.centred = self._centre(expression.values)
-        self.degrees = samples - members.shape[1] - 1
+        self.degrees = samples - cohort.batch_count - 1
         self._squares = np.einsum("ij,ij->j", self.centred, self.centred)
         self._typical = expression.typical_variances
         scaled = self.centred / np.sqrt(self._moderate(self._squares, self.degrees + 1))
@@ -69,7 +66,6 @@ class Contrasts:
             direction=direction,
             differences=along_class / length,
             variances=within / self.degrees,
-            plain_t=along_class / np.sqrt(self._moderate(within, self.degrees)),
             eigenvalues=eigenvalues,
             bulk=max(float(bulk), 1e-9),
             loadings=along_factors / np.sqrt(self.degrees),
@@ -91,9 +87,6 @@ class Contrasts:
         # LAPACK's signs turn on rounding, and would change every draw: make the top score positive.
         signs = np.where(scores.max(axis=1) >= -scores.min(axis=1), 1.0, -1.0)
         return values, signs[:, None] * scores, signs * (with_class @ vectors)
-
-    def _centre(self, values: Floats) -> Floats:
-        return values - self._batches @ (self._batches.T @ values)
 
     def _moderate(self, squares: Floats, degrees: int) -> Floats:
         prior = self._typical * max(np.mean(squares / self._typical) / degrees, 1e-9)

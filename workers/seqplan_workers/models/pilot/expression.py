@@ -7,10 +7,10 @@ import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.models.chance import detected_genes, log_size_factors
 from seqplan_workers.models.pilot.counting import SIGMAS, Counting, expected_level, look_up
 from seqplan_workers.models.resample.cohort import Cohort
 
-_LEAST_DETECTED_SHARE = 0.2  # of the smaller class: a marker of a subtype still passes
 _GENES_PER_BAND = 200
 _MOST_BANDS = 12
 _PRIOR_ROUNDS = 8
@@ -29,9 +29,12 @@ class Expression:
 
     @classmethod
     def of(cls, counts: Array, cohort: Cohort) -> Self:
-        gene_ids = _detected_genes(counts, cohort)
+        gene_ids = detected_genes(counts, cohort)
+        if len(gene_ids) < 2:
+            message = "fewer than two genes have reads in enough samples, too few to fit a model"
+            raise SpecError(Problem("data.dataset", message))
         kept = counts[np.ix_(cohort.rows, gene_ids)].astype(np.float64)
-        depths = _log_size_factors(kept)
+        depths = log_size_factors(kept)
         counting = Counting.of(depths)
         logged = np.log1p(kept, out=kept)
         levels = logged.mean(axis=0)
@@ -84,25 +87,3 @@ def _learn_prior(likelihoods: Floats, prior: Floats) -> Floats:
 def _bands(levels: Floats) -> list[Indices]:
     count = min(max(len(levels) // _GENES_PER_BAND, 1), _MOST_BANDS)
     return np.array_split(np.argsort(levels, kind="stable"), count)
-
-
-def _detected_genes(counts: Array, cohort: Cohort) -> Indices:
-    detected = (counts >= 0.5)[cohort.rows].sum(axis=0)
-    least = max(2, _LEAST_DETECTED_SHARE * min(cohort.sizes))
-    gene_ids = np.flatnonzero(detected >= least)
-    if len(gene_ids) < 2:
-        message = f"fewer than two genes have reads in {least:.0f} samples, too few to fit a model"
-        raise SpecError(Problem("data.dataset", message))
-    return gene_ids
-
-
-def _log_size_factors(counts: Floats) -> Floats:
-    """Library totals with abundant genes weighed down, so that a few of them cannot set the scale.
-
-    A median of ratios would do the same, but fails on the zeros of a shallow library.
-    """
-    totals = np.maximum(counts.sum(axis=1), 0.5)
-    typical = (totals.mean() / totals) @ counts / len(counts)
-    weights = 1 / (typical + np.quantile(typical, 0.75))
-    logs = np.log(counts @ weights + 0.5 * weights.min())
-    return logs - logs.mean()

@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.models.chance import Signal
 from seqplan_workers.models.pilot.anchor import Validation, anchor
 from seqplan_workers.models.pilot.contrast import Contrast, Contrasts
 from seqplan_workers.models.pilot.counting import SIGMA_STEP, SIGMAS, look_up
@@ -33,21 +34,23 @@ class PilotFit:
     genes: Genes
     worlds: Worlds
     validation: Validation
-    signal_p: float
-    least_p: float
+    signal: Signal
 
 
 def fit_pilot(counts: Array, cohort: Cohort, key: int) -> PilotFit:
     """Fit the cohort's rows of `counts`. Batches that coincide with the classes are left in."""
+    signal = Signal.of(counts, cohort)
+    signal_p = signal.p
     if not cohort.separable:
         cohort = replace(cohort, batches=None)
+        signal_p = Signal.of(counts, cohort).p
     random = generator(key)
     expression = Expression.of(counts, cohort)
     contrasts = Contrasts(expression, cohort)
     real = contrasts.of(cohort.labels)
     evidence = Evidence.of(real, contrasts, cohort, random)
     genes = _genes(expression, contrasts, real, evidence, cohort)
-    priors = draw_priors(evidence, genes.spreads, real.shifts, _CANDIDATES, random)
+    priors = draw_priors(evidence, signal_p, genes.spreads, real.shifts, _CANDIDATES, random)
     candidates = Worlds(
         world_keys=np.array([derive_key(key, "world", c) for c in range(_CANDIDATES)]),
         shares=priors.shares,
@@ -59,7 +62,7 @@ def fit_pilot(counts: Array, cohort: Cohort, key: int) -> PilotFit:
     )
     validation = Validation.of(expression.values, cohort, random)
     worlds = anchor(candidates, genes, validation, random)
-    return PilotFit(genes, worlds, validation, evidence.signal_p, evidence.least_p)
+    return PilotFit(genes, worlds, validation, signal)
 
 
 def _genes(

@@ -80,10 +80,6 @@ class Pilot(CohortModel):
     def family(self) -> Hashable:
         return self.preparation()
 
-    def preparation(self) -> str:
-        settings = repr((self.dataset, self.group, self.batch, self.min_reads))
-        return f"pilot-{derive_key(0, settings):016x}"
-
     def prepare(self, dataset: Dataset, seed: int) -> Prepared:
         cohort = self.cohort(dataset.facts)
         fit = fit_pilot(dataset.counts, cohort, derive_key(seed, "pilot"))
@@ -92,8 +88,7 @@ class Pilot(CohortModel):
             **fit.worlds.arrays(),
             **fit_checks(fit, dataset.counts, cohort, derive_key(seed, "checks")),
             **{name: np.array(value) for name, value in _facts(cohort).items()},
-            "signal_p": np.array(fit.signal_p),
-            "least_p": np.array(fit.least_p),
+            **fit.signal.arrays(),
         }
 
     @classmethod

@@ -35,7 +35,12 @@ class Priors:
 
 
 def draw_priors(
-    evidence: Evidence, spreads: Floats, shifts: Floats, count: int, random: np.random.Generator
+    evidence: Evidence,
+    signal_p: float,
+    spreads: Floats,
+    shifts: Floats,
+    count: int,
+    random: np.random.Generator,
 ) -> Priors:
     """`spreads` are the genes' biological SDs as they show, and `shifts` the factors' estimates."""
     widths = np.exp(_WIDTH_STEPS * evidence.width_sd)
@@ -49,7 +54,7 @@ def draw_priors(
     places = random.permutation(resample(log_weights.ravel(), count, random))
     width, mixture, shift_sd = np.unravel_index(places, log_weights.shape)
 
-    has_signal = (np.arange(count)[:, None] + 0.5) / count > _chance_of_none(evidence.signal_p)
+    has_signal = (np.arange(count)[:, None] + 0.5) / count > _chance_of_none(signal_p)
     shift_variances = has_signal * _SHIFT_SDS[shift_sd, None] ** 2
     kept = shift_variances / (shift_variances + evidence.shift_errors**2)
     noise = np.sqrt(kept) * evidence.shift_errors * random.standard_normal(kept.shape)

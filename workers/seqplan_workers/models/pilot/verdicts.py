@@ -3,8 +3,7 @@
 from typing import Literal
 
 from seqplan_workers.models.base import Prepared
-
-SIGNAL_LEVEL = 0.05
+from seqplan_workers.models.chance import SIGNAL_LEVEL
 
 
 def objection(prepared: Prepared) -> tuple[Literal["confounded", "no_signal"], str] | None:

@@ -9,10 +9,12 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
-from seqplan_workers.dataset import DatasetFacts
+from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes
-from seqplan_workers.models.base import DataModel
+from seqplan_workers.models.base import DataModel, Prepared
+from seqplan_workers.models.chance import Signal
+from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.spec.quantities import parse_reads
 
 # Two to train on, so that a class has a variance, and one to test on.
@@ -74,6 +76,10 @@ class Cohort:
         return bool(self.donor_classes.all(axis=1).mean() > 0.5)
 
     @property
+    def batch_count(self) -> int:
+        return 1 if self.batches is None else int(self.batches.max()) + 1
+
+    @property
     def separable(self) -> bool:
         """Whether enough samples share a batch with the other class to tell class from batch."""
         if self.batches is None:
@@ -83,8 +89,8 @@ class Cohort:
     def centred(self, values: Floats) -> Floats:
         """Take each batch's mean from values that have a row for each sample."""
         batches = np.zeros_like(self.rows) if self.batches is None else self.batches
-        members = np.eye(batches.max() + 1)[batches]
-        return values - members @ (members.T @ values / members.sum(axis=0)[:, None])
+        members = np.eye(self.batch_count)[batches]
+        return values - members @ ((members / members.sum(axis=0)).T @ values)
 
     def take(self, positions: Indices) -> Self:
         """Return the cohort of some of these samples."""
@@ -128,6 +134,13 @@ class CohortModel(DataModel):
 
     def cohort(self, facts: DatasetFacts) -> Cohort:
         return cohort_of(facts, self.group, self.batch, self.min_reads)
+
+    def preparation(self) -> str:
+        settings = repr((self.dataset, self.group, self.batch, self.min_reads))
+        return f"{self.name}-{derive_key(0, settings):016x}"
+
+    def prepare(self, dataset: Dataset, seed: int) -> Prepared:
+        return Signal.of(dataset.counts, self.cohort(dataset.facts)).arrays()
 
 
 def cohort_of(
