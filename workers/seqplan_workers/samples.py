@@ -5,8 +5,14 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.evaluation import ClassSizes
 
 ALL_ROWS = slice(None)
+
+
+def sample_numbers(sizes: ClassSizes) -> Indices:
+    """Class 0 has the even numbers and class 1 the odd, so a larger study extends a smaller."""
+    return np.sort(np.concatenate([np.arange(sizes[0]) * 2, np.arange(sizes[1]) * 2 + 1]))
 
 
 class Samples(ABC):

@@ -13,6 +13,7 @@ from seqplan.cli.workspace import connect
 from seqplan.client.specs import as_input_error
 from seqplan.client.uploads import named_files
 from seqplan_workers.errors import SpecError
+from seqplan_workers.wording import first_few
 
 _MOST_VALUES_SHOWN = 6
 
@@ -138,6 +139,4 @@ def _say_description(facts: Mapping[str, Any]) -> None:
 
 
 def _tally(sizes: Mapping[str, int]) -> str:
-    shown = [f"{value} ({size})" for value, size in list(sizes.items())[:_MOST_VALUES_SHOWN]]
-    more = len(sizes) - len(shown)
-    return ", ".join(shown) + (f" and {more} more" if more else "")
+    return first_few((f"{value} ({size})" for value, size in sizes.items()), _MOST_VALUES_SHOWN)

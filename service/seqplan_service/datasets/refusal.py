@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.wording import first_few
 
 
 def refusal(
@@ -13,10 +14,8 @@ def refusal(
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:
-    """Name the first few, and count the rest."""
-    names = [name if len(name) <= 120 else f"{name[:119]}…" for name in names]
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    """Name the first few of the names in a file, which can be of any length."""
+    return first_few((name if len(name) <= 120 else f"{name[:119]}…" for name in names), most)
 
 
 def sole(names: list[str]) -> str | None:

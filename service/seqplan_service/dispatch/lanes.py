@@ -17,6 +17,7 @@ from seqplan_workers.arrays import Array
 from seqplan_workers.engine.bundle import Bundle
 from seqplan_workers.outcomes import Outcomes
 from seqplan_workers.spec.study import Study
+from seqplan_workers.wording import first_few
 
 _MOST_PAIRS = 2000  # scenarios × pipelines in a lane
 _MOST_RESULT_BYTES = 8 * 2**20  # of a bundle
@@ -151,5 +152,4 @@ def _title(taken: list[Lane]) -> str:
     start, stop, _ = taken[0]
     scenarios = [str(scenario) for lane in taken for scenario in lane.scenarios]
     replicates = f"replicate {start}" if stop == start + 1 else f"replicates {start} to {stop - 1}"
-    more = f" and {len(scenarios) - 5} more" if len(scenarios) > 5 else ""
-    return f"{replicates} of scenario {', '.join(scenarios[:5])}{more}"
+    return f"{replicates} of scenario {first_few(scenarios, 5)}"

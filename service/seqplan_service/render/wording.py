@@ -8,6 +8,7 @@ import numpy as np
 
 from seqplan_service.tables.parts import metric_of
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.wording import first_few
 
 _SHARES = {"error", "balanced_error", "accuracy", "sensitivity", "specificity", "ppv"}
 _FIELD_TITLES = {
@@ -88,7 +89,7 @@ def counted(number: int, noun: str) -> str:
 def listed(items: Iterable[str], most: int = 8) -> str:
     words = list(items)
     if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+        return first_few(words, most - 1)
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

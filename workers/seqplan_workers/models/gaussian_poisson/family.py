@@ -10,9 +10,10 @@ from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.base import Draw
 from seqplan_workers.models.gaussian_poisson.columns import Columns
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
-from seqplan_workers.models.gaussian_poisson.sampler import Sampler, sample_numbers
+from seqplan_workers.models.gaussian_poisson.sampler import Sampler
 from seqplan_workers.models.gaussian_poisson.samples import CohortSamples, ScreenedSamples
 from seqplan_workers.models.gaussian_poisson.screen import Screen
+from seqplan_workers.samples import sample_numbers
 
 _MOST_BOUNDS = 6_000_000  # conditions × sizes × genes in one screen
 _MOST_CONDITIONS = 128

@@ -16,15 +16,10 @@ from seqplan_workers.models.gaussian_poisson.population import Condition, Popula
 from seqplan_workers.numerics.bits import sequence_starts
 from seqplan_workers.numerics.draws import normals, uniforms
 from seqplan_workers.numerics.keys import derive_key
+from seqplan_workers.samples import sample_numbers
 
 _CELLS_AT_ONCE = 1 << 15
 _ZERO = np.zeros(1, dtype=np.int64)
-
-
-@lru_cache(maxsize=32)
-def sample_numbers(sizes: ClassSizes) -> Indices:
-    """Class 0 has the even numbers and class 1 the odd, so a larger study extends a smaller."""
-    return np.sort(np.concatenate([np.arange(sizes[0]) * 2, np.arange(sizes[1]) * 2 + 1]))
 
 
 @lru_cache(maxsize=32)

@@ -8,9 +8,9 @@ from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.gaussian_poisson.columns import Columns
 from seqplan_workers.models.gaussian_poisson.population import Condition
-from seqplan_workers.models.gaussian_poisson.sampler import labels_of, sample_numbers
+from seqplan_workers.models.gaussian_poisson.sampler import labels_of
 from seqplan_workers.models.gaussian_poisson.screen import Screen
-from seqplan_workers.samples import ALL_ROWS, Samples
+from seqplan_workers.samples import ALL_ROWS, Samples, sample_numbers
 from seqplan_workers.selections.scores import highest, squared_correlations
 
 

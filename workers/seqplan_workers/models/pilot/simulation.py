@@ -20,15 +20,11 @@ from seqplan_workers.models.resample.cohort import Cohort
 from seqplan_workers.numerics.draws import normals, poissons, uniforms
 from seqplan_workers.numerics.elementary import exp, exps
 from seqplan_workers.numerics.keys import derive_key
-from seqplan_workers.samples import ALL_ROWS, Samples
+from seqplan_workers.samples import ALL_ROWS, Samples, sample_numbers
 
 MOST_LIBRARY_SPREAD = 2.0
 _MOST_HELD_CELLS = 2**25  # larger matrices are drawn again whenever they are asked for
 _CELLS_AT_ONCE = 2**16
-
-
-def addresses_of(sizes: ClassSizes) -> Indices:
-    return np.sort(np.concatenate([2 * np.arange(sizes[0]), 2 * np.arange(sizes[1]) + 1]))
 
 
 def library_spread(cohort: Cohort) -> float:
@@ -83,7 +79,7 @@ class Tissue:
     """Samples before sequencing: each gene's share of each sample's RNA."""
 
     def __init__(self, world: World, sizes: ClassSizes, donors: Donors, key: int) -> None:
-        self.addresses = addresses_of(sizes)
+        self.addresses = sample_numbers(sizes)
         self.genes = len(world.own)
         self.key = key
         self.held = len(self.addresses) * self.genes <= _MOST_HELD_CELLS
@@ -159,7 +155,7 @@ class SimulatedSamples(Samples):
     def __init__(
         self, libraries: Libraries, sizes: ClassSizes, donors: Donors | None = None
     ) -> None:
-        addresses = addresses_of(sizes)
+        addresses = sample_numbers(sizes)
         self.labels = addresses % 2 == 1
         self.genes = libraries.tissue.genes
         self.groups = None if donors is None else donors.number(addresses)
