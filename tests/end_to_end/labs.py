@@ -4,18 +4,18 @@ import numpy as np
 import pandas as pd
 
 
-def pilot_frames(samples=24, genes=150, seed=0):
-    """Return genes × samples counts in which ten genes differ by class, and the sample sheet."""
+def pilot_frames(samples=24, genes=150, seed=0, classes=("control", "treated")):
+    """Return genes × samples counts in which ten genes mark the second class, and the sheet."""
     random = np.random.default_rng(seed)
     names = [f"s{number}" for number in range(samples)]
-    treated = np.arange(samples) % 2 == 1
+    labels = np.resize(classes, samples)
     means = np.exp(random.normal(5, 1, (genes, 1))) * random.uniform(0.7, 1.4, samples)
-    means[:10, treated] *= 2.5
+    means[:10, labels == classes[1]] *= 2.5
     counts = random.poisson(means * random.gamma(8, 1 / 8, means.shape))
     index = pd.Index([f"g{number}" for number in range(genes)], name="gene")
     sheet = {
         "sample": names,
-        "condition": np.where(treated, "treated", "control"),
+        "condition": labels,
         "lane": np.where(np.arange(samples) < samples // 2, "one", "two"),
     }
     return pd.DataFrame(counts, index, names), pd.DataFrame(sheet)

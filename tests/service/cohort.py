@@ -1,20 +1,19 @@
 """A small made-up cohort, as files to upload."""
 
-import numpy as np
+import pandas as pd
 
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.reading import read_upload
+from tests.end_to_end.labs import pilot_frames
 
 
 def cohort_files(folder):
-    rng, ill = np.random.default_rng(3), np.arange(24) % 2
-    means = rng.uniform(20, 500, (120, 1)) * np.where(np.arange(120)[:, None] < 6, 1 + ill, 1)
-    counts = rng.negative_binomial(8, 8 / (8 + means))
-    names = [f"patient{number}" for number in range(24)]
-    table = [["gene", *names], *([f"G{gene}", *row] for gene, row in enumerate(counts))]
-    sheet = [["sample", "status"], *zip(names, np.where(ill, "ill", "healthy"), strict=True)]
-    for name, rows in (("counts.csv", table), ("sheet.csv", sheet)):
-        (folder / name).write_text("\n".join(",".join(map(str, row)) for row in rows))
+    """The made-up pilot, with sample names that stand out wherever they leak."""
+    counts, sheet = pilot_frames(genes=120, classes=("healthy", "ill"))
+    names = [f"patient{number}" for number in range(len(sheet))]
+    counts.rename(index=str.upper).set_axis(names, axis=1).to_csv(folder / "counts.csv")
+    sheet = pd.DataFrame({"sample": names, "status": sheet["condition"]})
+    sheet.to_csv(folder / "sheet.csv", index=False)
     return [("counts.csv", folder / "counts.csv")], ("sheet.csv", folder / "sheet.csv")
 
 

@@ -3,10 +3,10 @@
 import copy
 import io
 
-import numpy as np
 import pandas as pd
 
 from support.servers import TINY
+from tests.end_to_end.labs import pilot_frames
 
 
 def changed(**sections):
@@ -38,17 +38,11 @@ def table(api, path, **filters):
 
 
 def cohort_files(classes=("ill", "well"), genes=60, each=12):
-    """A count table and its sheet, in which the first ten genes mark the first class."""
-    labels = np.repeat(classes, each)
-    names = [f"s{number}" for number in range(len(labels))]
-    means = np.full((genes, len(labels)), 200.0)
-    means[:10, labels == classes[0]] *= 2
-    means[10:20, labels == classes[0]] *= 0.2
-    counts = np.random.default_rng(1).negative_binomial(10, 10 / (10 + means))
-    frame = pd.DataFrame(counts, [f"g{number}" for number in range(genes)], names)
-    sheet = pd.DataFrame({"sample": names, "condition": labels})
+    """The made-up pilot as the files of a form."""
+    counts, sheet = pilot_frames(each * len(classes), genes, classes=classes)
+    sheet = sheet.drop(columns="lane")
     return {
-        "counts": ("counts.csv", frame.to_csv().encode()),
+        "counts": ("counts.csv", counts.to_csv().encode()),
         "sheet": ("samples.csv", sheet.to_csv(index=False).encode()),
     }
 
