@@ -5,100 +5,169 @@ import pickle
 import sys
 import threading
 import traceback
+from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from queue import LifoQueue, SimpleQueue
+from concurrent.futures import Future, InvalidStateError, wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+from queue import SimpleQueue
 from subprocess import Popen
 from typing import IO, Any, TypeVar
 
 from seqplan_service import subprocesses
+from seqplan_service.cancellation import on_behalf_of, tied
 from seqplan_service.errors import UnavailableError
 
 Result = TypeVar("Result")
 Message = tuple[str, Any]  # a "result", an "error" or a "call", and its content
+
+_MOST_HELPERS = 8
+_USUAL_HELPERS = 3  # more start only for a queue that has none, and end with their task
+_MOST_FOR_A_QUEUE = 2
+_WARMING_SECONDS = 10
 
 
 class HelperDiedError(UnavailableError):
     """A helper process ended in the middle of its work."""
 
 
+@dataclass(eq=False)
+class _Order:
+    queue: tuple[str, bool]  # its owner, and whether it calls back
+    task: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    callback: Callable[..., Any] | None
+    # It stays pending to the end, since a future that is marked as running cannot be cancelled.
+    future: Future[Any] = field(default_factory=Future)
+    process: "Popen[bytes] | None" = None
+
+
 class Helpers:
     """A pool of processes that start on demand and never outlive this one.
 
-    Unlike those of a `ProcessPoolExecutor`, one may die without harm to the others, all stop at
-    once, and a task may call back into this process.
+    Each owner has two queues, as a task that calls back may wait long for the workers. No queue
+    waits for another's tasks, until all the helpers that there may be are busy.
+
+    Unlike those of a `ProcessPoolExecutor`, a task can be stopped, can die without harm to the
+    others, and can call back into this process.
     """
 
-    def __init__(self, size: int) -> None:
-        self._threads = ThreadPoolExecutor(size, thread_name_prefix="helper")
-        # A task that calls back may wait long for the workers, so such tasks leave a helper free.
-        self._calling_threads = ThreadPoolExecutor(max(1, size - 1), thread_name_prefix="helper")
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._waiting: list[_Order] = []
+        self._running: list[_Order] = []
+        self._idle: list[Popen[bytes]] = []
+        self._warming: Future[None] | None = None
         self._closed = False
-        self._warming: list[Future[None]] = []
-        self._all = [_Helper() for _ in range(size)]
-        # Last in, first out: one warm process does everything until two things overlap.
-        self._idle: LifoQueue[_Helper] = LifoQueue()
-        for helper in self._all:
-            self._idle.put(helper)
+
+    @property
+    def busy(self) -> int:
+        return len(self._running)
 
     def submit(
         self,
         task: Callable[..., Result],
         *arguments: Any,
+        owner: str = "",
         callback: Callable[..., Any] | None = None,
     ) -> Future[Result]:
-        """Run `task(*arguments)` in a helper.
+        """Run `task(*arguments)` in a helper, in its owner's turn.
 
-        With `callback`, the task gets one more argument: a function that calls it here.
+        With `callback`, the task gets one more argument: a function that calls it here. Cancelling
+        the future stops the task at once, and whatever work the callback is waiting for.
         """
-        threads = self._calling_threads if callback else self._threads
-        return threads.submit(self._run, task, arguments, callback, self._warming[:])
+        order = _Order((owner, callback is not None), task, arguments, callback)
+        order.future.add_done_callback(lambda _: self._stop(order))
+        with self._lock:
+            if self._closed:
+                raise UnavailableError("The server is stopping.")
+            self._waiting.append(order)
+            self._start_due()
+        return tied(order.future)
 
     def warm_up(self, task: Callable[[], None]) -> None:
         """Run a task once. Others wait for that helper, rather than start a cold one beside it."""
-        if not self._warming:
-            self._warming.append(self.submit(task))
+        if self._warming is None:
+            with on_behalf_of(Future()):
+                self._warming = self.submit(task, owner="")
 
     def close(self) -> None:
-        self._closed = True
-        for threads in (self._threads, self._calling_threads):
-            threads.shutdown(wait=False, cancel_futures=True)
-        for helper in self._all:
-            if helper.process:
-                helper.process.kill()
-                helper.process.wait()
+        with self._lock:
+            self._closed = True
+            orders, idle, self._idle = self._waiting + self._running, self._idle, []
+        for order in orders:
+            _settle(order.future, ("error", UnavailableError("The server is stopping.")))
+        for process in idle:
+            subprocesses.end(process)
 
-    def _run(self, task: Any, arguments: Any, callback: Any, after: list[Future[None]]) -> Any:
-        wait(after)
-        helper = self._idle.get()
+    def _start_due(self) -> None:
+        while self._waiting and not self._closed:
+            held = Counter(order.queue for order in self._running)
+            order = min(self._waiting, key=lambda order: held[order.queue])
+            most = _USUAL_HELPERS if held[order.queue] else _MOST_HELPERS
+            if len(self._running) >= most or held[order.queue] >= _MOST_FOR_A_QUEUE:
+                return
+            self._waiting.remove(order)
+            self._running.append(order)
+            threading.Thread(target=self._serve, args=(order, self._warming), daemon=True).start()
+
+    def _stop(self, order: _Order) -> None:
+        with self._lock:
+            if order in self._waiting:
+                self._waiting.remove(order)
+            process, order.process = order.process, None
+        if process:
+            process.kill()
+
+    def _serve(self, order: _Order, warming: Future[None] | None) -> None:
+        wait([warming] if warming else [], _WARMING_SECONDS)
+        process = None
         try:
-            if self._closed:
-                raise UnavailableError("The server is stopping.")
-            return _unwrap(helper.run(task, arguments, callback))
-        finally:
-            self._idle.put(helper)
+            with self._lock:
+                if not order.future.done():
+                    order.process = process = self._take_process()
+            with on_behalf_of(order.future):
+                message = _converse(process, order) if process else ("result", None)
+        except Exception as error:
+            message, order.process = ("error", error), None
+        with self._lock:
+            self._running.remove(order)
+            if order.process and len(self._idle) < _USUAL_HELPERS and not self._closed:
+                self._idle.append(order.process)
+                process = None
+            order.process = None
+            self._start_due()
+        if process:
+            subprocesses.end(process)
+        _settle(order.future, message)
+
+    def _take_process(self) -> "Popen[bytes]":
+        """Last in, first out: one warm process does everything until two things overlap."""
+        while self._idle:
+            if (process := self._idle.pop()).poll() is None:
+                return process
+            subprocesses.end(process)
+        return subprocesses.spawn(__name__)
 
 
-class _Helper:
-    """The API's end of one helper process."""
+def _converse(process: "Popen[bytes]", order: _Order) -> Message:
+    tasks: Any = process.stdin
+    answers: Any = process.stdout
+    try:
+        _send(tasks, (order.task, order.arguments, order.callback is not None))
+        while (message := pickle.load(answers))[0] == "call" and order.callback:
+            _send(tasks, _attempt(order.callback, *message[1]))
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        raise HelperDiedError(
+            "The process doing this died; the server may lack the memory for it."
+        ) from None
+    return message
 
-    process: "Popen[bytes] | None" = None
 
-    def run(self, task: Callable[..., Any], arguments: tuple[Any, ...], callback: Any) -> Message:
-        if self.process is None or self.process.poll() is not None:
-            self.process = subprocesses.spawn(__name__)
-        tasks: Any = self.process.stdin
-        answers: Any = self.process.stdout
-        try:
-            _send(tasks, (task, arguments, callback is not None))
-            while (message := pickle.load(answers))[0] == "call":
-                _send(tasks, _attempt(callback, *message[1]))
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-            subprocesses.end(self.process)
-            raise HelperDiedError(
-                "The process doing this died; the server may lack the memory for it."
-            ) from None
-        return message
+def _settle(future: Future[Any], message: Message) -> None:
+    kind, content = message
+    with suppress(InvalidStateError):  # it was cancelled
+        (future.set_exception if kind == "error" else future.set_result)(content)
 
 
 def _send(pipe: IO[bytes], message: object) -> None:

@@ -37,7 +37,7 @@ class Service:
         """A caller that has `started_up` already passes its link."""
         self.settings = settings
         self.database = Database(settings.catalogue_file)
-        self.helpers = Helpers(3)
+        self.helpers = Helpers()
         self.watchers = Watchers()
         self._link = link
         self._running = ExitStack()

@@ -6,8 +6,10 @@ import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
+from contextvars import Context
 from typing import Any, TypeVar
 
+from seqplan_service.cancellation import tied
 from seqplan_service.catalogue import jobs, trash
 from seqplan_service.catalogue.database import Database
 from seqplan_service.cluster.link import Link
@@ -86,7 +88,7 @@ class Dispatcher:
     ) -> Result:
         limited = asyncio.wait_for(request, timeout)
         try:
-            return asyncio.run_coroutine_threadsafe(limited, self._loop).result()
+            return tied(asyncio.run_coroutine_threadsafe(limited, self._loop)).result()
         except CancelledError:
             raise UnavailableError("The service is stopping.") from None
 
@@ -122,7 +124,8 @@ class Dispatcher:
         if run := self._runs.get(job_id):
             run.fail(SupersededError())
         if job_id not in self._tending:
-            self._tending[job_id] = asyncio.create_task(self._tend(job_id))
+            # In a context of its own: a job outlasts the request that told of it.
+            self._tending[job_id] = asyncio.create_task(self._tend(job_id), context=Context())
 
     async def _tend(self, job_id: str) -> None:
         pause, last_reason = _FIRST_PAUSE, None

@@ -28,7 +28,7 @@ class Downloads:
         """Give what one of the `writers` makes of the results as they are now."""
         source = self._service.results.source(user, job_id)
         key = Key(job_id, source.revision, (write, source.with_data, *arguments))
-        return self._fetch(key, write, source, *arguments)
+        return self._fetch(user, key, write, source, *arguments)
 
     def counts(
         self,
@@ -41,7 +41,7 @@ class Downloads:
         with_data = self._service.results.source(user, job_id).with_data
         key = Key(job_id, None, (writers.counts, with_data, draw, suffix))
         fetch_counts = partial(self._service.results.counts, user, job_id, *draw)
-        return self._fetch(key, writers.counts, suffix, callback=fetch_counts)
+        return self._fetch(user, key, writers.counts, suffix, callback=fetch_counts)
 
     def advice(self, user: User, job_id: str, request: AdviceRequest) -> Download:
         # Keeping advice raises the revision, so here the state and progress stand in for it.
@@ -49,7 +49,7 @@ class Downloads:
         key = Key(job_id, None, (job.state, job.progress.done, request.model_dump_json()))
         confirm = partial(self._service.results.confirm, user, job_id)
         source = self._service.results.source(user, job_id)
-        return self._fetch(key, writers.advice, source, request, callback=confirm)
+        return self._fetch(user, key, writers.advice, source, request, callback=confirm)
 
     def warm_up(self) -> None:
         """Have a helper load its libraries now, while a job runs, rather than when it is done."""
@@ -63,12 +63,15 @@ class Downloads:
 
     def _fetch(
         self,
+        user: User,
         key: Key,
         write: Callable[..., None],
         *arguments: Any,
         callback: Callable[..., Any] | None = None,
     ) -> Download:
         def start_writing(path: Path) -> Any:
-            return self._service.helpers.submit(write, path, *arguments, callback=callback)
+            return self._service.helpers.submit(
+                write, path, *arguments, owner=user.name, callback=callback
+            )
 
         return self._cache.fetch(key, start_writing)

@@ -1,37 +1,61 @@
 import operator
 import os
 import time
+from concurrent.futures import Future
 
+import psutil
 import pytest
 
+from seqplan_service.cancellation import on_behalf_of, tied
+from seqplan_service.errors import UnavailableError
 from seqplan_service.helpers import HelperDiedError, Helpers
+from support.servers import eventually
 
 
 @pytest.fixture
 def helpers():
-    pool = Helpers(2)
+    pool = Helpers()
     yield pool
     pool.close()
 
 
 def test_one_other_process_does_the_work_until_it_dies(helpers):
-    pid = helpers.submit(os.getpid).result()
+    pid = helpers.submit(os.getpid, owner="ana").result()
     with pytest.raises(ZeroDivisionError):
-        helpers.submit(operator.truediv, 1, 0).result()
-    assert helpers.submit(os.getpid).result() == pid != os.getpid()
+        helpers.submit(operator.truediv, 1, 0, owner="ana").result()
+    assert helpers.submit(os.getpid, owner="ben").result() == pid != os.getpid()
     with pytest.raises(HelperDiedError):
-        helpers.submit(os._exit, 1).result()
-    assert helpers.submit(os.getpid).result() not in (pid, os.getpid())
+        helpers.submit(os._exit, 1, owner="ana").result()
+    assert helpers.submit(os.getpid, owner="ana").result() not in (pid, os.getpid())
 
 
 def test_a_task_calls_back_into_this_process(helpers):
-    assert helpers.submit(operator.call, callback=os.getpid).result() == os.getpid()
+    assert helpers.submit(operator.call, owner="ana", callback=os.getpid).result() == os.getpid()
     with pytest.raises(KeyError):
-        helpers.submit(operator.call, callback={}.popitem).result()
+        helpers.submit(operator.call, owner="ana", callback={}.popitem).result()
 
 
-def test_a_slow_task_holds_up_neither_others_nor_the_end(helpers):
-    slow = helpers.submit(time.sleep, 1000)
-    assert helpers.submit(abs, -1).result() == 1
+def test_slow_tasks_hold_up_neither_other_queues_nor_the_end(helpers):
+    slow = [helpers.submit(time.sleep, 1000, owner=name) for name in ["ana", "cy"] * 10]
+    assert helpers.busy == 3
+    assert helpers.submit(abs, -1, owner="ben").result() == 1
+    assert helpers.submit(operator.call, owner="ana", callback=int).result() == 0
     helpers.close()
-    assert isinstance(slow.exception(timeout=60), HelperDiedError)
+    assert all(isinstance(each.exception(), UnavailableError) for each in slow)
+    eventually(lambda: not helpers.busy)
+
+
+def test_a_caller_that_goes_stops_its_task_and_what_the_callback_waits_for(helpers):
+    pid = helpers.submit(os.getpid, owner="ana").result()
+    caller, awaited, called = Future(), Future(), Future()
+
+    def callback():
+        called.set_result(None)
+        return tied(awaited).result()
+
+    with on_behalf_of(caller):
+        task = helpers.submit(operator.call, owner="ana", callback=callback)
+    called.result()
+    caller.cancel()
+    assert task.cancelled()
+    eventually(lambda: awaited.cancelled() and not helpers.busy and not psutil.pid_exists(pid))
