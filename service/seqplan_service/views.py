@@ -112,6 +112,8 @@ class DatasetRecord(View):
     id: str
     name: str
     owner: str
+    upload: str
+    """The id of the dataset that first had these counts. They are stored once."""
     labelled: bool
     description: dict[str, Any]
     disk_bytes: int

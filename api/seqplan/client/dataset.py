@@ -33,6 +33,11 @@ class Dataset:
         path = path_of("datasets", self.id, "relabel")
         return Dataset(self._connection, self._connection.call("POST", path, False, json=body))
 
+    def rename(self, name: str) -> None:
+        path = path_of("datasets", self.id)
+        self.record = dict(self._connection.call("PATCH", path, json={"name": name}))
+        self.name = self.record["name"]
+
     def spec(
         self,
         purpose: Literal["evaluate", "plan"],

@@ -1,6 +1,7 @@
 """What every request passes through: the limit on its body, safe headers, the log and metrics."""
 
 import logging
+import re
 import time
 
 from pydantic import ByteSize
@@ -10,7 +11,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seqplan.http.metrics import Metrics
 
-MAX_BODY = ByteSize(10**6)  # of anything but an upload
+MAX_BODY = ByteSize(10**6)  # of anything but an upload and its files' names
+_MAX_FILE_NAMES = ByteSize(20 * 10**6)
+_UPLOADS = re.compile(r"/v1/datasets(/\w+/sheet)?")
 
 _POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; "
@@ -40,11 +43,16 @@ class Middleware:
 
         # Files are sent whole: Starlette would refuse a bad range in plain text.
         scope["headers"] = [header for header in scope["headers"] if header[0] != b"range"]
-        limit = self._max_upload if scope["path"] == "/v1/datasets" else MAX_BODY
+        limit = self._limit(scope["path"])
         try:
             await self._app(scope, _limited(scope, receive, limit), send_with_headers)
         finally:
             self._record(scope, status, time.perf_counter() - start)
+
+    def _limit(self, path: str) -> ByteSize:
+        if _UPLOADS.fullmatch(path):
+            return self._max_upload
+        return _MAX_FILE_NAMES if path == "/v1/datasets/files" else MAX_BODY
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         # The route's pattern, not the URL, in which someone may have put a token by mistake.
@@ -72,7 +80,7 @@ def _limited(scope: Scope, receive: Receive, limit: ByteSize) -> Receive:
     def check(size: int) -> None:
         if size > limit:
             stated = limit.human_readable(decimal=True, separator=" ")
-            advice = "" if limit is MAX_BODY else " Compress the files with gzip."
+            advice = " Compress the files with gzip." if _UPLOADS.fullmatch(scope["path"]) else ""
             raise HTTPException(413, f"The request is larger than the limit of {stated}.{advice}")
 
     async def receive_within_limit() -> Message:

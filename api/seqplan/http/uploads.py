@@ -13,9 +13,15 @@ from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.spec.checking import checked, refuse_unknown
 
 _MOST_FILES = 5_001  # one for each sample, and the sheet
-_NO_COUNTS = Problem("counts", "is required: send a file in a form, as in -F counts=@counts.csv")
 _FILE = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
 _LISTS = ("classes", "ignore")
+
+SHEET_FORM = {"sheet": {**_FILE, "description": "The sample sheet."}}
+DATASET_FORM = {
+    "counts": {"type": "array", "items": _FILE, "description": "A table, or a file a sample."},
+    **SHEET_FORM,
+    "name": {"type": "string", "default": "", "description": "What to call the dataset."},
+}
 
 
 class Upload(NamedTuple):
@@ -27,40 +33,40 @@ class Upload(NamedTuple):
     name: str
 
 
-def describe_form() -> dict[str, Any]:
-    """Describe the form to /docs, as a route's `openapi_extra`."""
-    fields = {
-        "counts": {"type": "array", "items": _FILE, "description": "A table, or a file a sample."},
-        "sheet": {**_FILE, "description": "The sample sheet."},
-        "name": {"type": "string", "default": "", "description": "What to call the dataset."},
-        **ReadOptions.model_json_schema()["properties"],
-    }
-    schema = {"type": "object", "required": ["counts"], "properties": fields}
+def describe_form(fields: dict[str, Any]) -> dict[str, Any]:
+    """Describe a form to /docs, as a route's `openapi_extra`. Its first field is required."""
+    properties = fields | ReadOptions.model_json_schema()["properties"]
+    schema = {"type": "object", "required": [next(iter(fields))], "properties": properties}
     return {
         "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}
     }
 
 
-def read_form(request: Request) -> AbstractAsyncContextManager[FormData]:
+def read_form(request: Request, required: str) -> AbstractAsyncContextManager[FormData]:
     if not request.headers.get("Content-Type", "").lower().startswith("multipart/form-data"):
-        raise SpecError(_NO_COUNTS)
+        raise _missing(required)
     return request.form(max_files=_MOST_FILES, max_fields=10_100, max_part_size=2048)
 
 
-def unpack(form: FormData, folder: Path) -> Upload:
+def unpack(form: FormData, fields: dict[str, Any], folder: Path) -> Upload:
     """Check the form, and save its files in `folder` under names of our own."""
-    refuse_unknown(form.keys(), ["counts", "sheet", "name", *ReadOptions.model_fields], "")
+    refuse_unknown(form.keys(), [*fields, *ReadOptions.model_fields], "")
     counts, sheets = _files(form, "counts"), _files(form, "sheet")
-    if not counts:
-        raise SpecError(_NO_COUNTS)
+    if not _files(form, required := next(iter(fields))):
+        raise _missing(required)
     if len(sheets) > 1:
         raise SpecError(Problem("sheet", "must be a single file"))
     texts = {name: _text(form, name) for name in form if name not in ("counts", "sheet")}
     written = {name: value for name, value in texts.items() if value}  # a form sends blanks
-    name = _printable(written.pop("name", counts[0].filename or ""))
+    name = written.pop("name", "")
     options = checked(ReadOptions, written, "")
     saved = [_save(file, folder / str(number)) for number, file in enumerate(counts + sheets)]
     return Upload(saved[: len(counts)], saved[-1] if sheets else None, options, name)
+
+
+def _missing(field: str) -> SpecError:
+    message = f"is required: send a file in a form, as in -F {field}=@{field}.csv"
+    return SpecError(Problem(field, message))
 
 
 def _files(form: FormData, name: str) -> list[UploadFile]:
@@ -81,10 +87,6 @@ def _text(form: FormData, name: str) -> Any:
     if len(values) > 1:
         raise SpecError(Problem(name, "is given twice; keep one"))
     return values[0] if values else None
-
-
-def _printable(name: str) -> str:
-    return "".join(filter(str.isprintable, name))[:200]
 
 
 def _save(file: UploadFile, path: Path) -> tuple[str, Path]:

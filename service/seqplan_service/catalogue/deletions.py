@@ -16,14 +16,19 @@ class Deletions:
         self._reserve = reserve
         self._discard = discard
 
-    def delete(self, forget: Callable[[Connection], None], path: str, job_id: str = "") -> None:
+    def delete(self, forget: Callable[[Connection], str | None], job_id: str = "") -> None:
+        """`forget` returns the path of the group that nothing owns any more, if there is one."""
+        path = None
+
         def deletion(connection: Connection) -> None:
-            forget(connection)
-            trash.add(connection, path)
+            nonlocal path
+            if path := forget(connection):
+                trash.add(connection, path)
 
         try:
             self._reserve.commit(deletion)
-            wait([self._discard(path, job_id)], _REMOVAL_SECONDS)
+            if path:
+                wait([self._discard(path, job_id)], _REMOVAL_SECONDS)
         finally:
             self._reserve.fill()
 

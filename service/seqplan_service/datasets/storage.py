@@ -47,16 +47,20 @@ def save(upload: Upload, group: zarr.Group) -> None:
 
 def load(group: zarr.Group) -> Upload:
     stored = _attributes(group)
-    columns, sheet = _values(group, "column").tolist(), _values(group, "sheet").tolist()
     return Upload(
         format=stored["description"]["format"],
         counts=_values(group, "counts"),
         gene_names=_values(group, "gene").tolist(),
         sample_names=_values(group, "sample").tolist(),
-        sheet=dict(zip(columns, sheet, strict=True)),
+        sheet=load_sheet(group),
         notes=stored["notes"],
         labelling=stored["labelling"] and Labelling.model_validate(stored["labelling"]),
     )
+
+
+def load_sheet(group: zarr.Group) -> dict[str, list[str]]:
+    columns, sheet = _values(group, "column").tolist(), _values(group, "sheet").tolist()
+    return dict(zip(columns, sheet, strict=True))
 
 
 def load_description(group: zarr.Group) -> Description:

@@ -5,12 +5,12 @@ from functools import partial
 
 from seqplan_service.catalogue import datasets
 from seqplan_service.catalogue.database import Database
-from seqplan_service.datasets.storage import load
+from seqplan_service.datasets.stored import StoredDataset
 from seqplan_service.dispatch import work
 from seqplan_service.dispatch.tasks import Input, Task
 from seqplan_service.errors import ConflictError, NotFoundError
 from seqplan_service.store.groups import decode_prepared
-from seqplan_service.store.paths import dataset_path, prepared_path
+from seqplan_service.store.paths import prepared_path
 from seqplan_service.store.storage import Storage
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs, Prepared
@@ -63,13 +63,10 @@ class StudyInputs:
         try:
             with database.read() as connection:
                 key = f"{dataset_id}/{datasets.content_hash(connection, dataset_id)}"
+                stored = StoredDataset(self._storage, datasets.whereabouts(connection, dataset_id))
         except NotFoundError:
             raise dataset_gone(dataset_id) from None
-        return Input(key, partial(self._read_dataset, dataset_id))
-
-    def _read_dataset(self, dataset_id: str) -> Inputs:
-        with self._storage.group(dataset_path(dataset_id)) as group:
-            return Inputs(datasets={dataset_id: load(group).dataset()})
+        return Input(key, lambda: Inputs(datasets={dataset_id: stored.upload().dataset()}))
 
     def _read_prepared(self, path: str) -> Prepared:
         with self._storage.group(path) as group:

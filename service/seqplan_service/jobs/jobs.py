@@ -168,11 +168,12 @@ class Jobs:
         return self.get(user, job_id)
 
     def delete(self, user: User, job_id: str) -> None:
-        def forget(connection: Connection) -> None:
+        def forget(connection: Connection) -> str:
             owned_job(connection, user, job_id)
             jobs.delete(connection, job_id)
+            return job_path(job_id)
 
-        self._deletions.delete(forget, job_path(job_id), job_id)
+        self._deletions.delete(forget, job_id)
 
     def resolve(self, user: User, document: Mapping[str, Any]) -> Study:
         """Check a spec against the user's datasets and the workers' memory, and expand it."""
@@ -191,8 +192,9 @@ class Jobs:
         """Gather what a job's results need in order to open after its datasets are gone."""
         kept = {"study": study.model_dump_json(), "versions": json.dumps(versions())}
         for name in study.datasets:
-            kept[f"description/{name}"] = json.dumps(self._datasets.get(user, name).description)
-            with self._storage.group(dataset_path(name)) as group:
+            record = self._datasets.get(user, name)
+            kept[f"description/{name}"] = json.dumps(record.description)
+            with self._storage.group(dataset_path(record.upload)) as group:
                 kept[f"genes/{name}"] = json.dumps(whole(group, "gene").tolist())
         return kept
 

@@ -34,6 +34,20 @@ def test_labels_can_be_chosen_after_the_upload(api):
     assert response.json()["id"] != dataset["id"]
 
 
+def test_a_sheet_and_a_name_can_be_given_after_the_upload(api):
+    files = cohort_files()
+    path = f"/v1/datasets/{upload(api, {'counts': files['counts']})['id']}"
+    name, sheet = files["sheet"]
+    short = {"sheet": (name, b"".join(sheet.splitlines(keepends=True)[:-1]))}
+    assert problem_of(api.post(f"{path}/sheet", files=short), 422)["errors"][0]["value"] == "s23"
+    options = {"label": "condition", "ignore": "s23"}
+    labelled = api.post(f"{path}/sheet", files=short, data=options).raise_for_status().json()
+    assert sorted(labelled["description"]["classes"].values()) == [11, 12]
+    assert fields_of(api.patch(path, json={"name": " "})) == ["name"]
+    api.patch(f"/v1/datasets/{labelled['id']}", json={"name": "Liver"}).raise_for_status()
+    assert api.get(path).json()["name"] == "Liver"
+
+
 def test_more_than_a_thousand_files_make_one_dataset(api):
     files = [
         ("counts", (f"../s{number}.txt", f"g1\t{number + 1}\ng2\t7\n__no_feature\t3\n".encode()))

@@ -7,7 +7,7 @@ from seqplan_service.errors import ConflictError, ForbiddenError, NotFoundError,
 from seqplan_workers.errors import SpecError
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
-from support.running import ANA, BEN, assert_as_if_undisturbed, succeeded, view_of
+from support.running import ADMIN, ANA, BEN, assert_as_if_undisturbed, succeeded, view_of
 from support.servers import eventually
 from tests.service.cohort import cohort_files, dataset_in, dataset_spec
 
@@ -97,6 +97,32 @@ def test_a_label_can_be_chosen_after_the_upload(service, files):
     assert (plain.labelled, labelled.labelled) == (False, True)
     assert service.datasets.facts(ANA, labelled.id).classes == ("ill", "healthy")
     assert [each.id for each in service.datasets.page(ANA).items] == [labelled.id, plain.id]
+
+
+def test_other_classes_share_the_counts_until_the_last_is_deleted(service, files, record):
+    def choose(user, positive):
+        options = ReadOptions(label="status", positive=positive)
+        return service.datasets.relabel(user, record.id, options, reuse=True)
+
+    def listed(user):
+        return [each.id for each in service.datasets.page(user, by_upload=True).items]
+
+    swapped, usual, theirs = choose(ANA, "healthy"), choose(ANA, "ill"), choose(ADMIN, "ill")
+    assert listed(ANA) == [usual.id]
+    assert choose(ANA, "healthy").id == swapped.id
+    assert (listed(ANA), listed(ADMIN)) == ([swapped.id], [swapped.id, theirs.id])
+    assert stored(service) == [record.id]
+
+    service.datasets.delete(ANA, record.id)
+    assert (
+        service.datasets.get(ANA, swapped.id).disk_bytes == swapped.disk_bytes + record.disk_bytes
+    )
+    job = succeeded(service, service.jobs.submit(ANA, dataset_spec(usual.id)))
+    assert_as_if_undisturbed(service, job, Inputs({usual.id: dataset_in(files)}))
+    service.datasets.delete(ANA, swapped.id, whole_upload=True)
+    assert (listed(ADMIN), stored(service)) == ([theirs.id], [record.id])
+    service.datasets.delete(ADMIN, theirs.id)
+    assert stored(service) == []
 
 
 def test_a_refused_upload_leaves_nothing(service, files, monkeypatch):

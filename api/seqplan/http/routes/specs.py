@@ -11,6 +11,7 @@ from seqplan.http.bodies import TAKES_SPEC, SpecBody
 from seqplan.http.context import TheBackend, TheUser
 from seqplan_service.advice.types import AdviceRequest
 from seqplan_service.datasets.folders import COUNT_ENDINGS
+from seqplan_service.datasets.kept import KeptSamples, kept_in
 from seqplan_service.errors import NotFoundError
 from seqplan_service.presets import presets
 from seqplan_service.views import Estimate
@@ -38,13 +39,17 @@ class Presets(BaseModel):
 
 
 class CheckedSpec(SpecText):
-    """`resolved` is the spec with its seed and defaults filled in."""
+    """`resolved` is the spec with its seed and defaults filled in.
+
+    `samples` says what it uses of each dataset.
+    """
 
     resolved: dict[str, Any]
     scenarios: int
     pipelines: int
     replicates: int
     skipped: list[Skipped]
+    samples: list[KeptSamples]
 
 
 def _preset(name: Annotated[str, Path(examples=["quickstart"])]) -> Preset:
@@ -76,8 +81,7 @@ def get_preset(preset: Annotated[Preset, Depends(_preset)]) -> Preset:
 def get_schema() -> dict[str, Any]:
     """Every field, model, pipeline part and metric that a spec may name, with its help.
 
-    `advice` has the defaults and bounds of a request for advice, as JSON Schema. `count_endings`
-    tell the counts from the logs in a counting program's folder.
+    `advice` has the defaults and bounds of a request for advice, as JSON Schema.
     """
     advice = AdviceRequest.model_json_schema()["properties"]
     return spec_schema() | {"advice": advice, "count_endings": COUNT_ENDINGS}
@@ -95,6 +99,7 @@ async def check_spec(spec: SpecBody, user: TheUser, backend: TheBackend) -> Chec
         pipelines=len(study.pipelines),
         replicates=study.replicates,
         skipped=study.skipped,
+        samples=await run_in_threadpool(kept_in, study),
     )
 
 
