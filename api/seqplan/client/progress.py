@@ -2,6 +2,7 @@
 
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -33,51 +34,22 @@ def progress_words(job: Mapping[str, Any]) -> str:
 
 @contextmanager
 def progress_display() -> Iterator[Show]:
-    """Yield a function that shows a job's latest state in the best way that this place allows."""
-    if _is_notebook():
-        yield _notebook_bar()
-    elif sys.stderr.isatty():
-        with _terminal_bar() as show:
-            yield show
-    else:
+    """Yield a function that shows a job's latest state: as a bar, or in a log as lines."""
+    # Notebooks and editors replace the stream with their own, which can redraw a line.
+    if sys.stderr is sys.__stderr__ and not sys.stderr.isatty():
         yield _log_lines()
+        return
+    with warnings.catch_warnings(action="ignore"):  # without ipywidgets, the bar is drawn as text
+        from tqdm.auto import tqdm
 
+    with tqdm(total=1, bar_format="{percentage:3.0f}% {bar} {desc}", dynamic_ncols=True) as bar:
 
-def _is_notebook() -> bool:
-    """Plotting libraries import IPython and its kernel in plain scripts too."""
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+        def show(job: Mapping[str, Any]) -> None:
+            # A share, because the total can change and a notebook's bar would not follow it.
+            bar.n = job["progress"]["done"] / max(job["progress"]["total"], 1)
+            bar.set_description_str(progress_words(job))
 
-
-@contextmanager
-def _terminal_bar() -> Iterator[Show]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    columns = BarColumn(30), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=Console(stderr=True)) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda job: bar.update(
-            task,
-            description=progress_words(job),
-            completed=job["progress"]["done"],
-            total=job["progress"]["total"],
-        )
-
-
-def _notebook_bar() -> Show:
-    from html import escape
-
-    from IPython.display import display
-
-    handle = display({"text/plain": ""}, raw=True, display_id=True)
-
-    def show(job: Mapping[str, Any]) -> None:
-        words = progress_words(job)
-        bar = "<progress value='{done}' max='{total}'></progress>".format(**job["progress"])
-        handle.update({"text/html": f"{bar} {escape(words)}", "text/plain": words}, raw=True)
-
-    return show
+        yield show
 
 
 def _log_lines() -> Show:

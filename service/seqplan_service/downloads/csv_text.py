@@ -1,4 +1,8 @@
-"""CSV in which users' text stays text when a spreadsheet opens it."""
+"""CSV in which users' text stays text when a spreadsheet opens it.
+
+`pyarrow.csv` can only quote all text or none, and formats each repeated setting anew: on the
+replicates it takes half as long again. So Arrow formats the cells here, and joins them.
+"""
 
 import re
 from collections.abc import Iterable

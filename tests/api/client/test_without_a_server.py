@@ -1,8 +1,8 @@
+import io
 import json
 import os
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import httpx2
 import numpy as np
@@ -24,7 +24,7 @@ def client_of(handler, **options):
 
 @pytest.mark.parametrize("module", ["seqplan", "seqplan.cli"])
 def test_importing_loads_nothing_heavy(module):
-    heavy = {"numba", "dask", "distributed", "numpy", "pandas", "fastapi", "pydantic"}
+    heavy = {"numba", "dask", "distributed", "numpy", "pandas", "fastapi", "pydantic", "tqdm"}
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
@@ -86,33 +86,22 @@ def test_waiting_for_a_failed_job_raises_its_reason():
         client_of(lambda _: httpx2.Response(200, json=failed)).job("j").wait(progress=False)
 
 
-def test_a_notebook_gets_a_bar_that_updates_in_place(monkeypatch):
-    shown = []
-
-    class Display:
-        def display(self, *_, **__):
-            return self
-
-        def update(self, bundle, raw):
-            shown.append(bundle["text/html"])
-
-    shell = SimpleNamespace(kernel=object())
-    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
-    monkeypatch.setitem(sys.modules, "IPython.display", Display())
-    waiting = JOB | {"waiting": "<b>no workers"}
-    states = iter([waiting, waiting, JOB | {"state": "succeeded"}])
+@pytest.mark.parametrize(("is_a_log", "line_end"), [(False, "\r"), (True, "\n")])
+def test_a_notebook_gets_a_bar_that_is_redrawn_and_a_log_gets_lines(
+    monkeypatch, is_a_log, line_end
+):
+    stream = io.StringIO()
+    monkeypatch.setattr(sys, "stderr", stream)
+    if is_a_log:
+        monkeypatch.setattr(sys, "__stderr__", stream)
+    waiting = JOB | {"waiting": "{no} workers", "finished": None}
+    done = JOB | {"state": "succeeded", "finished": "today", "progress": {"done": 4, "total": 4}}
+    states = iter([waiting, waiting, done])
     client_of(lambda _: httpx2.Response(200, json=next(states))).job("j").wait()
-    assert len(shown) == 2
-    assert "<progress value='0' max='1'>" in shown[0]
-    assert "&lt;b&gt;no workers" in shown[0]
-
-
-def test_a_script_that_merely_imported_ipython_gets_log_lines(monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "ipykernel", object())
-    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: None))
-    done = JOB | {"state": "succeeded", "finished": "today"}
-    client_of(lambda _: httpx2.Response(200, json=done)).job("j").wait()
-    assert "succeeded" in capsys.readouterr().err
+    *_, rest = stream.getvalue().partition("0 of 1 replicates; {no} workers")
+    assert rest.startswith(line_end)
+    assert "4 of 4 replicates, succeeded" in rest
+    assert ("100%" in rest) != is_a_log
 
 
 def test_a_job_with_every_replicate_done_is_not_said_to_be_starting():
