@@ -1,11 +1,14 @@
 """Labelled samples whose values are drawn on request."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.compiled import kernel
 from seqplan_workers.evaluation import ClassSizes
+from seqplan_workers.numerics.moments import ClassMoments
 
 ALL_ROWS = slice(None)
 
@@ -33,6 +36,15 @@ class Samples(ABC):
         """
         return None
 
+    @cached_property
+    def mean_reads(self) -> Floats:
+        """Each gene's mean count, before any transform."""
+        return self.values().mean(axis=0)
+
+    @cached_property
+    def moments(self) -> ClassMoments:
+        return ClassMoments.of(self.values(), self.labels)
+
 
 class HeldSamples(Samples):
     """Samples whose matrix is in memory."""
@@ -44,5 +56,35 @@ class HeldSamples(Samples):
         self.genes = matrix.shape[1]
 
     def values(self, genes: Indices | None = None, rows: slice = ALL_ROWS) -> Floats:
-        chosen = self.matrix[rows] if genes is None else self.matrix[rows, genes]
-        return np.asarray(chosen, dtype=np.float64)
+        if genes is None:
+            return np.asarray(self.matrix[rows], dtype=np.float64)
+        return cells(self.matrix, np.arange(len(self.matrix))[rows], genes)
+
+
+class TransformedSamples(HeldSamples):
+    """Other samples' values after a transform."""
+
+    def __init__(self, matrix: Floats, counted: Samples) -> None:
+        super().__init__(matrix, counted.labels, counted.groups)
+        self._counted = counted
+
+    @cached_property
+    def mean_reads(self) -> Floats:
+        return self._counted.mean_reads
+
+
+def cells(matrix: Array, rows: Indices, genes: Indices) -> Floats:
+    """Copy some rows of some genes, keeping the memory order."""
+    if matrix.strides[0] < matrix.strides[1]:
+        return _gather(np.ascontiguousarray(matrix.T), genes, rows).T
+    return _gather(np.ascontiguousarray(matrix), rows, genes)
+
+
+@kernel
+def _gather(matrix: Array, lines: Indices, places: Indices) -> Floats:
+    gathered = np.empty((len(lines), len(places)))
+    for line in range(len(lines)):
+        source, target = matrix[lines[line]], gathered[line]
+        for place in range(len(places)):
+            target[place] = source[np.uint64(places[place])]  # unsigned: no test for wrapping
+    return gathered

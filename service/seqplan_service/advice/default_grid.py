@@ -1,12 +1,12 @@
 """The spec that `plan` runs on a pilot unless it is told otherwise."""
 
 import math
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
 from seqplan_workers.dataset import DatasetFacts
+from seqplan_workers.models.default_pipelines import within
 from seqplan_workers.models.pilot.model import Pilot
 from seqplan_workers.models.pilot.simulation import Donors, library_spread
 from seqplan_workers.models.resample.cohort import cohort_of
@@ -17,7 +17,6 @@ _MOST_SIZES = 10
 _USUAL_LARGEST = 320
 _FURTHEST_REACH = 16  # times the pilot's size: beyond it the forecast is mostly prior
 _DEPTHS = [digit * 10**power for power in range(2, 9) for digit in (1, 3)][:-1]  # up to 100M
-_FEATURES = (10, 50)
 _DETECTED_GENES = 15_000  # however many a table lists, about this many have reads
 _COUNTS_TO_SIMULATE = 6e9
 _FEWEST_REPLICATES, _MOST_REPLICATES = 100, 400
@@ -50,10 +49,7 @@ def plan_spec(
             "reads": [format_reads(depth) for depth in depths],
             "library_spread": library_spread(cohort),
         },
-        "analysis": {
-            **deepcopy(Pilot.defaults["analysis"]),
-            "features": sorted({min(features, facts.genes) for features in _FEATURES}),
-        },
+        "analysis": within(Pilot.defaults["analysis"], facts.genes),
         "evaluation": {"test_samples": test_samples},
         "metrics": list(Pilot.defaults["metrics"]),
     }

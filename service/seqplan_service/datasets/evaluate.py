@@ -7,6 +7,7 @@ import numpy as np
 
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import SpecError
+from seqplan_workers.models.default_pipelines import within
 from seqplan_workers.models.resample.cohort import Cohort, cohort_of
 from seqplan_workers.models.resample.model import HOLDOUT, Resample
 from seqplan_workers.models.resample.splits import Split, matched_split, stratified_split
@@ -36,12 +37,11 @@ def evaluate_spec(
         "labels": "shuffled",
         "matching": "batch" if batch and _can_split(matched_split, cohort) else None,
     }
-    analysis = Resample.defaults["analysis"]
     return {
         "name": f"{facts.classes[1]} against {facts.classes[0]}"[:200],
         "seed": 1,
         "data": [whole, *(whole | {name: value} for name, value in variations.items() if value)],
-        "analysis": analysis | {"features": min(analysis["features"], facts.genes)},
+        "analysis": [within(block, facts.genes) for block in Resample.defaults["analysis"]],
     }
 
 

@@ -16,9 +16,9 @@ data:
   library_cv: 0.3
 analysis:
   transform: log-cpm
-  selection: t-test
-  features: [10, 30]
-  classifier: [{name: lda, shrinkage: auto}, logistic]
+  selection: [expressed, moderated-t]
+  features: [50, 10]
+  classifier: ridge
 evaluation:
   test_samples: 300
 metrics: [balanced_error, auc]

@@ -8,9 +8,11 @@ from seqplan_workers.classifiers.lda import Lda
 from seqplan_workers.classifiers.logistic import Logistic
 from seqplan_workers.classifiers.nblda import Nblda
 from seqplan_workers.classifiers.plda import Plda
+from seqplan_workers.classifiers.ridge import Ridge
 from seqplan_workers.classifiers.svm import Svm
 
 _PARTS: tuple[type[Classifier], ...] = (
+    Ridge,
     Lda,
     Knn,
     Svm,

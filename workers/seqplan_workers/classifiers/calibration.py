@@ -1,13 +1,38 @@
-"""Turning an SVM's margins into log odds."""
+"""Turning a classifier's scores into log odds."""
 
 import math
 
+import numpy as np
+
 from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.classifiers.base import Training
 from seqplan_workers.classifiers.log_loss import loss_at
+from seqplan_workers.classifiers.odds import Hyperplane, prior_log_odds, sample_weights
 from seqplan_workers.compiled import inlined, kernel
 
 _RIDGE = 1e-12  # keeps Newton's step finite when all margins are equal
 _SHORTEST_STEP = 1e-10
+_LEAST_SLOPE = 0.01  # a rule that fails on held-out samples is flattened, but never turned round
+
+
+def has_equal_classes(labels: Labels) -> bool:
+    return bool(2 * np.count_nonzero(labels) == len(labels))
+
+
+def calibrated(rule: Hyperplane, held_out: Floats, training: Training) -> Hyperplane:
+    """Rescale a rule by the scores that the training samples got when they were held out.
+
+    A rule fits the smaller class's noise more closely, so new samples of that class fall short of
+    its boundary. The boundary is therefore moved midway between the classes' held-out means.
+    Equal classes have no such bias, and keep it where it is.
+    """
+    labels = training.labels
+    middle = (held_out[labels].mean() + held_out[~labels].mean()) / 2
+    shift = 0.0 if has_equal_classes(labels) else float(middle)
+    weights = sample_weights(labels, balanced=True)
+    slope = max(fit_sigmoid(held_out - shift, labels, weights, False)[0], _LEAST_SLOPE)
+    intercept = slope * (rule.intercept - shift) + prior_log_odds(training)
+    return Hyperplane(slope * rule.slopes, intercept, rule.fallbacks)
 
 
 @inlined

@@ -9,8 +9,8 @@ from pydantic import Field
 from seqplan_workers.arrays import Floats, Labels
 from seqplan_workers.classifiers.base import Classifier, Training
 from seqplan_workers.classifiers.glm import fit_glm
+from seqplan_workers.classifiers.newton import fit_ridge
 from seqplan_workers.classifiers.odds import Hyperplane, sample_weights
-from seqplan_workers.classifiers.ridge import fit_ridge
 
 _PENALTIES = (1000.0, 100.0, 10.0, 1.0, 0.1, 0.01)
 

@@ -97,9 +97,13 @@ class _Recorder:
     def __init__(self, bundle: Bundle) -> None:
         self._active = bundle.active
         self._pipelines = [np.flatnonzero(row).tolist() for row in bundle.active]
-        self._recipes = numbered([PipelineSettings.model_validate(p) for p in bundle.pipelines])
+        self._numbered = numbered([PipelineSettings.model_validate(p) for p in bundle.pipelines])
         self._metrics = [METRICS[name] for name in bundle.metrics]
         self._with_probabilities = any(metric.needs_probabilities for metric in self._metrics)
+        self._calibrate = self._with_probabilities and (
+            bundle.predicted_samples > 0
+            or any(metric.needs_calibration for metric in self._metrics)
+        )
         cells = (len(bundle.replicates), len(bundle.scenarios), len(bundle.pipelines))
         self._outcomes = Outcomes.pending(
             cells,
@@ -111,7 +115,13 @@ class _Recorder:
 
     def analyse(self, draw: Draw, key: int, row: int, scenario: int) -> None:
         pipelines = self._pipelines[scenario]
-        fits = fit_all([self._recipes[p] for p in pipelines], draw.training, draw.markers, key)
+        fits = fit_all(
+            [self._numbered[p] for p in pipelines],
+            draw.training,
+            draw.markers,
+            key,
+            self._calibrate,
+        )
         distinct = dict.fromkeys(fit for fit in fits if isinstance(fit, Fit))
         answers = predict_all(distinct, draw.test, self._with_probabilities)
         scores = {
@@ -131,7 +141,7 @@ class _Recorder:
                 if draw.test_rows is not None and row < len(self._outcomes.predictions):
                     self._outcomes.predictions[cell][draw.test_rows] = _compact(result)
                 self._note(cell, {**draw.notes, **_notes_on(fit)})
-                if self._recipes[pipeline].analysis.selection.takes_features:
+                if self._numbered[pipeline].settings.selection.takes_features:
                     self._record_genes(cell, fit, draw, markers)
 
     def finished(self) -> Outcomes:

@@ -14,6 +14,7 @@ class Features:
     def __init__(self, samples: Samples, genes: Indices, classifier: Classifier) -> None:
         self.genes = genes
         self.whole = classifier.needs_whole_counts
+        self._either_order = self.whole or classifier.takes_either_order
         self._samples = samples
         values = samples.values(self.columns)
         self._scaling = Scaling(values) if classifier.needs_scaling else None
@@ -28,7 +29,7 @@ class Features:
         """Turn samples × `columns` into the classifier's input."""
         if self._scaling:
             return self._scaling.apply(values)
-        return values if self.whole else np.asfortranarray(values)
+        return values if self._either_order else np.asfortranarray(values)
 
     def training(self, balanced: bool, key: int) -> Training:
         samples = self._samples

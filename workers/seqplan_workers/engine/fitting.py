@@ -1,20 +1,24 @@
 """Fitting pipelines. Nothing here is given the test samples, so no fit can depend on them."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from seqplan_workers.arrays import Indices
-from seqplan_workers.classifiers.base import Classifier, Predictor
+from seqplan_workers.classifiers.base import Classifier, Predictor, Training
+from seqplan_workers.classifiers.calibration import calibrated, has_equal_classes
+from seqplan_workers.classifiers.odds import Hyperplane
+from seqplan_workers.engine.cross_validation import CrossValidation
 from seqplan_workers.engine.features import Features
 from seqplan_workers.engine.pipeline import PipelineSettings
-from seqplan_workers.engine.tuning import Tuner
 from seqplan_workers.errors import FitError
-from seqplan_workers.samples import HeldSamples, Samples
+from seqplan_workers.samples import Samples, TransformedSamples
 from seqplan_workers.transforms.base import FrozenTransform, Transform
 from seqplan_workers.transforms.tmm import Tmm
+
+UNCALIBRATED = "a class has one donor, so probabilities could not be calibrated"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,42 +35,54 @@ class Fit:
 class NumberedPipeline:
     """A pipeline with its steps numbered: numbers are far cheaper to look up than settings."""
 
-    analysis: PipelineSettings
+    settings: PipelineSettings
     transform: int
     selection: int
     rule: int
 
 
-def numbered(analyses: Sequence[PipelineSettings]) -> list[NumberedPipeline]:
+def numbered(pipelines: Sequence[PipelineSettings]) -> list[NumberedPipeline]:
     numbers: dict[Hashable, int] = {}
 
     def number(*step: Hashable) -> int:
         return numbers.setdefault(step, len(numbers))
 
-    def rule(a: PipelineSettings) -> int:
-        # Tuning chooses genes again in each fold, so a tuned fit is its pipeline's alone.
-        return number(a) if a.tuning == "cv" else number(a.classifier, a.class_weight)
+    def rule(each: PipelineSettings) -> int:
+        # Cross-validation chooses genes again in each fold, so its fit is its pipeline's alone.
+        cross_validates = each.tuning == "cv" or each.classifier.needs_calibration
+        return number(each) if cross_validates else number(each.classifier, each.class_weight)
 
-    def selection(a: PipelineSettings) -> int:
-        return number(a.selection, a.features, a.classifier.needs_whole_counts)
+    def selection(each: PipelineSettings) -> int:
+        return number(each.selection, each.features, each.classifier.needs_whole_counts)
 
-    return [NumberedPipeline(a, number(a.transform), selection(a), rule(a)) for a in analyses]
+    return [
+        NumberedPipeline(each, number(each.transform), selection(each), rule(each))
+        for each in pipelines
+    ]
 
 
 def fit_all(
-    recipes: Sequence[NumberedPipeline], training: Samples, markers: Indices | None, key: int
+    pipelines: Sequence[NumberedPipeline],
+    training: Samples,
+    markers: Indices | None,
+    key: int,
+    calibrate: bool = True,
 ) -> list[Fit | FitError]:
-    """Fit each pipeline, doing once the steps that several share. A failure takes its place."""
+    """Fit each pipeline, doing once the steps that several share. A failure takes its place.
+
+    Without `calibrate`, classes and the order of probabilities are the same, but the probabilities
+    themselves may mean nothing.
+    """
     transformed: dict[int, _TransformedTraining] = {}
     fits: list[Fit | FitError] = []
-    for recipe in recipes:
+    for pipeline in pipelines:
         try:
-            if recipe.transform not in transformed:
-                transform = recipe.analysis.transform
-                transformed[recipe.transform] = _TransformedTraining(
-                    transform, training, markers, key
+            if pipeline.transform not in transformed:
+                transform = pipeline.settings.transform
+                transformed[pipeline.transform] = _TransformedTraining(
+                    transform, training, markers, key, calibrate
                 )
-            fits.append(transformed[recipe.transform].fit(recipe))
+            fits.append(transformed[pipeline.transform].fit(pipeline))
         except FitError as failure:
             fits.append(failure)
         except np.linalg.LinAlgError:
@@ -78,62 +94,88 @@ class _TransformedTraining:
     """The training samples under one transform, and all that has been fitted to them."""
 
     def __init__(
-        self, transform: Transform, training: Samples, markers: Indices | None, key: int
+        self,
+        transform: Transform,
+        training: Samples,
+        markers: Indices | None,
+        key: int,
+        calibrate: bool,
     ) -> None:
         self._frozen = None
         if transform.needs_whole_counts:
             self._frozen = transform.fit(training.values())
-            training = HeldSamples(self._frozen.training, training.labels, training.groups)
+            training = TransformedSamples(self._frozen.training, training)
         self._samples = training
         self._markers = markers
         self._key = key
+        self._calibrate = calibrate or not has_equal_classes(training.labels)
         self._genes: dict[int, Indices] = {}
         self._features: dict[Hashable, Features] = {}
         self._fits: dict[tuple[Features, int], Fit] = {}
-        self._tuners: dict[Samples, Tuner] = {}
+        self._validations: dict[Samples, CrossValidation] = {}
 
-    def fit(self, recipe: NumberedPipeline) -> Fit:
-        features = self._features_for(recipe)
-        if (features, recipe.rule) not in self._fits:
-            self._fits[features, recipe.rule] = self._learn(recipe.analysis, features)
-        return self._fits[features, recipe.rule]
+    def fit(self, pipeline: NumberedPipeline) -> Fit:
+        features = self._features_for(pipeline)
+        if (features, pipeline.rule) not in self._fits:
+            self._fits[features, pipeline.rule] = self._learn(pipeline.settings, features)
+        return self._fits[features, pipeline.rule]
 
-    def _features_for(self, recipe: NumberedPipeline) -> Features:
-        analysis, classifier = recipe.analysis, recipe.analysis.classifier
-        if recipe.selection not in self._genes:
-            screened = self._screened(analysis)
-            chosen = analysis.selection.choose(screened, analysis.features, self._markers)
-            self._genes[recipe.selection] = chosen
-        genes = self._genes[recipe.selection]
-        form = (genes.tobytes(), classifier.needs_scaling, classifier.needs_whole_counts)
+    def _features_for(self, pipeline: NumberedPipeline) -> Features:
+        settings, classifier = pipeline.settings, pipeline.settings.classifier
+        if pipeline.selection not in self._genes:
+            screened = self._screened(settings)
+            chosen = settings.selection.choose(screened, settings.features, self._markers)
+            self._genes[pipeline.selection] = chosen
+        genes = self._genes[pipeline.selection]
+        form = (
+            genes.tobytes(),
+            classifier.needs_scaling,
+            classifier.needs_whole_counts,
+            classifier.takes_either_order,
+        )
         if form not in self._features:
             self._features[form] = Features(self._samples, genes, classifier)
         return self._features[form]
 
-    def _learn(self, analysis: PipelineSettings, features: Features) -> Fit:
-        training = features.training(analysis.class_weight == "balanced", self._key)
-        classifier, tuned = analysis.classifier, ""
-        if analysis.tuning == "cv":
+    def _learn(self, settings: PipelineSettings, features: Features) -> Fit:
+        training = features.training(settings.class_weight == "balanced", self._key)
+        classifier, tuned = settings.classifier, ""
+        if settings.tuning == "cv":
             grid = classifier.grid(training)
-            classifier = self._tuner(analysis).best(analysis, grid) if len(grid) > 1 else grid[0]
-            tuned = _chosen_settings(classifier, [analysis.classifier, *grid])
-        return Fit(self._frozen, features, classifier.fit(training), tuned)
+            classifier = (
+                self._validation(settings).best(settings, grid) if len(grid) > 1 else grid[0]
+            )
+            tuned = _chosen_settings(classifier, [settings.classifier, *grid])
+        predictor = classifier.fit(training)
+        if classifier.needs_calibration and self._calibrate:
+            predictor = self._calibrated(predictor, settings, classifier, training)
+        return Fit(self._frozen, features, predictor, tuned)
 
-    def _tuner(self, analysis: PipelineSettings) -> Tuner:
-        screened = self._screened(analysis)
-        if screened not in self._tuners:
-            self._tuners[screened] = Tuner(self._samples, screened, self._markers, self._key)
-        return self._tuners[screened]
+    def _calibrated(
+        self, rule: Predictor, settings: PipelineSettings, tuned: Classifier, training: Training
+    ) -> Hyperplane:
+        assert isinstance(rule, Hyperplane)
+        held_out = self._validation(settings).scores(settings, tuned)
+        if held_out is None:
+            return replace(rule, fallbacks=(UNCALIBRATED,))
+        return calibrated(rule, held_out, training)
 
-    def _screened(self, analysis: PipelineSettings) -> Samples:
+    def _validation(self, settings: PipelineSettings) -> CrossValidation:
+        screened = self._screened(settings)
+        if screened not in self._validations:
+            self._validations[screened] = CrossValidation(
+                self._samples, screened, self._markers, self._key
+            )
+        return self._validations[screened]
+
+    def _screened(self, settings: PipelineSettings) -> Samples:
         """The samples as the selection sees them: in raw counts, depth would pass for signal."""
-        raw = analysis.classifier.needs_whole_counts and analysis.selection.takes_features
+        raw = settings.classifier.needs_whole_counts and settings.selection.takes_features
         return self._depth_corrected if raw else self._samples
 
     @cached_property
     def _depth_corrected(self) -> Samples:
-        samples = self._samples
-        return HeldSamples(Tmm().fit(samples.values()).training, samples.labels, samples.groups)
+        return TransformedSamples(Tmm().fit(self._samples.values()).training, self._samples)
 
 
 def _chosen_settings(best: Classifier, others: Sequence[Classifier]) -> str:

@@ -49,5 +49,10 @@ class PipelineSettings(Settings):
         return {"name": part.name, **part.model_dump(mode="json", exclude_unset=True)}
 
     @property
-    def needs_whole_counts(self) -> bool:
-        return self.transform.needs_whole_counts or self.classifier.needs_whole_counts
+    def step_that_needs_counts(self) -> str | None:
+        needs = {
+            "classifier": self.classifier.needs_whole_counts,
+            "transform": self.transform.needs_whole_counts,
+            "selection": self.selection.needs_counts,
+        }
+        return next((step for step in needs if needs[step]), None)

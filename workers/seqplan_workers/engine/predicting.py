@@ -11,6 +11,7 @@ from seqplan_workers.errors import FitError
 from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.samples import Samples
 from seqplan_workers.transforms.base import FrozenTransform
+from seqplan_workers.transforms.counts import pick
 
 # Test samples are drawn this many values at a time, since whole ones can run to gigabytes.
 PIECE_VALUES = 1_000_000
@@ -61,11 +62,14 @@ def _inputs(
         if transform is None:
             genes, values = np.arange(test.genes), counts
         else:
-            genes = np.unique(np.concatenate([features.genes for features in forms]))
+            wanted = np.zeros(test.genes, dtype=bool)
+            for features in forms:
+                wanted[features.genes] = True
+            genes = np.flatnonzero(wanted)
             values = transform.apply(counts, genes)
         for features, users in forms.items():
             takes_all = features.whole or len(features.genes) == len(genes)
-            chosen = values if takes_all else values[:, np.searchsorted(genes, features.genes)]
+            chosen = values if takes_all else pick(values, np.searchsorted(genes, features.genes))
             yield features.arranged(chosen), users
 
 

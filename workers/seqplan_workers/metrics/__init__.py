@@ -67,6 +67,7 @@ _REGISTERED = [
         "unless both classes occur there.",
         scores.partial_gini,
         needs_probabilities=True,
+        needs_calibration=True,
         bounds=(-1.0, 1.0),
     ),
     Metric(
@@ -85,6 +86,7 @@ _REGISTERED = [
         scores.brier,
         higher_is_better=False,
         needs_probabilities=True,
+        needs_calibration=True,
     ),
 ]
 METRICS = {metric.name: metric for metric in _REGISTERED}

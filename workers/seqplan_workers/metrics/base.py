@@ -16,4 +16,5 @@ class Metric:
     compute: Callable[[Predictions], float]  # NaN where it is undefined
     higher_is_better: bool = True
     needs_probabilities: bool = False
+    needs_calibration: bool = False  # it reads their values, and not only their order
     bounds: tuple[float, float] = (0.0, 1.0)

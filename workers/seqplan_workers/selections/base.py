@@ -12,6 +12,7 @@ class Selection(Part):
     """A way to choose genes from the transformed training samples alone."""
 
     needs_markers: ClassVar[bool] = False
+    needs_counts: ClassVar[bool] = False
     takes_features: ClassVar[bool] = True
 
     @abstractmethod

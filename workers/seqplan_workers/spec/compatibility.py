@@ -8,32 +8,31 @@ from seqplan_workers.spec.study import Skipped
 FEWEST_PER_CLASS = 2  # a class's variance needs two
 
 
-def skipped_pairs(shapes: list[Shape], analyses: list[PipelineSettings]) -> list[Skipped]:
+def skipped_pairs(shapes: list[Shape], pipelines: list[PipelineSettings]) -> list[Skipped]:
     """List the impossible pairs; refuse a study with too few samples, or with nothing left."""
     for shape in shapes:
         _check_class_sizes(shape)
     skipped: dict[tuple[int, Problem], list[int]] = {}
-    for pipeline, analysis in enumerate(analyses):
+    for place, pipeline in enumerate(pipelines):
         for scenario, shape in enumerate(shapes):
-            if obstacle := _obstacle(shape, analysis):
-                skipped.setdefault((pipeline, obstacle), []).append(scenario)
+            if obstacle := _obstacle(shape, pipeline):
+                skipped.setdefault((place, obstacle), []).append(scenario)
             else:
-                _check_enough_to_fit(shape, analysis)
-    if sum(map(len, skipped.values())) == len(shapes) * len(analyses):
+                _check_enough_to_fit(shape, pipeline)
+    if sum(map(len, skipped.values())) == len(shapes) * len(pipelines):
         raise SpecError(*list(dict.fromkeys(obstacle for _, obstacle in skipped))[:20])
     return [
-        Skipped(pipeline=pipeline, scenarios=scenarios, reason=str(obstacle))
-        for (pipeline, obstacle), scenarios in skipped.items()
+        Skipped(pipeline=place, scenarios=scenarios, reason=str(obstacle))
+        for (place, obstacle), scenarios in skipped.items()
     ]
 
 
-def _obstacle(shape: Shape, analysis: PipelineSettings) -> Problem | None:
-    if analysis.needs_whole_counts and not shape.counts:
-        field = "classifier" if analysis.classifier.needs_whole_counts else "transform"
+def _obstacle(shape: Shape, pipeline: PipelineSettings) -> Problem | None:
+    if not shape.counts and (field := pipeline.step_that_needs_counts):
         fix = f"choose another {field}, or give data.reads a depth"
-        name = getattr(analysis, field).name
+        name = getattr(pipeline, field).name
         return Problem(f"analysis.{field}", f"{name} needs counts, not latent expression; {fix}")
-    selection, features = analysis.selection, analysis.features
+    selection, features = pipeline.selection, pipeline.features
     if selection.needs_markers and not shape.markers:
         message = f"{selection.name} needs known markers, and this data has none; use t-test"
         return Problem("analysis.selection", message)
@@ -61,11 +60,11 @@ def _check_class_sizes(shape: Shape) -> None:
         raise SpecError(Problem("evaluation", message))
 
 
-def _check_enough_to_fit(shape: Shape, analysis: PipelineSettings) -> None:
-    needed, given = analysis.classifier.fewest_samples(), sum(shape.training)
+def _check_enough_to_fit(shape: Shape, pipeline: PipelineSettings) -> None:
+    needed, given = pipeline.classifier.fewest_samples(), sum(shape.training)
     if given < needed:
         message = (
-            f"gives {given} training samples, and {analysis.classifier.name} needs at least "
+            f"gives {given} training samples, and {pipeline.classifier.name} needs at least "
             f"{needed} with these settings; raise samples, or change analysis.classifier"
         )
         raise SpecError(Problem("data.samples", message))

@@ -8,12 +8,13 @@ from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.metrics import METRICS
+from seqplan_workers.selections import SELECTIONS
 from seqplan_workers.spec.axes import Block, blocks_of, values_of
 from seqplan_workers.spec.checking import as_mapping, checked, chosen_name, refuse_unknown
 from seqplan_workers.spec.compatibility import skipped_pairs
 from seqplan_workers.spec.header import Header
 from seqplan_workers.spec.limits import check_size
-from seqplan_workers.spec.pipelines import as_pipelines, distinct_analyses
+from seqplan_workers.spec.pipelines import as_pipelines, distinct_pipelines
 from seqplan_workers.spec.scenarios import WrittenModel, distinct_models
 from seqplan_workers.spec.study import Scenario, Study
 
@@ -43,18 +44,18 @@ def expand(
     metrics = _metrics(spec.get("metrics", "error"))
     inherited = blocks_of(defaults.get("analysis"), "analysis")[0]
     blocks = [_filled(block, inherited) for block in blocks_of(spec.get("analysis"), "analysis")]
-    analyses = distinct_analyses(blocks)
-    check_size(len(models), len(analyses), header.replicates, len(metrics))
+    pipelines = distinct_pipelines(blocks)
+    check_size(len(models), len(pipelines), header.replicates, len(metrics))
 
     dataset_ids = dict.fromkeys(model.dataset_id for model, _ in models)
     datasets = {name: facts_of(name) for name in dataset_ids if name is not None}
     scenarios = _scenarios(models, evaluation, datasets)
     tracked = [
-        analysis.features
-        for analysis in analyses
+        pipeline.features
+        for pipeline in pipelines
         if datasets
-        and analysis.selection.takes_features
-        and analysis.features <= MOST_TRACKED_FEATURES
+        and pipeline.selection.takes_features
+        and pipeline.features <= MOST_TRACKED_FEATURES
     ]
     return Study(
         spec={
@@ -68,11 +69,11 @@ def expand(
         evaluation=evaluation,
         metrics=metrics,
         scenarios=scenarios,
-        skipped=skipped_pairs([scenario.shape for scenario in scenarios], analyses),
-        pipelines=as_pipelines(analyses),
+        skipped=skipped_pairs([scenario.shape for scenario in scenarios], pipelines),
+        pipelines=as_pipelines(pipelines),
         datasets=datasets,
         tracked_features=max(tracked, default=0),
-        predicted_replicates=_predicted_replicates(scenarios, len(analyses), datasets),
+        predicted_replicates=_predicted_replicates(scenarios, len(pipelines), datasets),
     )
 
 
@@ -89,8 +90,10 @@ def _predicted_replicates(
 
 def _filled(block: Block, inherited: Block) -> Block:
     """Asking for some number of genes implies choosing them, where a model's default is all."""
-    if "features" in block and inherited.get("selection") == "none":
-        inherited = inherited | {"selection": "t-test"}
+    if "features" in block and "selection" in inherited:
+        names = values_of(inherited["selection"], "analysis.selection")
+        choosing = (name for name in names if SELECTIONS[name].takes_features)
+        inherited = inherited | {"selection": next(choosing, "t-test")}
     return inherited | block
 
 

@@ -12,33 +12,33 @@ from seqplan_workers.spec.study import Pipeline, Written
 from seqplan_workers.transforms.identity import Identity
 
 
-def distinct_analyses(blocks: list[Block]) -> list[PipelineSettings]:
+def distinct_pipelines(blocks: list[Block]) -> list[PipelineSettings]:
     """Multiply out the axes, keeping the first of the combinations that mean the same."""
     distinct: dict[Hashable, PipelineSettings] = {}
     for written in combinations(blocks, "analysis", MOST_PIPELINES, "pipelines"):
-        analysis = checked(PipelineSettings, written, "analysis")
-        if analysis.classifier.needs_whole_counts:
-            analysis = analysis.model_copy(update={"transform": Identity()})
-        distinct.setdefault(tuple(_with_effect(analysis).values()), analysis)
+        pipeline = checked(PipelineSettings, written, "analysis")
+        if pipeline.classifier.needs_whole_counts:
+            pipeline = pipeline.model_copy(update={"transform": Identity()})
+        distinct.setdefault(tuple(_with_effect(pipeline).values()), pipeline)
     return list(distinct.values())
 
 
-def as_pipelines(analyses: list[PipelineSettings]) -> list[Pipeline]:
+def as_pipelines(pipelines: list[PipelineSettings]) -> list[Pipeline]:
     return [
         Pipeline(
-            fields={name: _shown(value) for name, value in _with_effect(analysis).items()},
-            settings=analysis.model_dump(mode="json"),
+            fields={name: _shown(value) for name, value in _with_effect(pipeline).items()},
+            settings=pipeline.model_dump(mode="json"),
             title=title,
         )
-        for analysis, title in zip(analyses, _titles(analyses), strict=True)
+        for pipeline, title in zip(pipelines, _titles(pipelines), strict=True)
     ]
 
 
-def _with_effect(analysis: PipelineSettings) -> dict[str, Any]:
-    fields = dict(analysis)
-    if not analysis.selection.takes_features:
+def _with_effect(pipeline: PipelineSettings) -> dict[str, Any]:
+    fields = dict(pipeline)
+    if not pipeline.selection.takes_features:
         fields["features"] = None
-    if analysis.tuning == "none":
+    if pipeline.tuning == "none":
         fields["folds"] = None
     return fields
 
@@ -59,9 +59,9 @@ def _plain(value: Any) -> str:
     return "none" if value is None else str(value).lower()
 
 
-def _titles(analyses: list[PipelineSettings]) -> list[str]:
+def _titles(pipelines: list[PipelineSettings]) -> list[str]:
     """Name each pipeline by its classifier and by whatever else differs within the study."""
-    described = [_phrases(analysis, analyses) for analysis in analyses]
+    described = [_phrases(pipeline, pipelines) for pipeline in pipelines]
     varying = [
         name
         for name in described[0]
@@ -70,21 +70,21 @@ def _titles(analyses: list[PipelineSettings]) -> list[str]:
     return [", ".join(filter(None, (phrases[name] for name in varying))) for phrases in described]
 
 
-def _phrases(analysis: PipelineSettings, study: list[PipelineSettings]) -> dict[str, str]:
+def _phrases(pipeline: PipelineSettings, study: list[PipelineSettings]) -> dict[str, str]:
     def title(field: str) -> str:
-        part = getattr(analysis, field)
+        part = getattr(pipeline, field)
         namesakes = {
             getattr(other, field) for other in study if getattr(other, field).name == part.name
         }
         return f"{part.title} {_given_settings(part)}".strip() if len(namesakes) > 1 else part.title
 
-    tuned = analysis.tuning == "cv"
+    tuned = pipeline.tuning == "cv"
     return {
         "classifier": title("classifier"),
-        "transform": "" if analysis.classifier.needs_whole_counts else title("transform"),
+        "transform": "" if pipeline.classifier.needs_whole_counts else title("transform"),
         "selection": title("selection"),
-        "features": f"{analysis.features} genes" if analysis.selection.takes_features else "",
+        "features": f"{pipeline.features} genes" if pipeline.selection.takes_features else "",
         "tuning": "tuned" if tuned else "untuned",
-        "folds": f"{analysis.folds} folds" if tuned else "",
-        "class_weight": "balanced" if analysis.class_weight == "balanced" else "unweighted",
+        "folds": f"{pipeline.folds} folds" if tuned else "",
+        "class_weight": "balanced" if pipeline.class_weight == "balanced" else "unweighted",
     }

@@ -6,6 +6,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.errors import FitError
+from seqplan_workers.samples import cells
 from seqplan_workers.transforms.base import FrozenTransform, Transform
 
 EMPTY_LIBRARY = "a sample without reads was given a typical depth"
@@ -36,10 +37,7 @@ class CountTransform(Transform):
 
 def pick(counts: Floats, genes: Indices) -> Floats:
     """Copy some genes' columns, keeping the memory order."""
-    counts = np.asarray(counts, dtype=np.float64)
-    if counts.strides[0] < counts.strides[1]:
-        return counts.T[genes].T
-    return counts.take(genes, axis=1)
+    return cells(counts, np.arange(len(counts)), genes)
 
 
 def by_sample(counts: Floats, genes: Indices) -> Floats:

@@ -13,6 +13,7 @@ from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes, Evaluation, class_sizes
 from seqplan_workers.metrics.sampling_noise import likely_range
 from seqplan_workers.models.base import Draw, Inputs, Prepared, Shape
+from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS
 from seqplan_workers.models.pilot.checks import fit_checks
 from seqplan_workers.models.pilot.fitted import Genes, Worlds
 from seqplan_workers.models.pilot.fitting import fit_pilot
@@ -41,12 +42,7 @@ class Pilot(CohortModel):
     realistic_depth = True
     defaults: ClassVar[dict[str, Any]] = {
         "replicates": 200,
-        "analysis": {
-            "transform": "log-cpm",
-            "selection": "t-test",
-            "features": 10,
-            "classifier": [{"name": "lda", "shrinkage": "auto"}, "logistic", "knn"],
-        },
+        "analysis": ALL_GENES_AND_PANELS,
         "evaluation": {"test_samples": 200},
         "metrics": ["balanced_error", "auc", "sensitivity", "specificity"],
     }

@@ -14,6 +14,7 @@ from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes, Evaluation
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.models.base import Draw, Inputs, Shape
+from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS, CURVED_ON_A_PANEL
 from seqplan_workers.models.resample.cohort import Cohort, CohortModel, Depth, count_classes
 from seqplan_workers.models.resample.splits import Split, matched_split, stratified_split
 from seqplan_workers.models.resample.uncertainty import dataset_interval
@@ -38,20 +39,7 @@ class Resample(CohortModel):
     realistic_depth = True
     defaults: ClassVar[dict[str, Any]] = {
         "replicates": 100,
-        "analysis": {
-            "transform": "log-cpm",
-            "selection": "t-test",
-            "features": 10,
-            # Plain LDA is at its worst with about as many samples as genes, which bends the curves.
-            "classifier": [
-                {"name": "lda", "shrinkage": "auto"},
-                "knn",
-                "svm",
-                "logistic",
-                "forest",
-                "nblda",
-            ],
-        },
+        "analysis": [ALL_GENES_AND_PANELS, CURVED_ON_A_PANEL],
         "evaluation": {"holdout": HOLDOUT},
         "metrics": list(dict.fromkeys(["balanced_error", *METRICS])),
     }

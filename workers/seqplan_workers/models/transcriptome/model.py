@@ -11,6 +11,7 @@ from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.models.base import Shape
+from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS
 from seqplan_workers.models.negative_binomial.base import GammaPoissonModel
 from seqplan_workers.models.negative_binomial.population import Depth, Population
 from seqplan_workers.models.transcriptome.population import Guess, transcriptome
@@ -36,12 +37,7 @@ class Transcriptome(GammaPoissonModel):
     realistic_depth = True
     defaults: ClassVar[Mapping[str, Any]] = {
         "replicates": 100,
-        "analysis": {
-            "transform": "log-cpm",
-            "selection": "t-test",
-            "features": 20,
-            "classifier": [{"name": "lda", "shrinkage": "auto"}, "logistic", "knn"],
-        },
+        "analysis": ALL_GENES_AND_PANELS,
         "evaluation": {"test_samples": 400},
         "metrics": ["balanced_error", "auc"],
     }
