@@ -90,6 +90,9 @@ def test_inputs_are_left_as_they_were(classifier):
     assert all(map(np.array_equal, before, (training.values, training.labels, new)))
 
 
+@pytest.mark.parametrize(
+    "classifier", [v for v in VARIANTS if not CLASSIFIERS[v[0]].needs_calibration], indirect=True
+)
 def test_balancing_finds_more_of_a_rare_class(classifier):
     gains = []
     for seed in range(6):

@@ -41,6 +41,10 @@ GOLDEN = {
         "classifier forest": "6d2cf522fedd",
         "classifier plda": "5d1603ac146c",
         "classifier nblda": "637376558da1",
+        "selection expressed": "726195daeda1",
+        "selection moderated-t": "fa3f78af8b9b",
+        "classifier ridge": "090d1d7c40a7",
+        "default pipelines": "3cfafbe4771a",
         "metrics": "0b0a11ee2493",
     }
 }
@@ -50,6 +54,10 @@ DATA = {
     "transcriptome": {"genes": 300, "reads": "200K"},
     "resample": {"dataset": "d", "reads": "5K"},
     "pilot": {"dataset": "d", "reads": "5K"},
+}
+PANELS = {
+    model: {"selection": "t-test", "features": features}
+    for model, features in [("transcriptome", 20), ("resample", 10), ("pilot", 10)]
 }
 
 
@@ -89,7 +97,11 @@ def results_hash(model, analysis, metrics):
 
 
 CASES = (
-    {f"model {name}": (name, {"classifier": "lda"}, ["error"]) for name in MODELS}
+    {
+        f"model {name}": (name, {"classifier": "lda", **PANELS.get(name, {})}, ["error"])
+        for name in MODELS
+    }
+    | {"default pipelines": ("resample", None, ["balanced_error", "brier"])}
     | {
         f"{field} {name}": ("negative-binomial", {"classifier": "lda", field: name}, ["brier"])
         for field, names in [("transform", TRANSFORMS), ("selection", SELECTIONS)]
