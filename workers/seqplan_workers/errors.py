@@ -28,6 +28,12 @@ class SpecError(Exception):
         super().__init__(*problems)
         self.problems = problems
 
+    def under(self, section: str) -> "SpecError":
+        """The same faults, where their fields stand in a section of a spec."""
+        dotted = (".".join(filter(None, (section, each.field))) for each in self.problems)
+        pairs = zip(self.problems, dotted, strict=True)
+        return SpecError(*(problem._replace(field=field) for problem, field in pairs))
+
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
 

@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from seqplan_service.advice.types import Advice, AdviceRequest, CaseAdvice, Design, Verdict
+from seqplan_service.advice.types import Advice, CaseAdvice, Design, Verdict
+from seqplan_workers.spec.advice import AdviceRequest
 
 if TYPE_CHECKING:
     from seqplan_service.advice.advising import advise

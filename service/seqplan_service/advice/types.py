@@ -1,48 +1,14 @@
 """What a lab asks of a finished job, and what it is told."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel
 
-from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.settings import Settings
+from seqplan_workers.spec.advice import AdviceRequest
 
 Verdict = Literal[
     "recommended", "unreachable", "over_budget", "unconfirmed", "no_signal", "confounded"
 ]
-_SCORES_THAT_A_COIN_HALVES = ("auc", "accuracy", "sensitivity", "specificity")
-
-
-class AdviceRequest(Settings):
-    """A target, a budget or both. With neither, the advice is where more money stops helping."""
-
-    target_error: float | None = Field(None, gt=0, lt=1)
-    """The error to stay under; for a metric where higher is better, the value to reach."""
-    budget: float | None = Field(None, gt=0, le=1e15)
-    """The most that the study may cost, in the currency of the prices."""
-    metric: str = Field("balanced_error", max_length=50)
-    """The metric of the target. The job must have measured it."""
-    probability: float = Field(0.8, ge=0.5, le=0.99)
-    """How sure you want to be that the study meets the target."""
-    cost_per_sample: float = Field(100, ge=0, le=1e12)
-    """The price of collecting one sample and preparing its library."""
-    cost_per_million_reads: float = Field(5, ge=0, le=1e12)
-    """The price of a million sequenced reads."""
-    cost_per_donor: float = Field(0, ge=0, le=1e12)
-    """The price of recruiting one donor, besides that of the donor's samples."""
-    assigned_fraction: float = Field(0.7, ge=0.001, le=1)
-    """The share of sequenced reads that end up counted in genes."""
-
-    @model_validator(mode="after")
-    def _refuse_an_error_as_a_score(self) -> Self:
-        target = self.target_error
-        if self.metric in _SCORES_THAT_A_COIN_HALVES and target is not None and target <= 0.5:
-            message = (
-                f"is the {self.metric} to reach, so it must be above the 0.5 that guessing gives, "
-                f"such as 0.9; got {target:g}"
-            )
-            raise SpecError(Problem("target_error", message))
-        return self
 
 
 class Design(BaseModel, frozen=True):

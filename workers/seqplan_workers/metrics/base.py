@@ -1,9 +1,16 @@
-"""What a metric is."""
+"""What a metric is. All that tables, advice and reports know of one is declared here."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
+from seqplan_workers.arrays import Floats
+from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.metrics.predictions import Predictions
+
+# "pooled" weighs each class by its share of the test samples, and "both" weighs them alike.
+RestsOn = Literal["both", "pooled", "positives", "negatives"]
 
 
 @dataclass(frozen=True)
@@ -18,3 +25,32 @@ class Metric:
     needs_probabilities: bool = False
     needs_calibration: bool = False  # it reads their values, and not only their order
     bounds: tuple[float, float] = (0.0, 1.0)
+    is_share: bool = False  # it reads best as a percentage
+    rests_on: RestsOn = "both"
+    counts_mistakes: bool = False  # it is an error rate over both classes, or one minus that
+    chance: float | None = None  # what a coin scores, if that is the same for any test samples
+    # From class 1's share of the test samples, and the one probability that all of them are given.
+    constant_score: Callable[[float, float], float] | None = None
+    # Of one replicate's value, from the values and the test samples in class 0 and class 1.
+    variance: Callable[[Floats, int, int], Floats] | None = None
+    follows_prevalence: bool = False  # unequal classes can make a poor classifier look good
+    partner: str | None = None  # it can be bought at this metric's cost, so the two go together
+    undefined_when: str = "the predictions give it no value"
+
+    @property
+    def sign(self) -> int:
+        """Times this, lower is better."""
+        return -1 if self.higher_is_better else 1
+
+    def baseline(self, training: ClassSizes, test: ClassSizes) -> float:
+        """Score a classifier that gives every sample class 1's share of the training samples.
+
+        It always names the larger class. If training is balanced, the test samples say which.
+        """
+        if self.constant_score is None:
+            return math.nan if self.chance is None else self.chance
+        prevalence = test[1] / sum(test)
+        balanced = training[0] == training[1]
+        return self.constant_score(
+            prevalence, prevalence if balanced else training[1] / sum(training)
+        )

@@ -1,6 +1,5 @@
 """From replicates to true values: the test set's noise comes out, and a model's error goes in."""
 
-from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
@@ -19,9 +18,10 @@ def without_test_noise(values: Floats, metric: str, test: ClassSizes) -> Floats:
     The mean and the order stay. A metric without a formula keeps its noise, which errs on the
     side of a wider range.
     """
-    if len(values) < 2 or metric not in _VARIANCES or not np.ptp(values):
+    variance = METRICS[metric].variance
+    if len(values) < 2 or variance is None or not np.ptp(values):
         return values
-    noise = np.mean(_VARIANCES[metric](values, *test))
+    noise = np.mean(variance(values, *test))
     kept = np.sqrt(np.clip(1 - noise / values.var(ddof=1), 0, 1))
     return values.mean() + kept * (values - values.mean())
 
@@ -49,35 +49,3 @@ def likely_range(
     true = np.quantile(possible_values(values, metric, test, model_error), RANGE)
     low, high = np.where(np.isin(seen, (0, 1)), seen, true)
     return float(min(low, true[0])), float(max(high, true[1]))
-
-
-def _share(values: Floats, samples: float) -> Floats:
-    """The unbiased estimate of a binomial share's variance."""
-    return values * (1 - values) / max(samples - 1, 1)
-
-
-def _balanced(values: Floats, negatives: int, positives: int) -> Floats:
-    return _share(values, 4 / (1 / negatives + 1 / positives))
-
-
-def _auc(auc: Floats, negatives: int, positives: int) -> Floats:
-    """Hanley and McNeil (1982), in the symmetric form of Newcombe (2006)."""
-    others = (negatives + positives) / 2 - 1
-    ties = (1 - auc) / (2 - auc) + auc / (1 + auc)
-    return auc * (1 - auc) * (1 + others * ties) / (negatives * positives)
-
-
-_VARIANCES: dict[str, Callable[[Floats, int, int], Floats]] = {
-    "error": lambda values, negatives, positives: _share(values, negatives + positives),
-    "accuracy": lambda values, negatives, positives: _share(values, negatives + positives),
-    "balanced_error": _balanced,
-    "sensitivity": lambda values, negatives, positives: _share(values, positives),
-    "specificity": lambda values, negatives, positives: _share(values, negatives),
-    # About as many samples are called positive as are positive.
-    "ppv": lambda values, negatives, positives: _share(values, positives),
-    # KS is 1 - 2 × the balanced error at the best threshold.
-    "ks": lambda values, negatives, positives: (
-        4 * _balanced((1 - values) / 2, negatives, positives)
-    ),
-    "auc": _auc,
-}

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel
 
@@ -14,6 +14,10 @@ from seqplan_workers.samples import Samples
 from seqplan_workers.settings import Part
 
 Prepared = Mapping[str, Array]
+# A simulation studies methods, an evaluation real samples, and a forecast a study yet to be run.
+Kind = Literal["simulation", "evaluation", "forecast"]
+Control = Literal["shuffled", "matched"]  # labels shuffled, or classes matched within batches
+DESIGN_AXES = ("samples", "reads")  # what a lab chooses; other fields describe the world
 
 
 class Shape(BaseModel, frozen=True):
@@ -63,6 +67,17 @@ class DataModel(Part):
     defaults: ClassVar[Mapping[str, Any]]
     # Whether gene abundances are real enough for advice on depth.
     realistic_depth: ClassVar[bool] = False
+    kind: ClassVar[Kind] = "simulation"
+    # The field and value that make a scenario a control, which never passes for the answer.
+    controls: ClassVar[Mapping[Control, tuple[str, str]]] = {}
+    # A field that lists guesses, with the one that advice leads with. It hedges over other fields.
+    leading_case: ClassVar[tuple[str, str] | None] = None
+    # For the report: words that its first page explains, and where the results stop holding.
+    terms: ClassVar[Mapping[str, str]] = {}
+    limits: ClassVar[Sequence[str]] = (
+        "The data are simulated. The results hold for real samples only as far as the model and "
+        "its settings resemble them; batch effects and wrong labels would make them worse.",
+    )
 
     @property
     def dataset_id(self) -> str | None:
@@ -75,6 +90,10 @@ class DataModel(Part):
     @abstractmethod
     def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
         """Describe the data, or raise SpecError if the dataset or evaluation cannot serve."""
+
+    def sample_step(self, facts: DatasetFacts | None) -> int:
+        """Sizes that are multiples of this have whole donors in each class."""
+        return 2
 
     def family(self) -> Hashable:
         """Scenarios of one family are drawn together, sharing work and inputs."""

@@ -9,6 +9,7 @@ from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.selections import SELECTIONS
+from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.axes import Block, blocks_of, values_of
 from seqplan_workers.spec.checking import as_mapping, checked, chosen_name, refuse_unknown
 from seqplan_workers.spec.compatibility import skipped_pairs
@@ -18,7 +19,7 @@ from seqplan_workers.spec.pipelines import as_pipelines, distinct_pipelines
 from seqplan_workers.spec.scenarios import WrittenModel, distinct_models
 from seqplan_workers.spec.study import Scenario, Study
 
-SECTIONS = ("data", "analysis", "evaluation", "metrics")
+SECTIONS = ("data", "analysis", "evaluation", "metrics", "advice")
 MOST_TRACKED_FEATURES = 500  # longer gene lists are not worth a table of how often each is chosen
 USUAL_TEST_SAMPLES = 3000
 MOST_PREDICTED_REPLICATES = 1000
@@ -42,6 +43,8 @@ def expand(
     header = checked(Header, {k: v for k, v in spec.items() if k not in SECTIONS}, "")
     evaluation = _evaluation(written.get("evaluation"), defaults.get("evaluation", {}))
     metrics = _metrics(spec.get("metrics", "error"))
+    request = _request(written["advice"]) if "advice" in written else None
+    metrics += request.metrics_besides(metrics) if request else []
     inherited = blocks_of(defaults.get("analysis"), "analysis")[0]
     blocks = [_filled(block, inherited) for block in blocks_of(spec.get("analysis"), "analysis")]
     pipelines = distinct_pipelines(blocks)
@@ -64,6 +67,7 @@ def expand(
             "analysis": blocks if len(blocks) > 1 else blocks[0],
             "evaluation": evaluation.model_dump(exclude_none=True),
             "metrics": metrics,
+            **({"advice": request.as_written()} if request else {}),
         },
         **dict(header),
         evaluation=evaluation,
@@ -108,6 +112,14 @@ def _evaluation(written: Any, default: Mapping[str, Any]) -> Evaluation:
 def _metrics(written: Any) -> list[str]:
     names = (chosen_name(name, METRICS, "metrics") for name in values_of(written, "metrics"))
     return list(dict.fromkeys(names))
+
+
+def _request(written: Any) -> AdviceRequest:
+    given = {k: v for k, v in as_mapping(written, "advice").items() if v is not None}
+    try:
+        return checked(AdviceRequest, given, "")
+    except SpecError as error:
+        raise error.under("advice") from None
 
 
 def _scenarios(

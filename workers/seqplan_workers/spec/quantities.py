@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 MOST_READS = 10**10
 
@@ -53,3 +53,15 @@ def _amount(digits: str, unit: str) -> float:
 
 
 ReadRange = Annotated[tuple[float, float], BeforeValidator(parse_reads)]
+
+
+def one_depth(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    low, high = parse_reads(value)
+    if low != high:
+        raise ValueError("must be one number of reads, such as 500K, not a range")
+    return low
+
+
+Depth = Annotated[float, BeforeValidator(one_depth), Field(ge=1, le=1e12)]

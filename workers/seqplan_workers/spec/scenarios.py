@@ -3,13 +3,13 @@
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-from seqplan_workers.models import MODELS
+from seqplan_workers.models import MODELS, build_model
 from seqplan_workers.models.base import DataModel
 from seqplan_workers.spec.axes import Block, blocks_of, combinations, values_of
 from seqplan_workers.spec.checking import checked, chosen_name, refuse_unknown
 from seqplan_workers.spec.limits import MOST_SCENARIOS
 from seqplan_workers.spec.quantities import format_reads
-from seqplan_workers.spec.study import Written
+from seqplan_workers.spec.study import Scenario, Study, Written
 
 
 class WrittenModel(NamedTuple):
@@ -57,3 +57,14 @@ def _shown(written: Any, value: Any) -> Written:
             return int(written)
         return format_reads(*value) if written is None else written
     return written if isinstance(value, float) and isinstance(written, int | str) else value
+
+
+def resized(study: Study, scenario: Scenario, **design: float) -> Scenario:
+    """The scenario with other `samples` or `reads`. It shares its family's fit and draws."""
+    model = build_model(scenario.settings | design)
+    return Scenario(
+        fields=scenario.fields | design,
+        settings={"model": model.name, **model.model_dump(mode="json")},
+        shape=model.shape(study.evaluation, study.datasets.get(model.dataset_id or "")),
+        family=scenario.family,
+    )

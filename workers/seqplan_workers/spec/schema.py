@@ -30,12 +30,25 @@ def spec_schema() -> dict[str, Any]:
     """
     return {
         "study": _fields(Header),
-        "models": [_part(model) | {"defaults": dict(model.defaults)} for model in MODELS.values()],
+        "models": [
+            _part(model) | {"kind": model.kind, "defaults": dict(model.defaults)}
+            for model in MODELS.values()
+        ],
         "analysis": _fields(PipelineSettings),
         "parts": {field: list(map(_part, registry.values())) for field, registry in PARTS.items()},
         "evaluation": _fields(Evaluation),
         "metrics": [
-            {name: getattr(metric, name) for name in ("name", "title", "help", "higher_is_better")}
+            {
+                name: getattr(metric, name)
+                for name in (
+                    "name",
+                    "title",
+                    "help",
+                    "higher_is_better",
+                    "is_share",
+                    "undefined_when",
+                )
+            }
             for metric in METRICS.values()
         ],
         "limits": {name.lower(): value for name, value in vars(limits).items() if name.isupper()},

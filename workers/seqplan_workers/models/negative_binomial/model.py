@@ -33,6 +33,10 @@ class NegativeBinomial(GammaPoissonModel):
         "model. Annals of Applied Statistics 5:2493–2518. Pramana, Hardiyanta, Hidayat, Mariyah "
         "(2022). Narra J 2(1):e60."
     )
+    terms: ClassVar[Mapping[str, str]] = {
+        "DE share": "The share of genes that differ between the classes.",
+        "Dispersion": "How much counts vary between the samples of one class.",
+    }
     defaults: ClassVar[Mapping[str, Any]] = {
         "replicates": 100,
         "analysis": {

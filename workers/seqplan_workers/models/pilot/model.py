@@ -26,8 +26,9 @@ from seqplan_workers.models.pilot.simulation import (
     World,
     library_spread,
 )
-from seqplan_workers.models.resample.cohort import Cohort, CohortModel, Depth
+from seqplan_workers.models.resample.cohort import Cohort, CohortModel
 from seqplan_workers.numerics.keys import derive_key
+from seqplan_workers.spec.quantities import Depth
 
 # The pilot anchors the model at its own size. Beyond it the forecast strays like a random walk in
 # log size, with this SD for each e-fold: 4 points at an error of 10%. Set by the back-test.
@@ -39,7 +40,14 @@ class Pilot(CohortModel):
 
     name = "pilot"
     title = "forecast from a pilot"
+    kind = "forecast"
     realistic_depth = True
+    limits = (
+        "The forecast takes the pilot to be a fair sample of the future study, with the same "
+        "tissue, protocol and labelling.",
+        "It grows less certain the further it goes beyond the pilot’s size and depth, and can be "
+        "too hopeful as well as too cautious: quote the range.",
+    )
     defaults: ClassVar[dict[str, Any]] = {
         "replicates": 200,
         "analysis": ALL_GENES_AND_PANELS,
@@ -72,6 +80,10 @@ class Pilot(CohortModel):
             donors=None if self.group is None else Donors.of(cohort).count(training),
             model_error=_MODEL_ERROR * sqrt(max(log(sum(training) / len(cohort.rows)), 0)),
         )
+
+    def sample_step(self, facts: DatasetFacts | None) -> int:
+        assert facts is not None
+        return 2 * Donors.of(self.cohort(facts)).per_class
 
     def family(self) -> Hashable:
         return self.preparation()

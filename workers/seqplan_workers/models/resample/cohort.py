@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.dataset import Dataset, DatasetFacts
@@ -15,7 +15,7 @@ from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.base import DataModel, Prepared
 from seqplan_workers.models.chance import Signal
 from seqplan_workers.numerics.keys import derive_key
-from seqplan_workers.spec.quantities import parse_reads
+from seqplan_workers.spec.quantities import Depth, one_depth
 
 # Two to train on, so that a class has a variance, and one to test on.
 FEWEST_PER_CLASS = 3
@@ -25,18 +25,6 @@ _NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>"})  # "null" is a g
 def is_blank(value: str) -> bool:
     """Whether a cell of a sample sheet says that there is no value."""
     return value.casefold() in _NO_VALUE
-
-
-def _one_depth(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    low, high = parse_reads(value)
-    if low != high:
-        raise ValueError("must be one number of reads, such as 500K, not a range")
-    return low
-
-
-Depth = Annotated[float, BeforeValidator(_one_depth), Field(ge=1, le=1e12)]
 
 
 @dataclass(frozen=True)
@@ -151,7 +139,7 @@ def cohort_of(
 ) -> Cohort:
     """Choose the samples, or raise SpecError if what is left cannot be validated."""
     try:
-        least = float(_one_depth(min_reads) or 0)  # type: ignore[arg-type]
+        least = float(one_depth(min_reads) or 0)  # type: ignore[arg-type]
     except ValueError as error:
         raise SpecError(Problem("data.min_reads", str(error))) from error
     sizes = np.asarray(facts.library_sizes, dtype=np.float64)

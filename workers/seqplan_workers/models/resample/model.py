@@ -2,7 +2,7 @@
 
 import weakref
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -13,14 +13,15 @@ from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes, Evaluation
 from seqplan_workers.metrics import METRICS
-from seqplan_workers.models.base import Draw, Inputs, Shape
+from seqplan_workers.models.base import Control, Draw, Inputs, Shape
 from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS, CURVED_ON_A_PANEL
-from seqplan_workers.models.resample.cohort import Cohort, CohortModel, Depth, count_classes
+from seqplan_workers.models.resample.cohort import Cohort, CohortModel, count_classes
 from seqplan_workers.models.resample.splits import Split, matched_split, stratified_split
 from seqplan_workers.models.resample.uncertainty import dataset_interval
 from seqplan_workers.numerics.binomial import thin
 from seqplan_workers.numerics.keys import derive_key, generator
 from seqplan_workers.samples import HeldSamples
+from seqplan_workers.spec.quantities import Depth
 
 HOLDOUT = 0.2
 _TRIAL_SPLITS = 20  # where sizes vary between splits, the shape gives their mean over these
@@ -36,7 +37,19 @@ class Resample(CohortModel):
         "Nadeau C, Bengio Y (2003). Inference for the generalization error. "
         "Machine Learning 52:239-281."
     )
+    kind = "evaluation"
     realistic_depth = True
+    controls: ClassVar[Mapping[Control, tuple[str, str]]] = {
+        "shuffled": ("labels", "shuffled"),
+        "matched": ("matching", "batch"),
+    }
+    limits = (
+        "All splits reuse the same samples. More splits shrink the standard error, but not the "
+        "dataset’s own uncertainty: quote the range.",
+        "The results describe samples collected and processed like these. Another site or protocol "
+        "usually does worse.",
+        "Nothing here reaches beyond the dataset’s size or depth; that takes a forecast.",
+    )
     defaults: ClassVar[dict[str, Any]] = {
         "replicates": 100,
         "analysis": [ALL_GENES_AND_PANELS, CURVED_ON_A_PANEL],

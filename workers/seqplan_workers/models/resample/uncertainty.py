@@ -35,12 +35,11 @@ def dataset_interval(values: Floats, metric: str, shape: Shape) -> tuple[float, 
 def _independent_samples(metric: str, shape: Shape) -> float:
     samples = [a + b for a, b in zip(shape.training, shape.test, strict=True)]
     donors = shape.class_donors or samples
-    if metric in ("sensitivity", "ppv"):
-        return donors[1]
-    if metric == "specificity":
-        return donors[0]
+    rests_on = METRICS[metric].rests_on
+    if rests_on in ("negatives", "positives"):
+        return donors[rests_on == "positives"]
     # The metric is a weighted mean of the two classes' rates, each as certain as its donors allow.
-    weights = [n / sum(samples) for n in samples] if metric in ("error", "accuracy") else [0.5, 0.5]
+    weights = [n / sum(samples) for n in samples] if rests_on == "pooled" else [0.5, 0.5]
     by_class = 1 / sum(weight**2 / size for weight, size in zip(weights, donors, strict=True))
     if shape.donors is None:
         return by_class

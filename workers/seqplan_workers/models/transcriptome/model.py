@@ -34,7 +34,9 @@ class Transcriptome(GammaPoissonModel):
 
     name = "transcriptome"
     title = "transcriptome model"
+    kind = "forecast"
     realistic_depth = True
+    leading_case = ("case", "middling")
     defaults: ClassVar[Mapping[str, Any]] = {
         "replicates": 100,
         "analysis": ALL_GENES_AND_PANELS,
