@@ -108,7 +108,7 @@ def _table_peers(results: Held) -> dict[str, dict[str, Call | float]]:
 
 
 def _table(file: Path, results: Held, name: str) -> None:
-    write_frames(file, table_frames(replace(results), name), "csv", ())
+    write_frames(file, table_frames(replace(results), name), "csv")
 
 
 def _figures(results: Held) -> list[bytes]:

@@ -100,7 +100,10 @@ class Job:
         return list(self._call("GET", "answer")["sentences"])
 
     def rows(self, table: str, **filters: Any) -> list[dict[str, Any]]:
-        """A table as plain rows. A filter is a column with the value, or values, to keep."""
+        """A table as plain rows. A filter is a column with the value, or values, to keep.
+
+        Values match by meaning: `reads=3_000_000` finds 3M. One that the job lacks is refused.
+        """
         return list(self._call("GET", table, params=given(**filters)))
 
     def table(self, name: str, **filters: Any) -> "DataFrame":
@@ -188,7 +191,8 @@ class Job:
 
         A job keeps only its owner's advice. Others pass the `advice` that they were given.
         """
-        tables = [*self._call("GET", "tables")["tables"], *["replicates"] * replicates]
+        # A program may count on the summary, even before it has a row.
+        tables = {"summary", *self._call("GET", "tables")["tables"], *["replicates"] * replicates}
         folder = Path(folder).expanduser()
         with replacing_results(folder) as staging:
             for name in ["report.pdf", "spec.yaml", *(f"{table}.csv" for table in tables)]:

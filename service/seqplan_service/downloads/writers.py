@@ -26,6 +26,7 @@ Filters = tuple[tuple[str, str], ...]  # column and value
 
 _LIBRARIES = (
     "seqplan_service.catalogue.job_view",
+    "seqplan_service.downloads.filters",
     "seqplan_service.downloads.frames",
     "seqplan_service.tables.by_name",
     "seqplan_service.render.report",
@@ -41,17 +42,19 @@ def import_libraries() -> None:
 
 
 def table_names(path: Path, source: ResultsSource) -> None:
-    from seqplan_service.tables.by_name import TABLES
+    from seqplan_service.tables.by_name import tables_with_rows
 
-    _write_json(path, {"tables": list(TABLES)})
+    _write_json(path, {"tables": tables_with_rows(_view(source))})
 
 
 def table(path: Path, source: ResultsSource, name: str, suffix: str, filters: Filters) -> None:
+    from seqplan_service.downloads.filters import filtered
     from seqplan_service.downloads.frames import write_frames
     from seqplan_service.tables.by_name import TABLES, table_frames
 
     _must_be_among("table", name, [*TABLES, "replicates"])
-    write_frames(path, table_frames(_view(source), name), suffix, filters)
+    results = _view(source)
+    write_frames(path, filtered(results, table_frames(results, name), filters), suffix)
 
 
 def answer(path: Path, source: ResultsSource) -> None:

@@ -29,6 +29,11 @@ TABLES: dict[str, Callable[[JobResults], pd.DataFrame]] = {
 }
 
 _ROWS_PER_FRAME = 100_000
+_HAVE_A_ROW_FOR = {
+    "summary": (Status.OK, Status.FAILED, Status.UNDEFINED),
+    "densities": (Status.OK,),
+    "differences": (Status.OK,),
+}
 
 
 def table_frames(results: JobResults, name: str) -> Iterator[pd.DataFrame]:
@@ -43,6 +48,18 @@ def table_frames(results: JobResults, name: str) -> Iterator[pd.DataFrame]:
     first = next(frames, None)
     yield TABLES[name](results) if first is None else first
     yield from frames
+
+
+def tables_with_rows(results: JobResults) -> list[str]:
+    """Name those of `TABLES` that are not empty. The statuses answer for the costly ones."""
+
+    def has_rows(name: str) -> bool:
+        if name not in _HAVE_A_ROW_FOR:
+            return any(map(len, table_frames(results, name)))
+        arrays = map(results.status, results.study.metrics)
+        return any(np.any(each == code.value) for each in arrays for code in _HAVE_A_ROW_FOR[name])
+
+    return list(filter(has_rows, TABLES))
 
 
 def replicate_frames(results: JobResults) -> Iterator[pd.DataFrame]:

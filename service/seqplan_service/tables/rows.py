@@ -1,12 +1,14 @@
 """The columns that every table starts with."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from seqplan_workers.arrays import Array
-from seqplan_workers.spec.study import Pipeline, Scenario, Study
+from seqplan_workers.spec.quantities import parse_reads
+from seqplan_workers.spec.study import Pipeline, Scenario, Study, Written
 
 
 def field_columns(parts: Sequence[Scenario] | Sequence[Pipeline]) -> dict[str, Array]:
@@ -19,18 +21,34 @@ def field_columns(parts: Sequence[Scenario] | Sequence[Pipeline]) -> dict[str, A
     return columns
 
 
+def scenario_columns(study: Study) -> dict[str, Array]:
+    """Each scenario's size and depth as numbers, however the spec wrote them."""
+    depths = [_asked_depth(s.fields.get("reads")) or s.shape.reads for s in study.scenarios]
+    return {
+        "training_samples": np.array([sum(s.shape.training) for s in study.scenarios]),
+        "reads_per_sample": np.array(depths, dtype=float),
+    }
+
+
+@lru_cache(1024)
+def _asked_depth(written: Written) -> float | None:
+    try:
+        return sum(parse_reads(written)) / 2
+    except ValueError:  # a word such as `sage`, or the depth was left as it is
+        return None
+
+
 def table(
     study: Study, scenarios: Array, pipelines: Array, columns: Mapping[str, Array]
 ) -> pd.DataFrame:
     """Put the settings of each row's scenario and pipeline before its own columns."""
-    training = np.array([sum(scenario.shape.training) for scenario in study.scenarios])
     return pd.DataFrame(
         {
             "scenario": scenarios,
             "pipeline": pipelines,
             **{name: values[scenarios] for name, values in field_columns(study.scenarios).items()},
             **{name: values[pipelines] for name, values in field_columns(study.pipelines).items()},
-            "training_samples": training[scenarios],
+            **{name: values[scenarios] for name, values in scenario_columns(study).items()},
             **columns,
         },
         copy=False,

@@ -20,6 +20,7 @@ def test_a_table_is_the_same_as_json_and_csv(api, tiny_job, name):
     rows = api.get(f"{tiny_job}/{name}").raise_for_status().json()
     assert list(from_csv.columns[:2]) == ["scenario", "pipeline"]
     assert len(rows) == len(from_csv)
+    assert (name in [*api.get(f"{tiny_job}/tables").json()["tables"], "replicates"]) == bool(rows)
     if rows:
         from_json = pd.read_csv(io.StringIO(pd.DataFrame(rows).to_csv(index=False)))
         pd.testing.assert_frame_equal(from_json, from_csv, check_dtype=False, rtol=1e-12)
@@ -38,7 +39,7 @@ def test_the_summary_summarises_the_replicates(api, tiny_job):
         ("scenario=1", 2),
         ("samples=20.0&classifier=knn", 1),
         ("pipeline=0&pipeline=1&metric=error&reads=100K", 4),
-        ("metric=auc", 0),
+        ("metric=Error&reads=1e5&classifier=k-NN", 2),
     ],
 )
 def test_any_column_filters_a_table(api, tiny_job, query, rows):
@@ -49,6 +50,7 @@ def test_any_column_filters_a_table(api, tiny_job, query, rows):
 
 def test_unknown_names_are_refused_with_the_known_ones(api, tiny_job):
     assert fields_of(api.get(f"{tiny_job}/replicates.csv?metrc=error")) == ["metrc"]
+    assert fields_of(api.get(f"{tiny_job}/replicates.csv?metric=auc")) == ["metric"]
     assert "summary" in problem_of(api.get(f"{tiny_job}/sumary.csv"), 404)["detail"]
     assert "samples" in problem_of(api.get(f"{tiny_job}/figures/nothing.png"), 404)["detail"]
     problem_of(api.get(f"{tiny_job}/advice"), 404)

@@ -57,16 +57,18 @@ def test_tables_start_with_the_settings_as_written():
     )
     study = results.study
     start = ["scenario", "pipeline", *study.scenarios[0].fields, *study.pipelines[0].fields]
+    start += ["training_samples", "reads_per_sample"]
     for table in TABLES.values():
-        assert list(table(results).columns[: len(start) + 1]) == [*start, "training_samples"]
+        assert list(table(results).columns[: len(start)]) == start
     summary = TABLES["summary"](results)
-    assert list(summary.columns[len(start) + 1 :]) == [
+    assert list(summary.columns[len(start) :]) == [
         *("metric", "replicates", "failed", "mean", "se", "sd", "q05", "q50", "q95"),
         *("undefined", "achieved_reads"),
     ]
     assert set(summary["reads"]) == {"latent", "250K-300K", 5000}
     assert set(map(repr, summary["noise"])) == {"None", "0", "0.05"}
     assert set(summary["classifier"]) == {"lda", "svm(cost=1)"}
+    assert set(summary["reads_per_sample"].fillna(-1)) == {-1, 275_000, 5000}
     assert set(summary["achieved_reads"].dropna()) == {275_000, 5000}
 
 

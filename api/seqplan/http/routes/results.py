@@ -162,7 +162,7 @@ async def get_advice(send: Send) -> Response:
 
 @router.get("/tables")
 async def list_tables(send: Send) -> Response:
-    """The names of the tables, apart from `replicates`."""
+    """The names of the tables that have rows, apart from `replicates`."""
     return await send("tables.json", writers.table_names)
 
 
