@@ -196,9 +196,10 @@ def _permute_within(values: Array, blocks: Indices, random: np.random.Generator)
 def _column_codes(facts: DatasetFacts, rows: Indices, field: str, column: str) -> Indices:
     values = facts.columns[column_name(list(facts.columns), column, f"data.{field}")]
     if blank := [facts.samples[row] for row in rows if is_blank(values[row])]:
-        fix = f"Fill it in, or {'give --group none' if field == 'group' else 'do without it'}."
-        message = f"column {column!r} has no value for {', '.join(blank[:10])}. {fix}"
-        raise SpecError(Problem(f"data.{field}", message))
+        gaps = ", ".join(blank[:10])
+        message = f"column {column!r} has no value for {gaps}. Fill it in, or do without it."
+        way_out = ("group", "none") if field == "group" else ()
+        raise SpecError(Problem(f"data.{field}", message, *way_out))
     return number([values[row] for row in rows])
 
 
