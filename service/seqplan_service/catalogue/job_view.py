@@ -38,6 +38,7 @@ class JobView:
             self.committed = progress.load(connection, storage, job_id)
             self.groups = progress.groups(connection, job_id)
             self._documents = documents.all_but_study(connection, job_id)
+        self._unredacted = self.committed
         if job.datasets and not with_data:
             self.committed = Redacted(**vars(self.committed))
         self._with_data = with_data
@@ -61,7 +62,7 @@ class JobView:
         return self.committed.read("chosen")
 
     def predictions(self, scenario: int) -> Array:
-        return self.committed.predictions(scenario)
+        return self._unredacted.predictions(scenario)
 
     def notes(self) -> Mapping[tuple[int, int], Counter[str]]:
         return self._tallies

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from seqplan_service.tables.parts import metric_of
 from seqplan_service.tables.rows import table, table_of_records
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.statistics import ratio
 from seqplan_workers.arrays import Array, Floats, Labels
 from seqplan_workers.dataset import DatasetFacts
+from seqplan_workers.metrics import metric_of
 
 _COLUMNS = ["sample", "label", "times_tested", "times_wrong", "share_wrong", "probability"]
 
@@ -45,7 +45,10 @@ class HeldOut:
 
 
 def held_out(results: JobResults, scenario: int) -> HeldOut | None:
-    """Return None where the job kept no predictions, or the reader may not see them."""
+    """Return None where the job kept no predictions, or the reader may not see them.
+
+    A colleague's study says that none were kept.
+    """
     study = results.study
     if not (study.predicted_replicates and study.scenarios[scenario].shape.tests_real_samples):
         return None

@@ -32,7 +32,10 @@ class JobResults(Protocol):
         """The chosen genes of a dataset, with a last dimension of `Study.tracked_features`."""
 
     def predictions(self, scenario: int) -> Array:
-        """Replicate × pipeline × sample, as in `Outcomes`. A colleague's view has no replicates."""
+        """Replicate × pipeline × sample, as in `Outcomes`, whoever the reader is.
+
+        What shows anything of single samples goes through `tables.predictions.held_out`.
+        """
 
     def notes(self) -> Mapping[tuple[int, int], Counter[str]]:
         """By scenario and pipeline, how many replicates carry each non-empty note."""

@@ -4,6 +4,7 @@ import xarray
 
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.errors import ConflictError, ForbiddenError, NotFoundError, OverLimitError
+from seqplan_service.tables.by_name import TABLES
 from seqplan_workers.errors import SpecError
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
@@ -82,7 +83,8 @@ def test_sharing_a_job_shares_none_of_its_samples(service, record, tmp_path):
         assert (folder / "counts").exists() is expected
         assert (folder / "probability").exists() is expected
         assert (folder / "dataset_sample").exists() is expected
-        assert service.results.source(user, job.id).open().predictions(0).any() == expected
+        view = service.results.source(user, job.id).open()
+        assert TABLES["predictions"](view).empty is not expected
         assert ("patient" in (folder / "zarr.json").read_text()) is expected
         assert ("patient" in service.jobs.study(user, job.id).model_dump_json()) is expected
 

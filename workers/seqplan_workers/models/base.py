@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel
 
 from seqplan_workers.arrays import Array, Floats, Indices
@@ -121,6 +122,13 @@ class DataModel(Part):
     def uncertainty(self, values: Floats, metric: str, shape: Shape) -> tuple[float, float] | None:
         """Return `low` and `high`, the dataset's own uncertainty, from the replicates' values."""
         return None
+
+    def lasting_variance(self, variances: Floats, metric: str, shape: Shape) -> Floats:
+        """Return the variance of mean differences that no number of replicates would remove.
+
+        `variances` are those between replicates, of paired differences between pipelines.
+        """
+        return np.zeros_like(variances)
 
     @abstractmethod
     def describe(self) -> str:

@@ -129,6 +129,10 @@ class Pilot(CohortModel):
             return None
         return likely_range(values, metric, shape.test, shape.model_error)
 
+    def lasting_variance(self, variances: Floats, metric: str, shape: Shape) -> Floats:
+        """The pilot's own uncertainty is somewhere in that spread, so all of it is kept."""
+        return variances
+
     def describe(self) -> str:
         return (
             "Counts were simulated from a Poisson log-normal model fitted to the pilot, with "

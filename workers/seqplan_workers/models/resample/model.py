@@ -17,7 +17,7 @@ from seqplan_workers.models.base import Control, Draw, Inputs, Shape
 from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS, CURVED_ON_A_PANEL
 from seqplan_workers.models.resample.cohort import Cohort, CohortModel, count_classes
 from seqplan_workers.models.resample.splits import Split, matched_split, stratified_split
-from seqplan_workers.models.resample.uncertainty import dataset_interval
+from seqplan_workers.models.resample.uncertainty import dataset_interval, difference_variance
 from seqplan_workers.numerics.binomial import thin
 from seqplan_workers.numerics.keys import derive_key, generator
 from seqplan_workers.samples import HeldSamples
@@ -124,6 +124,11 @@ class Resample(CohortModel):
         if self.labels == "shuffled" or not len(known):
             return None
         return dataset_interval(known, metric, shape)
+
+    def lasting_variance(self, variances: Floats, metric: str, shape: Shape) -> Floats:
+        if self.labels == "shuffled":  # each replicate has labels of its own
+            return np.zeros_like(variances)
+        return difference_variance(variances, metric, shape)
 
     def describe(self) -> str:
         within = f" within each {self.batch}" if self.batch else ""

@@ -3,7 +3,7 @@
 import math
 
 from seqplan_workers.arrays import Floats
-from seqplan_workers.metrics import METRICS
+from seqplan_workers.metrics import metric_of
 from seqplan_workers.models.base import Shape
 
 _Z = 1.959964  # for 95%
@@ -16,14 +16,13 @@ def dataset_interval(values: Floats, metric: str, shape: Shape) -> tuple[float, 
     every split is flawless. The other follows from the spread between splits, corrected for their
     overlap as in Nadeau and Bengio (2003). Past a few dozen, more splits change neither much.
     """
-    lowest, highest = METRICS[metric].bounds
+    lowest, highest = metric_of(metric).bounds
     shares = (values - lowest) / (highest - lowest)
     mean = min(max(float(shares.mean()), 0.0), 1.0)
     never_tested = (sum(shape.training) / sum((*shape.training, *shape.test))) ** len(values)
     samples = _independent_samples(metric, shape) * (1 - never_tested)
     if len(shares) > 1 and 0 < mean < 1 and (spread := float(shares.var(ddof=1))) > 0:
-        smaller, larger = sorted((sum(shape.training), sum(shape.test)))
-        variance = spread * (1 / len(shares) + smaller / larger)
+        variance = spread * (1 / len(shares) + _overlap(shape))
         samples = min(samples, mean * (1 - mean) / variance)
     pull = _Z**2 / samples
     centre = (mean + pull / 2) / (1 + pull)
@@ -32,10 +31,23 @@ def dataset_interval(values: Floats, metric: str, shape: Shape) -> tuple[float, 
     return lowest + low * (highest - lowest), lowest + high * (highest - lowest)
 
 
+def difference_variance(variances: Floats, metric: str, shape: Shape) -> Floats:
+    """Nadeau and Bengio's term, and one more donor on whom the two pipelines disagree.
+
+    Without that donor, pipelines that agree on a few samples would seem to be known equal.
+    """
+    return variances * _overlap(shape) + 1 / _independent_samples(metric, shape) ** 2
+
+
+def _overlap(shape: Shape) -> float:
+    smaller, larger = sorted((sum(shape.training), sum(shape.test)))
+    return smaller / larger
+
+
 def _independent_samples(metric: str, shape: Shape) -> float:
     samples = [a + b for a, b in zip(shape.training, shape.test, strict=True)]
     donors = shape.class_donors or samples
-    rests_on = METRICS[metric].rests_on
+    rests_on = metric_of(metric).rests_on
     if rests_on in ("negatives", "positives"):
         return donors[rests_on == "positives"]
     # The metric is a weighted mean of the two classes' rates, each as certain as its donors allow.
