@@ -85,10 +85,7 @@ def main() -> None:
     try:
         app(prog_name="seqplan")
     except errors.SeqplanError as error:
-        text = str(error)
-        for fault in error.problem.get("errors", []):
-            text = text.replace(fault["message"], with_flag(fault))
-        complain(text)
+        complain(error.worded(with_flag))
         sys.exit(_EXIT_CODES.get(type(error), 1))
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -1,6 +1,6 @@
 """The commands that manage jobs on a server."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -11,6 +11,7 @@ from seqplan.cli.workspace import connect
 from seqplan.client.job import Job
 from seqplan.client.progress import duration, progress_words
 from seqplan.client.specs import load_spec
+from seqplan.records import Estimate
 
 Wait = Annotated[bool, typer.Option("--wait", help="Show progress until the job ends.")]
 
@@ -66,7 +67,7 @@ def jobs(
     if as_json:
         say_json(listed)
     else:
-        rows = ([job["id"], job["name"], job["owner"], progress_words(job)] for job in listed)
+        rows = ([job.id, job.name, job.owner, progress_words(job)] for job in listed)
         say_table(["id", "name", "owner", "progress"], rows)
 
 
@@ -91,7 +92,7 @@ def status(
         return
     _say_job(job, as_json)
     for event in events:
-        say(f"{event['time'][:19]}  {event['message']}")
+        say(f"{event.time[:19]}  {event.message}")
 
 
 def download(
@@ -174,12 +175,12 @@ def delete(
     say_json({"deleted": job_id}) if as_json else say(f"Deleted job {job_id}.")
 
 
-def _estimate_words(estimate: dict[str, Any]) -> str:
-    size = f"{len(estimate['scenarios']):,} scenarios × {len(estimate['pipelines']):,} pipelines"
-    time = "time unknown" if estimate["seconds"] is None else duration(estimate["seconds"])
+def _estimate_words(estimate: Estimate) -> str:
+    size = f"{len(estimate.scenarios):,} scenarios × {len(estimate.pipelines):,} pipelines"
+    time = "time unknown" if estimate.seconds is None else duration(estimate.seconds)
     return (
-        f"{size} × {estimate['replicates']:,} replicates: {time} on {estimate['workers']} workers, "
-        f"and up to {estimate['disk_bytes'] / 1e6:,.0f} MB of disk"
+        f"{size} × {estimate.replicates:,} replicates: {time} on {estimate.workers} workers, "
+        f"and up to {estimate.disk_bytes / 1e6:,.0f} MB of disk"
     )
 
 
@@ -188,7 +189,7 @@ def _say_job(job: Job, as_json: bool) -> None:
     if as_json:
         say_json(status)
         return
-    shared = ", shared" if status["shared"] else ""
-    say(f"{job.id}  {status['name']}  ({job.state}{shared})\n{progress_words(status)}")
-    if status["error"]:
-        say(status["error"])
+    shared = ", shared" if status.shared else ""
+    say(f"{job.id}  {status.name}  ({job.state}{shared})\n{progress_words(status)}")
+    if status.error:
+        say(status.error)

@@ -36,8 +36,8 @@ def create(
     if as_json:
         say_json(made)
     else:
-        remark(f"Token {made['id']} for {made['user']}. It is not shown again:")
-        say(made["token"])
+        remark(f"Token {made.id} for {made.user}. It is not shown again:")
+        say(made.token)
 
 
 @app.command("list")
@@ -48,9 +48,7 @@ def list_tokens(server: options.Server = None, as_json: options.AsJson = False) 
     if as_json:
         say_json(listed)
     else:
-        rows = (
-            [t["id"], t["user"], "yes" if t["admin"] else "no", t["created"][:10]] for t in listed
-        )
+        rows = ([t.id, t.user, "yes" if t.admin else "no", t.created[:10]] for t in listed)
         say_table(["id", "user", "administrator", "created"], rows)
 
 

@@ -20,6 +20,7 @@ from seqplan.client.job import Job
 from seqplan.client.specs import SpecLike, load_spec
 from seqplan.client.uploads import CountsLike, PathLikeText, SheetLike, named_files
 from seqplan.private_server import private_server
+from seqplan.records import Estimate, Me, NewToken, Token
 
 
 class Client:
@@ -90,9 +91,9 @@ class Client:
         headers = {"Idempotency-Key": idempotency_key or secrets.token_hex(16)}
         return Job(self._connection, self._send_spec("jobs", spec, changes, headers=headers))
 
-    def estimate(self, spec: SpecLike, changes: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    def estimate(self, spec: SpecLike, changes: Mapping[str, Any] | None = None) -> Estimate:
         """The scenarios, run time and disk that a spec would take."""
-        return dict(self._send_spec("estimates", spec, changes))
+        return Estimate(self._send_spec("estimates", spec, changes))
 
     def job(self, job_id: str) -> Job:
         return Job(self._connection, self._connection.call("GET", path_of("jobs", job_id)))
@@ -139,17 +140,17 @@ class Client:
         found = self._connection.items(path_of("datasets"), limit)
         return [Dataset(self._connection, record) for record in found]
 
-    def me(self) -> dict[str, Any]:
+    def me(self) -> Me:
         """Whose token this is, and the server's version."""
-        return dict(self._connection.call("GET", path_of("me")))
+        return Me(self._connection.call("GET", path_of("me")))
 
-    def create_token(self, user: str, admin: bool = False) -> dict[str, Any]:
+    def create_token(self, user: str, admin: bool = False) -> NewToken:
         """Make a token for a user. The answer's `token` is never shown again."""
         body = {"user": user, "admin": admin}
-        return dict(self._connection.call("POST", path_of("tokens"), False, json=body))
+        return NewToken(self._connection.call("POST", path_of("tokens"), False, json=body))
 
-    def tokens(self) -> list[dict[str, Any]]:
-        return list(self._connection.call("GET", path_of("tokens"))["tokens"])
+    def tokens(self) -> list[Token]:
+        return list(map(Token, self._connection.call("GET", path_of("tokens"))["tokens"]))
 
     def revoke_token(self, token_id: str) -> None:
         self._connection.call("DELETE", path_of("tokens", token_id), repeatable=False)

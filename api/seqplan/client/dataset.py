@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from seqplan.client.connection import Connection, path_of
 from seqplan.client.specs import as_json
+from seqplan.records import Description
 
 
 class Dataset:
@@ -15,7 +16,7 @@ class Dataset:
         self.record = dict(record)
         self.id: str = record["id"]
         self.name: str = record["name"]
-        self.description: dict[str, Any] = record["description"]
+        self.description = Description(record["description"])
 
     def __repr__(self) -> str:
         facts = self.description

@@ -12,7 +12,8 @@ SeqplanError
 └── JobFailedError       the job that was waited for failed
 """
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Callable, Mapping
 from typing import Any
 
 
@@ -23,6 +24,17 @@ class SeqplanError(Exception):
         super().__init__(message)
         self.problem = dict(problem or {})
 
+    def __str__(self) -> str:
+        return self.worded(_with_keyword)
+
+    def worded(self, reword: Callable[[Mapping[str, Any]], str]) -> str:
+        """The message, in which `reword` names the option that mends each entry of `errors`."""
+        text = super().__str__()
+        for fault in self.problem.get("errors", []):
+            if fault.get("option"):
+                text = text.replace(fault["message"], reword(fault))
+        return text
+
     @property
     def status(self) -> int | None:
         return self.problem.get("status")
@@ -31,6 +43,14 @@ class SeqplanError(Exception):
     def fields(self) -> dict[str, str]:
         """The message for each field at fault."""
         return {error["field"]: error["message"] for error in self.problem.get("errors", [])}
+
+
+def _with_keyword(fault: Mapping[str, Any]) -> str:
+    option, value = fault["option"], fault.get("value")
+    if value is not None and option == "classes":
+        value = shlex.split(value)
+    keyword = f"{option}=..." if value is None else f"{option}={value!r}"
+    return f"{fault['message'].removesuffix('.')} ({keyword})."
 
 
 class InputError(SeqplanError):

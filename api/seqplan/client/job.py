@@ -4,7 +4,7 @@ import json
 import time
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -15,6 +15,7 @@ from seqplan.client.errors import InputError, JobFailedError, NotFoundError
 from seqplan.client.folder import replacing_results
 from seqplan.client.progress import progress_display, progress_words
 from seqplan.client.uploads import PathLikeText
+from seqplan.records import Advice, Event, JobStatus, StudyOutline
 
 if TYPE_CHECKING:
     import xarray
@@ -33,16 +34,16 @@ class Job:
 
     def __init__(self, connection: Connection, status: Mapping[str, Any]) -> None:
         self._connection = connection
-        self.status = dict(status)
+        self.status = JobStatus(status)
         self.id: str = status["id"]
 
     def __repr__(self) -> str:
-        return f"<Job {self.id} {self.status['name']!r}: {progress_words(self.status)}>"
+        return f"<Job {self.id} {self.status.name!r}: {progress_words(self.status)}>"
 
     @property
     def state(self) -> str:
         """One of queued, running, succeeded, failed and cancelled."""
-        return str(self.status["state"])
+        return self.status.state
 
     @property
     def finished(self) -> bool:
@@ -61,7 +62,7 @@ class Job:
                     raise TimeoutError(f"job {self.id} is still at {progress_words(self.status)}")
                 show(self._update("GET", params={"wait": _SECONDS_BETWEEN_UPDATES}).status)
         if self.state == "failed":
-            raise JobFailedError(f"job {self.id} failed: {self.status['error']}")
+            raise JobFailedError(f"job {self.id} failed: {self.status.error}")
         return self
 
     def cancel(self) -> Self:
@@ -70,7 +71,7 @@ class Job:
 
     def extend(self, replicates: int | None = None) -> Self:
         """Raise the replicates to a new total. Without one, resume a cancelled or failed job."""
-        total = self.status["replicates"] if replicates is None else replicates
+        total = self.status.replicates if replicates is None else replicates
         return self._update("POST", "extend", json=given(replicates=total))
 
     def share(self, shared: bool = True) -> Self:
@@ -88,12 +89,12 @@ class Job:
         """The spec with its seed and defaults filled in."""
         return dict(self._call("GET", "spec"))
 
-    def study(self) -> dict[str, Any]:
+    def study(self) -> StudyOutline:
         """The numbered scenarios and pipelines, the axes, and what was skipped."""
-        return dict(self._call("GET", "study"))
+        return StudyOutline(self._call("GET", "study"))
 
-    def log(self) -> list[dict[str, str]]:
-        return list(self._call("GET", "log")["events"])
+    def log(self) -> list[Event]:
+        return list(map(Event, self._call("GET", "log")["events"]))
 
     def answer(self) -> list[str]:
         """The sentences of the report's first page."""
@@ -160,13 +161,21 @@ class Job:
         with self._fetched("counts", scenario, f"{replicate}.h5ad", **options) as file:
             return anndata.read_h5ad(file)
 
-    def advice(self, **request: float | str | None) -> dict[str, Any]:
+    def advice(self, **request: float | str | Sequence[str] | None) -> Advice:
         """Recommend a design from the results, with no new grid.
 
-        Takes `target_error`, `budget`, `metric`, `probability`, `cost_per_sample`,
-        `cost_per_million_reads`, `cost_per_donor` and `assigned_fraction`.
+        Takes the fields of a spec's `advice` section, such as `target_error`, `budget` and
+        `cost_per_sample`. On your own job it replaces the job's request; see `saved_advice`.
         """
-        return dict(self._call("POST", "advice", json=given(**request)))
+        return Advice(self._call("POST", "advice", json=given(**request)))
+
+    def saved_advice(self) -> Advice | None:
+        """The job's own advice, as its report has it, or None. Reading it changes nothing."""
+        try:
+            return Advice(self._call("GET", "advice"))
+        except NotFoundError:
+            self.refresh()  # raises if it is the job that is gone
+            return None
 
     def figures(self) -> dict[str, str]:
         """Each figure's name, with its caption."""
@@ -203,8 +212,7 @@ class Job:
                     self.save_figure(figure, staging / "figures" / f"{figure}.{ending}")
             with self._fetched("results.zarr.zip") as file, zipfile.ZipFile(file) as archive:
                 archive.extractall(staging / "results.zarr")
-            with suppress(NotFoundError):
-                advice = advice or self._call("GET", "advice")
+            if advice := advice or self.saved_advice():
                 text = json.dumps(advice, indent=2, ensure_ascii=False)
                 (staging / "advice.json").write_text(text, encoding="utf-8")
         return folder
@@ -213,7 +221,7 @@ class Job:
         return self._connection.call(method, path_of("jobs", self.id, *segments), **request)
 
     def _update(self, method: str, *segments: object, **request: Any) -> Self:
-        self.status = self._call(method, *segments, **request)
+        self.status = JobStatus(self._call(method, *segments, **request))
         return self
 
     def _download(self, file: PathLikeText, *segments: object, **params: Any) -> Path:

@@ -3,11 +3,12 @@
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
-Show = Callable[[Mapping[str, Any]], None]
+from seqplan.records import JobStatus
+
+Show = Callable[[JobStatus], None]
 
 _SECONDS_BETWEEN_LOG_LINES = 15
 
@@ -19,24 +20,24 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
-def progress_words(job: Mapping[str, Any]) -> str:
-    counted = f"{job['progress']['done']:,} of {job['progress']['total']:,} replicates"
-    if job["state"] not in ("queued", "running"):
-        return f"{counted}, {job['state']}"
-    if job["waiting"]:
-        return f"{counted}; {job['waiting']}"
-    if job["progress"]["done"] == job["progress"]["total"]:
+def progress_words(job: JobStatus) -> str:
+    counted = f"{job.progress.done:,} of {job.progress.total:,} replicates"
+    if job.state not in ("queued", "running"):
+        return f"{counted}, {job.state}"
+    if job.waiting:
+        return f"{counted}; {job.waiting}"
+    if job.progress.done == job.progress.total:
         return f"{counted}, finishing"
-    if job["seconds_left"] is None:
+    if job.seconds_left is None:
         return f"{counted}, starting"
-    return f"{counted}, {duration(job['seconds_left'])} left"
+    return f"{counted}, {duration(job.seconds_left)} left"
 
 
 @contextmanager
 def progress_display() -> Iterator[Show]:
     """Yield a function that shows a job's latest state: as a bar, or in a log as lines."""
     # Notebooks and editors replace the stream with their own, which can redraw a line.
-    if sys.stderr is sys.__stderr__ and not sys.stderr.isatty():
+    if not sys.stderr.isatty() and sys.stderr is sys.__stderr__:
         yield _log_lines()
         return
     with warnings.catch_warnings(action="ignore"):  # without ipywidgets, the bar is drawn as text
@@ -44,9 +45,9 @@ def progress_display() -> Iterator[Show]:
 
     with tqdm(total=1, bar_format="{percentage:3.0f}% {bar} {desc}", dynamic_ncols=True) as bar:
 
-        def show(job: Mapping[str, Any]) -> None:
+        def show(job: JobStatus) -> None:
             # A share, because the total can change and a notebook's bar would not follow it.
-            bar.n = job["progress"]["done"] / max(job["progress"]["total"], 1)
+            bar.n = job.progress.done / max(job.progress.total, 1)
             bar.set_description_str(progress_words(job))
 
         yield show
@@ -55,9 +56,9 @@ def progress_display() -> Iterator[Show]:
 def _log_lines() -> Show:
     last_line = time.monotonic() - _SECONDS_BETWEEN_LOG_LINES
 
-    def show(job: Mapping[str, Any]) -> None:
+    def show(job: JobStatus) -> None:
         nonlocal last_line
-        if job["finished"] or time.monotonic() - last_line >= _SECONDS_BETWEEN_LOG_LINES:
+        if job.finished or time.monotonic() - last_line >= _SECONDS_BETWEEN_LOG_LINES:
             last_line = time.monotonic()
             print(progress_words(job), file=sys.stderr, flush=True)
 

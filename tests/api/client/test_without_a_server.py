@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import pickle
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ import pytest
 
 import seqplan
 from seqplan import Client, InputError, JobFailedError, UnreachableError
+from seqplan.cli.flags import with_flag
 from seqplan.client.folder import replacing_results
 from seqplan.client.specs import load_spec
 from seqplan.client.uploads import named_files
@@ -52,6 +54,20 @@ def test_errors_are_typed_and_carry_the_servers_message(status, kind):
     with pytest.raises(kind, match="seed: no") as raised:
         client.job("j")
     assert (raised.value.status, raised.value.fields) == (status, {"seed": "no"})
+
+
+@pytest.mark.parametrize(
+    ("option", "keyword", "flag"),
+    [
+        ({"option": "ignore", "value": "N 7"}, "ignore='N 7'", "--ignore 'N 7'"),
+        ({"option": "classes", "value": "a 'b c'"}, "classes=['a', 'b c']", "--classes a 'b c'"),
+        ({"option": "sample_column"}, "sample_column=...", "--sample-column COLUMN"),
+    ],
+)
+def test_an_option_that_mends_an_error_is_named_as_the_user_would_write_it(option, keyword, flag):
+    error = InputError("x: Say so.", {"errors": [{"field": "x", "message": "Say so.", **option}]})
+    assert str(error) == str(pickle.loads(pickle.dumps(error))) == f"x: Say so ({keyword})."
+    assert error.worded(with_flag) == f"x: Say so ({flag})."
 
 
 def test_a_submit_whose_answer_was_lost_is_repeated_under_the_same_key():
