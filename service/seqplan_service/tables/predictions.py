@@ -9,7 +9,7 @@ import pandas as pd
 from seqplan_service.tables.rows import table, table_of_records
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.statistics import ratio
-from seqplan_workers.arrays import Array, Floats, Labels
+from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.metrics import metric_of
 
@@ -42,6 +42,11 @@ class HeldOut:
         if not self.are_probabilities:
             return np.full(self.answers.shape[1:], np.nan)
         return ratio(np.nansum(self.answers, axis=0, dtype=np.float64), self.times_tested)
+
+    def pooled(self, pipeline: int) -> tuple[Indices, Floats]:
+        """Return the sample and the answer of each of a pipeline's predictions."""
+        replicates, samples = np.nonzero(~np.isnan(self.answers[:, pipeline]))
+        return samples, self.answers[replicates, pipeline, samples].astype(np.float64)
 
 
 def held_out(results: JobResults, scenario: int) -> HeldOut | None:

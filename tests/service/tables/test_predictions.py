@@ -2,15 +2,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from scipy import stats
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score, roc_curve
 
 from seqplan_service.jobs.needs import usage_of
-from seqplan_service.tables.predictions import prediction_table
+from seqplan_service.tables.prediction_curves import calibration, roc_points
+from seqplan_service.tables.predictions import HeldOut, prediction_table
 from seqplan_workers.engine.counts import draw_counts
 from seqplan_workers.spec import expand
 from support.held import computed, study_of
 from support.specs import awkward_dataset
 from support.studies import run_study
+from support.truths import as_dataset
 
 WHOLE = {"model": "resample", "dataset": "d"}
 SPEC = {
@@ -77,3 +81,39 @@ def test_only_the_first_replicates_keep_predictions(results, datasets, monkeypat
     without = study.model_copy(update={"predicted_replicates": 0})
     assert usage_of(study).disk_bytes - usage_of(without).disk_bytes == 4 * 7 * 3 * 2 * 28
     assert prediction_table(replace(results, study=without)).empty
+
+
+@pytest.fixture
+def calibrated():
+    """Two splits of 3,000 samples, a quarter in class 1, with their true probabilities."""
+    random = np.random.default_rng(0)
+    answers = random.beta(0.5, 1.5, 3000).astype(np.float32)
+    facts = as_dataset(np.ones((3000, 1)), random.random(3000) < answers).facts
+    return HeldOut(facts, np.tile(answers, (2, 1, 1)), True)
+
+
+def test_the_roc_curve_is_scikit_learns_with_fewer_points(calibrated):
+    x, y = roc_points(calibrated, 0)
+    truth, scores = calibrated.labels, calibrated.answers[0, 0]
+    expected = np.transpose(roc_curve(truth, scores, drop_intermediate=False)[:2])
+    assert set(map(tuple, np.c_[x, y].round(9))) <= set(map(tuple, expected.round(9)))
+    assert len(x) < 810
+    assert np.trapezoid(y, x) == pytest.approx(roc_auc_score(truth, scores), abs=1e-4)
+
+
+def test_calibration_is_scikit_learns_and_counts_each_sample_once(calibrated):
+    found = calibration(calibrated, 0, balanced=False)
+    truth, scores = calibrated.labels, calibrated.answers[0, 0]
+    observed, predicted = calibration_curve(truth, scores, n_bins=5)
+    np.testing.assert_allclose([found.observed, found.predicted], [observed, predicted], 1e-6)
+    last = truth[scores >= 0.8]
+    ends = stats.binomtest(last.sum(), len(last)).proportion_ci(method="wilson")
+    assert (found.low[-1], found.high[-1]) == pytest.approx(tuple(ends))
+
+
+def test_a_balanced_pipeline_is_judged_as_if_the_classes_were_equally_common(calibrated):
+    odds = 3 * calibrated.answers / (1 - calibrated.answers)
+    held = replace(calibrated, answers=odds / (1 + odds))
+    found, unweighted = (calibration(held, 0, balanced) for balanced in (True, False))
+    np.testing.assert_allclose(found.observed, found.predicted, atol=0.05)
+    assert (unweighted.predicted - unweighted.observed).max() > 0.2

@@ -24,11 +24,15 @@ def dataset_interval(values: Floats, metric: str, shape: Shape) -> tuple[float, 
     if len(shares) > 1 and 0 < mean < 1 and (spread := float(shares.var(ddof=1))) > 0:
         variance = spread * (1 / len(shares) + _overlap(shape))
         samples = min(samples, mean * (1 - mean) / variance)
-    pull = _Z**2 / samples
-    centre = (mean + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
-    low, high = min(max(centre - half, 0.0), mean), max(min(centre + half, 1.0), mean)
+    low, high = wilson_interval(mean, samples)
     return lowest + low * (highest - lowest), lowest + high * (highest - lowest)
+
+
+def wilson_interval(share: float, samples: float) -> tuple[float, float]:
+    pull = _Z**2 / samples
+    centre = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return min(max(centre - half, 0.0), share), max(min(centre + half, 1.0), share)
 
 
 def difference_variance(variances: Floats, metric: str, shape: Shape) -> Floats:
