@@ -35,6 +35,7 @@ class PilotFit:
     worlds: Worlds
     validation: Validation
     signal: Signal
+    differing: float  # the share of genes whose |t| is above 2
 
 
 def fit_pilot(counts: Array, cohort: Cohort, key: int) -> PilotFit:
@@ -62,7 +63,8 @@ def fit_pilot(counts: Array, cohort: Cohort, key: int) -> PilotFit:
     )
     validation = Validation.of(expression.values, cohort, random)
     worlds = anchor(candidates, genes, validation, random)
-    return PilotFit(genes, worlds, validation, signal)
+    squared_t = real.differences**2 * np.prod(cohort.sizes) / len(cohort.rows)
+    return PilotFit(genes, worlds, validation, signal, np.mean(squared_t > 4 * real.variances))
 
 
 def _genes(

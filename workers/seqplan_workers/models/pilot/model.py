@@ -97,6 +97,7 @@ class Pilot(CohortModel):
             **fit_checks(fit, dataset.counts, cohort, derive_key(seed, "checks")),
             **{name: np.array(value) for name, value in _facts(cohort).items()},
             **fit.signal.arrays(),
+            "differing": np.array(fit.differing),
         }
 
     @classmethod
