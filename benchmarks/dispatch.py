@@ -20,6 +20,7 @@ from seqplan_service.views import Job, State, User
 from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.text import read_spec
+from support.servers import processes_of
 
 ANA, BEN = User(name="ana"), User(name="ben")
 GHAFFARI = read_spec(presets()["ghaffari-2013"].text)
@@ -67,10 +68,9 @@ def run(service: Service, user: User, spec: dict[str, Any]) -> tuple[float, floa
 
 
 def cpu_by_part() -> dict[str, float]:
-    seconds = {"service": time.process_time(), "scheduler": 0.0, "worker": 0.0}
-    for child in psutil.Process().children():
-        for role in seconds.keys() & child.cmdline():
-            seconds[role] += sum(child.cpu_times()[:2])
+    seconds = {"service": time.process_time()}
+    for role in ("scheduler", "worker"):
+        seconds[role] = sum(sum(process.cpu_times()[:2]) for process in processes_of(role))
     return seconds
 
 
@@ -143,7 +143,7 @@ def memory(service: Service, jobs: int) -> list[Row]:
         if count % (jobs // 5) == 0:
             gc.collect()
             own = psutil.Process()
-            scheduler = next(child for child in own.children() if "scheduler" in child.cmdline())
+            scheduler = processes_of("scheduler")[0]
             sizes = {"service, MB": own, "scheduler, MB": scheduler}
             rows.append({"jobs": count} | {k: p.memory_info().rss / 1e6 for k, p in sizes.items()})
     return rows

@@ -27,6 +27,7 @@ from seqplan_workers.numerics.draws import uniforms
 from seqplan_workers.selections.t_test import TTest
 from seqplan_workers.spec.expand import expand
 from support import baseline
+from support.servers import processes_of
 
 GRID = yaml.safe_load(presets()["ghaffari-2013"].text)
 # Each kind of depth: the reads at which the baseline is timed, and its scenarios at each size.
@@ -71,7 +72,7 @@ def baseline_for_grid(at_least: float) -> float:
 def server_processes() -> tuple[list[psutil.Process], list[psutil.Process]]:
     """Return the workers of this benchmark's server, and its other processes."""
     processes = psutil.Process().children(recursive=True)
-    workers = [process for process in processes if "worker" in process.cmdline()]
+    workers = processes_of("worker")
     return workers, [process for process in processes if process not in workers]
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import psutil
 
-from support.servers import eventually, still_running, submit, wait_for
+from support.servers import eventually, processes_of, still_running, submit, wait_for
 
 ROLES = ("api", "scheduler", "worker")
 
@@ -71,8 +71,7 @@ class Chaos:
         self.kills[role] += 1
 
     def _nodes(self, role):
-        with suppress(psutil.NoSuchProcess):
-            return [child for child in self.server.children() if role in child.cmdline()]
+        return processes_of(role, self.server.process.pid)
 
 
 def replicate_rows(api, job):

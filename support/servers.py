@@ -1,6 +1,7 @@
 """Real servers on loopback, with real workers."""
 
 import time
+from contextlib import suppress
 
 import httpx2
 import psutil
@@ -53,6 +54,22 @@ class Server(PrivateServer):
         """`kill -9` the API's process alone."""
         self.process.kill()
         self.stop()
+
+
+_COMMAND_WORDS = {
+    "scheduler": "seqplan_service.cluster.node",
+    "worker": "--multiprocessing-fork",
+    "helper": "seqplan_service.helpers",
+}
+
+
+def processes_of(role, pid=None):
+    """Find the schedulers, workers or helpers under a process, by default this one."""
+    found = []
+    for child in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.Error):
+            found += [child] * (_COMMAND_WORDS[role] in child.cmdline())
+    return found
 
 
 def submit(api, spec):

@@ -11,9 +11,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
-)
+ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",  # Apple's Accelerate
+    "NUMBA_NUM_THREADS": "1",
+}
 
 
 def spawn(
@@ -25,7 +29,7 @@ def spawn(
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**(environment or {}), **os.environ, **_ONE_THREAD},
+        env={**(environment or {}), **os.environ, **ONE_THREAD},
         start_new_session=True,  # Ctrl-C goes to the parent alone, which stops in good order
     )
     threading.Thread(target=_relay, args=(child, module), daemon=True).start()

@@ -47,11 +47,12 @@ class KernelCache(NullCache):
 
     def save_overload(self, sig: Any, cres: CompileResult) -> None:
         if cres.library.has_dynamic_globals:  # addresses, which hold in this process only
-            return None
+            return
         name, content = self._file_name(sig, cres.codegen), dumps(cres._reduce())
         for folder in _folders():
             with suppress(OSError):
-                return _write_whole(folder / name, content)
+                _write_whole(folder / name, content)
+                return
 
     def _file_name(self, sig: Any, codegen: Any) -> str:
         key = (sig, self._closure, codegen.magic_tuple(), numba.__version__, sys.version_info[:2])

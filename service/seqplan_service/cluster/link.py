@@ -19,7 +19,7 @@ from seqplan_workers.engine.version import fingerprint
 log = logging.getLogger(__name__)
 
 _CHECK_SECONDS = 1.0
-_PATIENCE_SECONDS = 60.0
+_PATIENCE_SECONDS = 40.0
 
 
 class Member(NamedTuple):
@@ -87,6 +87,8 @@ class Link:
                 if trouble != self._trouble:
                     log.warning(trouble)
                 self._trouble = trouble
+                if self.local and self.client and isinstance(error, TimeoutError):
+                    self.local.kill()  # it is frozen
             finally:
                 self.client, self.workers = None, {}
                 changed()

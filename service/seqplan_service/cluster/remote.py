@@ -2,17 +2,22 @@
 
 import ctypes
 import logging
+import os
 import pickle
 import time
 import traceback
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
 import psutil
-from distributed import Worker, WorkerPlugin
+from distributed import Worker, WorkerPlugin, get_worker, secede
 
 from seqplan_workers.engine.version import fingerprint
 
 REFUSALS = "seqplan-refusals"  # the topic of the events that refused workers send
+OVERDUE = "seqplan-overdue"  # the topic that names each task that has run for this long:
+OVERDUE_SECONDS = 2.0
+_CHECK_SECONDS = 0.1
 _TRIM_ABOVE_BYTES = 400 * 10**6
 
 
@@ -37,9 +42,38 @@ def refusal(wanted: str) -> str | None:
 
 
 def execute(wanted: str, call: bytes, *inputs: Any) -> Timed:
-    """Run a pickled function and its arguments, with the scattered inputs as the last."""
+    """Run a pickled function and its arguments, with the scattered inputs as the last.
+
+    It runs in a thread of its own, while Dask's thread keeps an eye on it.
+    """
     if reason := refusal(wanted):
         return Timed(None, WrongWorkerError(reason), 0.0)
+    with ThreadPoolExecutor(1) as thread:
+        computing = thread.submit(_timed, call, inputs)
+        if not wait([computing], OVERDUE_SECONDS).done:
+            _watch_overdue(computing)
+        return computing.result()
+
+
+def _watch_overdue(computing: Future[Timed]) -> None:
+    """Let other tasks run beside this one, and stop it if it is cancelled."""
+    worker = get_worker()
+    key: Any = worker.get_current_task()
+    task = worker.state.tasks[key]
+
+    def stop_if_cancelled() -> None:
+        # Only the end of its process stops a thread in a kernel. The nanny starts another.
+        if task.state == "cancelled" and worker.nanny:
+            os._exit(0)
+
+    stop_if_cancelled()
+    secede()
+    worker.log_event(OVERDUE, key[-1])
+    while not wait([computing], _CHECK_SECONDS).done:
+        stop_if_cancelled()
+
+
+def _timed(call: bytes, inputs: tuple[Any, ...]) -> Timed:
     start = time.perf_counter()
     _trim_if_large()
     try:

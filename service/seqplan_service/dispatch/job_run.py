@@ -18,6 +18,7 @@ from seqplan_service.store.groups import encode_prepared
 from seqplan_service.store.paths import counts_path, prepared_path
 from seqplan_service.store.pieces import Piece
 from seqplan_service.store.storage import Files
+from seqplan_workers.engine.sizing import memory_needed
 from seqplan_workers.models.base import Prepared
 
 # A slow store must slow the job down, not fill the service's memory.
@@ -34,6 +35,7 @@ class JobRun(Demand):
         self.started = False
         self._writer, self._inputs, self._pool = writer, inputs, pool
         self._study = study = writer.study
+        self.memory = memory_needed(study)
         inputs.use_stored(writer.committed.path, writer.groups)
         self._to_prepare = deque(inputs.missing)
         self._lanes = Lanes(study, inputs, pool.bundle_seconds, self._piece_arrived)

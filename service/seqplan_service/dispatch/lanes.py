@@ -13,7 +13,7 @@ from seqplan_service.dispatch.inputs import StudyInputs
 from seqplan_service.dispatch.tasks import Task
 from seqplan_service.store.committed import bytes_per_result
 from seqplan_service.store.pieces import Piece
-from seqplan_workers.arrays import Array
+from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.engine.bundle import Bundle
 from seqplan_workers.outcomes import Outcomes
 from seqplan_workers.spec.study import Study
@@ -22,7 +22,7 @@ from seqplan_workers.wording import first_few
 _MOST_PAIRS = 2000  # scenarios × pipelines in a lane
 _MOST_RESULT_BYTES = 8 * 2**20  # of a bundle
 _SMALLEST_SHARE = 0.1  # of the usual length: below it, overhead would show
-_SPLIT_ABOVE_SECONDS = 10  # for one replicate: promptness then outweighs shared draws
+_LONGEST_SECONDS = 10  # of one replicate of a lane: promptness then outweighs shared draws
 
 
 class Lane(NamedTuple):
@@ -31,6 +31,11 @@ class Lane(NamedTuple):
     start: int
     stop: int
     scenarios: tuple[int, ...]
+
+
+def sizes_of(study: Study) -> Array:
+    """Return how many values each scenario's training samples have."""
+    return np.array([s.shape.genes * sum(s.shape.training) for s in study.scenarios])
 
 
 def lanes_of(study: Study, wanted: Iterable[tuple[int, int, int]]) -> list[Lane]:
@@ -64,8 +69,8 @@ class Lanes:
         self._pipelines = pipelines
         self._heap: list[Lane] = []
         self._unsent = np.zeros(len(study.scenarios), dtype=np.int64)
-        self._cost = np.full(len(study.scenarios), np.nan)  # seconds a replicate, last measured
-        self._cost_before = self._cost.copy()
+        self._sizes = sizes_of(study)
+        self._rates = np.full(len(study.scenarios), np.nan)  # seconds a value, as last measured
 
     def add(self, wanted: Iterable[tuple[int, int, int]]) -> None:
         for lane in lanes_of(self._study, wanted):
@@ -74,10 +79,7 @@ class Lanes:
 
     def seconds_for(self, replicates: Array) -> float | None:
         """Return what that many replicates of each scenario take, once any have been timed."""
-        known = ~np.isnan(self._cost)
-        if not known.any():
-            return None
-        return float(np.where(known, self._cost, self._cost[known].mean()) @ replicates)
+        return None if np.isnan(self._rates).all() else float(self._costs() @ replicates)
 
     def next_task(self, threads: int) -> Task | None:
         if not self._heap:
@@ -93,28 +95,28 @@ class Lanes:
 
         def finished(results: list[tuple[Outcomes, float]]) -> None:
             for (start, stop, scenarios), (outcomes, took) in zip(taken, results, strict=True):
-                self._cost_before[list(scenarios)] = self._cost[list(scenarios)]
-                self._cost[list(scenarios)] = took / ((stop - start) * len(scenarios))
+                values = (stop - start) * self._sizes[list(scenarios)].sum()
+                self._rates[list(scenarios)] = took / values
                 self._arrived(Piece(np.array(scenarios), start, outcomes))
 
         inputs = self._inputs.of(scenario for lane in taken for scenario in lane.scenarios)
-        return Task(work.run_bundles, (bundles,), inputs, _title(taken), finished, seconds)
+        expected = seconds if seconds < math.inf else None
+        return Task(work.run_bundles, (bundles,), inputs, _title(taken), finished, expected)
 
     def _take(self, budget: float) -> tuple[list[Lane], float]:
         """Cut work from the lanes until the budget is spent. An untimed one gives a replicate."""
-        dearest = float(np.fmax.reduce(self._cost))
+        costs = self._costs()
         taken: list[Lane] = []
         rests, seconds = [], 0.0
-        while self._heap:
+        while self._heap and seconds < budget:
             lane = self._heap[0]
-            cost = self._replicate_seconds(lane)
-            if len(lane.scenarios) > 1 and self._is_surely_slow(lane):
-                self._halve_first()
+            so_far = costs[list(lane.scenarios)].cumsum()
+            width = max(1, int(np.count_nonzero(so_far <= _LONGEST_SECONDS)))
+            if width < len(lane.scenarios):
+                self._cut_first(width)
                 continue
-            if math.isnan(cost):
-                count = 1
-                cost = self._usual if math.isnan(dearest) else dearest * len(lane.scenarios)
-            else:
+            cost, count = float(so_far[-1]), 1
+            if not np.isnan(self._rates[list(lane.scenarios)]).any():
                 count = max(1, min(round(budget / cost), self._most_replicates(lane)))
             if taken and seconds + count * cost > budget:
                 break
@@ -123,29 +125,29 @@ class Lanes:
             rests.append(lane._replace(start=lane.start + count))
             self._unsent[list(lane.scenarios)] -= count
             seconds += count * cost
-        for rest in rests:
-            if rest.start < rest.stop:
-                heapq.heappush(self._heap, rest)
+        self._push(rests)
         return taken, seconds
 
-    def _replicate_seconds(self, lane: Lane) -> float:
-        return float(self._cost[list(lane.scenarios)].sum())
-
-    def _is_surely_slow(self, lane: Lane) -> bool:
-        """Splitting costs the shared draws for good, so one slow timing is not enough."""
-        scenarios = list(lane.scenarios)
-        least = np.minimum(self._cost[scenarios], self._cost_before[scenarios]).sum()
-        return bool(least > _SPLIT_ABOVE_SECONDS)
+    def _costs(self) -> Floats:
+        """Return the seconds of a replicate of each scenario: measured, or else guessed by size."""
+        known = ~np.isnan(self._rates)
+        guess = np.median(self._rates[known]) if known.any() else math.inf
+        return np.where(known, self._rates, guess) * self._sizes
 
     def _most_replicates(self, lane: Lane) -> int:
         size = len(lane.scenarios) * len(self._study.pipelines) * bytes_per_result(self._study)
         return min(lane.stop - lane.start, _MOST_RESULT_BYTES // size)
 
-    def _halve_first(self) -> None:
-        lane = heapq.heappop(self._heap)
-        middle = len(lane.scenarios) // 2
-        for half in (lane.scenarios[:middle], lane.scenarios[middle:]):
-            heapq.heappush(self._heap, lane._replace(scenarios=half))
+    def _cut_first(self, width: int) -> None:
+        """Part the scenarios for one replicate. The later ones may yet share their draws."""
+        start, stop, scenarios = heapq.heappop(self._heap)
+        parts = [Lane(start, start + 1, part) for part in (scenarios[:width], scenarios[width:])]
+        self._push([*parts, Lane(start + 1, stop, scenarios)])
+
+    def _push(self, lanes: list[Lane]) -> None:
+        for lane in lanes:
+            if lane.start < lane.stop:
+                heapq.heappush(self._heap, lane)
 
 
 def _title(taken: list[Lane]) -> str:

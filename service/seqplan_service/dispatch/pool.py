@@ -3,14 +3,22 @@
 import asyncio
 import logging
 import pickle
+import time
 import uuid
-from collections import Counter, deque
-from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 from distributed import Client, Future, KilledWorker
 
 from seqplan_service.cluster.link import Link
-from seqplan_service.cluster.remote import Timed, WrongWorkerError, execute
+from seqplan_service.cluster.remote import (
+    OVERDUE,
+    OVERDUE_SECONDS,
+    Timed,
+    WrongWorkerError,
+    execute,
+)
+from seqplan_service.dispatch.placement import DEATHS_TO_SUSPECT, Flight, Placement
 from seqplan_service.dispatch.scatter import Scatter
 from seqplan_service.dispatch.shares import Shares, work_until_done
 from seqplan_service.dispatch.tasks import Demand, Task, TaskError
@@ -20,28 +28,10 @@ from seqplan_workers.errors import SpecError
 
 log = logging.getLogger(__name__)
 
-# One runs while the next waits beside it. With more, a newcomer would wait behind them.
-_TASKS_PER_THREAD = 2
 _PAUSE_BEFORE_RETRY = 0.1
 _MOST_ERRORS = 10  # in sending a task or its result
-_DEATHS_TO_SUSPECT = 2
 _DEATHS_ALONE_TO_CONVICT = 5
-
-
-@dataclass(eq=False)
-class _Flight:
-    demand: Demand
-    task: Task
-    charged: float
-    priority: int
-    worker: str = ""
-    attempts: int = 0
-    deaths: int = 0  # of workers that held it
-
-    @property
-    def suspect(self) -> bool:
-        """A suspect runs with nothing else on the cluster."""
-        return self.deaths >= _DEATHS_TO_SUSPECT
+_STOPPING_SECONDS = 5 * OVERDUE_SECONDS  # by when a worker that stops a task is seen to have gone
 
 
 class Pool:
@@ -50,12 +40,13 @@ class Pool:
     def __init__(self, link: Link, bundle_seconds: float) -> None:
         self.link = link
         self.bundle_seconds = bundle_seconds
-        self.flying: dict[_Flight, asyncio.Task[None]] = {}
+        self.flying: dict[Flight, asyncio.Task[None]] = {}
         self.tasks_done = self.tasks_retried = 0
         self.worker_seconds = 0.0
         self._client: Client | None = None
         self._demands: list[Demand] = []
-        self._again: deque[_Flight] = deque()
+        self._waiting: list[Flight] = []  # to run again, or for a worker with room
+        self._stopping: dict[str, float] = {}  # by worker: until when it may exit to stop a task
         self._shares = Shares(credit=2 * bundle_seconds)
         self._scatter = Scatter()
 
@@ -65,9 +56,12 @@ class Pool:
 
     def withdraw(self, demand: Demand) -> None:
         self._demands.remove(demand)
-        self._again = deque(flight for flight in self._again if flight.demand is not demand)
+        self._waiting = [flight for flight in self._waiting if flight.demand is not demand]
+        now = time.monotonic()
+        self._stopping = {worker: until for worker, until in self._stopping.items() if until > now}
         for flight in [flight for flight in self.flying if flight.demand is demand]:
             self.flying.pop(flight).cancel()
+            self._stopping[flight.worker] = now + _STOPPING_SECONDS
         self._scatter.release(demand)
         self.fill()
 
@@ -78,10 +72,12 @@ class Pool:
     def cluster_changed(self) -> None:
         if self.link.client is not self._client:
             self._client = self.link.client
+            if self._client:
+                self._client.subscribe_topic(OVERDUE, self._note_overdue)
             for flight in list(self.flying):
                 self.flying.pop(flight).cancel()
                 self._retry(flight, "The scheduler was lost; what was in flight runs again.")
-        # Dask would leave these waiting for good, had their worker been the only one.
+        # Dask would leave these waiting for their worker for good.
         for flight in [flight for flight in self.flying if flight.worker not in self.link.workers]:
             self.flying.pop(flight).cancel()
             self._blame(flight)
@@ -89,39 +85,37 @@ class Pool:
 
     def fill(self) -> None:
         """Start tasks until the workers have enough, or there are no more."""
-        threads = self.link.threads
-        if self._client is None or any(flight.suspect for flight in self.flying):
+        if self._client is None:
             return
-        while len(self.flying) < (_TASKS_PER_THREAD + 1) * threads:
-            full = len(self.flying) >= _TASKS_PER_THREAD * threads
-            if self._again and (full or (self._again[0].suspect and self.flying)):
-                return
-            flight = self._again.popleft() if self._again else self._next_in_turn(threads, full)
-            if flight is None:
-                return
-            flight.worker = self._least_busy_worker()
-            self.flying[flight] = asyncio.create_task(self._fly(self._client, flight))
-            if flight.suspect:
-                return
+        placement = Placement(self.link.workers, self.flying)
+        waiting, self._waiting = self._waiting, []
+        for flight in chain(waiting, iter(partial(self._next_in_turn, placement), None)):
+            if placement.place(flight):
+                self.flying[flight] = asyncio.create_task(self._fly(self._client, flight))
+            else:
+                self._waiting.append(flight)
 
-    def _next_in_turn(self, threads: int, full: bool) -> _Flight | None:
+    def _next_in_turn(self, placement: Placement) -> Flight | None:
         """On a full cluster, only a demand with nothing in flight gets in, and it goes first."""
+        served = {flight.demand for flight in self.flying}
+        held_up = {flight.demand for flight in self._waiting}
+        is_next = True
         for demand in self._shares.in_turn(self._demands):
-            if full and any(flight.demand is demand for flight in self.flying):
-                return None
-            if task := demand.next_task(threads):
+            is_next &= demand not in served
+            goes_first = is_next and not placement.open_to(demand.owner, False)
+            has_place = demand not in held_up and placement.open_to(demand.owner, goes_first)
+            if has_place and (task := demand.next_task(self.link.threads)):
                 expected = task.seconds or self.bundle_seconds
                 self._shares.charge(demand.owner, expected)
-                return _Flight(demand, task, expected, priority=int(full))
+                return Flight(demand, task, expected, goes_first)
         return None
 
-    def _least_busy_worker(self) -> str:
-        """Suggest a worker. Left alone, Dask would crowd tasks onto those that hold the inputs."""
-        load = Counter(flight.worker for flight in self.flying)
-        workers = self.link.workers
-        return min(workers, key=lambda address: load.get(address, 0) / workers[address].threads)
+    def _note_overdue(self, event: tuple[float, str]) -> None:
+        for flight in self.flying:
+            flight.overdue |= flight.name == event[1]
+        self.fill()
 
-    async def _fly(self, client: Client, flight: _Flight) -> None:
+    async def _fly(self, client: Client, flight: Flight) -> None:
         try:
             timed = await self._compute(client, flight)
             self.tasks_done += 1
@@ -141,8 +135,8 @@ class Pool:
         del self.flying[flight]
         self.cluster_changed()
 
-    async def _compute(self, client: Client, flight: _Flight) -> Timed:
-        task = flight.task
+    async def _compute(self, client: Client, flight: Flight) -> Timed:
+        task, flight.name = flight.task, uuid.uuid4().hex
         call = pickle.dumps((task.function, task.arguments))
         inputs: list[Future] = []
         future: Future | None = None
@@ -154,10 +148,9 @@ class Pool:
                 fingerprint(),
                 call,
                 *inputs,
-                key=(task.function.__name__, uuid.uuid4().hex),
-                priority=flight.priority,
+                key=(task.function.__name__, flight.name),
+                priority=int(flight.goes_first),
                 workers=[flight.worker],
-                allow_other_workers=not flight.suspect,
             )
             return await _result_of(future)
         except (KilledWorker, ServiceError, TaskError):
@@ -168,10 +161,10 @@ class Pool:
             self._scatter.distrust(inputs)
             raise _LostError from error
 
-    def _blame(self, flight: _Flight) -> None:
+    def _blame(self, flight: Flight) -> None:
         """A dying worker takes the innocent with it. Only a task that ran alone is guilty."""
-        flight.deaths += 1
-        if flight.deaths >= _DEATHS_TO_SUSPECT + _DEATHS_ALONE_TO_CONVICT:
+        flight.deaths += self._stopping.get(flight.worker, 0) < time.monotonic()
+        if flight.deaths >= DEATHS_TO_SUSPECT + _DEATHS_ALONE_TO_CONVICT:
             message = (
                 f"Computing {flight.task.title} kept killing its worker, even when run alone. "
                 "The usual cause is too little memory: give workers more, or shrink the scenario."
@@ -182,10 +175,11 @@ class Pool:
         else:
             self._retry(flight, "A worker was lost; what it held runs again.")
 
-    def _retry(self, flight: _Flight, message: str) -> None:
+    def _retry(self, flight: Flight, message: str) -> None:
         self.tasks_retried += 1
         flight.attempts += 1
-        self._again.append(flight)
+        flight.overdue = False
+        self._waiting.append(flight)
         flight.demand.note("retried", message)
 
 

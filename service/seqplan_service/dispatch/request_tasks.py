@@ -11,26 +11,29 @@ import numpy as np
 
 from seqplan_service.dispatch import work
 from seqplan_service.dispatch.inputs import StudyInputs
-from seqplan_service.dispatch.lanes import Lane, Lanes, lanes_of
+from seqplan_service.dispatch.lanes import Lanes, lanes_of, sizes_of
 from seqplan_service.dispatch.pool import Pool
 from seqplan_service.dispatch.tasks import Demand, Task, TaskError
 from seqplan_service.errors import UnavailableError
 from seqplan_service.store.pieces import Piece
+from seqplan_workers.arrays import Array
 from seqplan_workers.engine.bundle import Bundle
 from seqplan_workers.engine.counts import Counts, CountsPart
+from seqplan_workers.engine.sizing import memory_needed
 from seqplan_workers.models.base import Prepared
 from seqplan_workers.outcomes import Outcomes
 from seqplan_workers.spec.study import Study
 
 _MOST_SECONDS_WITHOUT_WORKERS = 30
 _TIMED_LANES = 8
+_TRIAL_SECONDS = 3  # of a longer lane, only some scenarios are timed
 
 
 class RequestTasks(Demand):
     """One request's use of the workers, for one study."""
 
     def __init__(self, pool: Pool, owner: str, study: Study, inputs: StudyInputs) -> None:
-        self.owner = owner
+        self.owner, self.memory = owner, memory_needed(study)
         self._pool, self._study, self._inputs = pool, study, inputs
         self._tasks: deque[Task] = deque()
         self._lanes: Lanes | None = None
@@ -59,15 +62,19 @@ class RequestTasks(Demand):
 
     async def replicate_seconds(self) -> float:
         """Measure one replicate of the whole grid, from lanes of every size among its own."""
-        scenarios = range(len(self._study.scenarios))
-        lanes = lanes_of(self._study, ((scenario, 0, 1) for scenario in scenarios))
-        lanes.sort(key=self._size)
-        picks = np.unique(np.linspace(0, len(lanes) - 1, _TIMED_LANES).round().astype(int))
-        await self._prepare([scenario for pick in picks for scenario in lanes[pick].scenarios])
-        timed = dict(await self._run([self._timing(lanes[pick]) for pick in picks]))
-        rates = [timed[lanes[pick]] / self._size(lanes[pick]) for pick in picks]
-        sizes = [self._size(lane) for lane in lanes]
-        return float(np.interp(range(len(lanes)), picks, rates) @ sizes)
+        sizes = sizes_of(self._study)
+        wanted = ((scenario, 0, 1) for scenario in range(len(sizes)))
+        lanes = [np.array(lane.scenarios) for lane in lanes_of(self._study, wanted)]
+        lanes.sort(key=lambda lane: sizes[lane].sum())
+        picks = _spread(len(lanes), _TIMED_LANES)
+        samples = [lanes[pick] for pick in picks]
+        await self._prepare([scenario for sample in samples for scenario in sample.tolist()])
+        if len(widest := max(samples, key=len)) > 1:
+            (rate,) = await self._rates([widest[:1]])
+            room = [_TRIAL_SECONDS / (rate * sizes[sample].mean()) for sample in samples]
+            samples = [s[_spread(len(s), int(n))] for s, n in zip(samples, room, strict=True)]
+        rates = np.interp(range(len(lanes)), picks, await self._rates(samples))
+        return float(rates @ [sizes[lane].sum() for lane in lanes])
 
     def next_task(self, threads: int) -> Task | None:
         if self._tasks:
@@ -78,18 +85,21 @@ class RequestTasks(Demand):
         self._error = UnavailableError(str(error)) if isinstance(error, TaskError) else error
         self._news.set()
 
-    def _size(self, lane: Lane) -> int:
-        shapes = (self._study.scenarios[scenario].shape for scenario in lane.scenarios)
-        return sum(shape.genes * sum(shape.training) for shape in shapes)
+    async def _rates(self, samples: list[Array]) -> list[float]:
+        """Time a replicate of each set of scenarios, in seconds for a value."""
 
-    def _timing(self, lane: Lane) -> Task:
-        return Task(
-            work.time_replicate,
-            (Bundle.of(self._study, lane.scenarios, range(1)),),
-            self._inputs.of(lane.scenarios),
-            f"a trial of scenario {lane.scenarios[0]}",
-            lambda seconds: self._keep((lane, seconds)),
-        )
+        def timing(at: int, scenarios: list[int]) -> Task:
+            return Task(
+                work.time_replicate,
+                (Bundle.of(self._study, scenarios, range(1)),),
+                self._inputs.of(scenarios),
+                f"a trial of scenario {scenarios[0]}",
+                lambda seconds: self._keep((at, seconds)),
+            )
+
+        timed = await self._run([timing(at, each.tolist()) for at, each in enumerate(samples)])
+        sizes = sizes_of(self._study)
+        return [seconds / sizes[samples[at]].sum() for at, seconds in sorted(timed)]
 
     async def _prepare(self, scenarios: Sequence[int]) -> None:
         def use(name: str, prepared: Prepared) -> None:
@@ -123,3 +133,8 @@ class RequestTasks(Demand):
             return self._results
         finally:
             self._pool.withdraw(self)
+
+
+def _spread(length: int, count: int) -> Array:
+    """Pick at most that many positions, and at least one, evenly from first to last."""
+    return np.linspace(0, length - 1, max(1, min(count, length))).round().astype(int)

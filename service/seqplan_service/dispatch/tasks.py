@@ -25,13 +25,14 @@ class Task:
     inputs: Sequence[Input]
     title: str  # for messages, such as "replicates 0 to 9 of scenario 3"
     finished: Callable[[Any], None]  # gets the result, once
-    seconds: float | None = None  # expected
+    seconds: float | None = None  # expected, if that is known
 
 
 class Demand(ABC):
     """A job or a request that wants tasks run. The pool calls it on the dispatcher's loop."""
 
     owner: str
+    memory: int  # that a worker needs for one of its tasks
     seconds_left: float = 0.0  # of one worker's time; the owner's shortest demand goes first
 
     @abstractmethod

@@ -1,10 +1,11 @@
-"""Preloaded by workers: certain seeds kill the worker or raise."""
+"""Preloaded by workers: certain seeds kill the worker, raise, or take for ever."""
 
 import os
+import time
 
 from seqplan_service.dispatch import work
 
-KILLS, RAISES = 666, 667
+KILLS, RAISES, STALLS = 666, 667, 668
 
 
 def dask_setup(worker):
@@ -15,6 +16,8 @@ def dask_setup(worker):
             os._exit(0)
         if bundle.seed == RAISES and 2 in bundle.replicates:
             raise ZeroDivisionError("a bug")
+        if bundle.seed == STALLS:
+            time.sleep(10_000)
         return run_bundle(bundle, inputs)
 
     work.run_bundle = faulty

@@ -1,7 +1,6 @@
 import errno
 import os
 
-import psutil
 import pytest
 
 from seqplan_service.catalogue import jobs
@@ -23,7 +22,7 @@ from support.running import (
     spec,
     succeeded,
 )
-from support.servers import eventually
+from support.servers import eventually, processes_of, still_running
 from tests.service.cohort import cohort_files, dataset_in, dataset_spec
 from tests.service.dispatch import faults
 
@@ -39,8 +38,24 @@ def service(tmp_path_factory):
 
 def node(service, role):
     folder = str(service.settings.data_dir / "cluster")
-    (found,) = (c for c in psutil.Process().children() if c.cmdline()[-3:-1] == [role, folder])
-    return found
+    (scheduler,) = (each for each in processes_of("scheduler") if folder in each.cmdline())
+    if role == "scheduler":
+        return scheduler
+    return eventually(lambda: processes_of("worker", scheduler.pid))[0]
+
+
+def test_an_endless_task_holds_up_no_one_and_stops_with_its_job(service):
+    stalled = service.jobs.submit(BEN, spec(seed=faults.STALLS))
+    reached(service, stalled, lambda job: job.state is State.RUNNING)
+    worker = node(service, "worker")
+    assert_as_if_undisturbed(service, succeeded(service, service.jobs.submit(ANA, spec())))
+    assert worker.is_running()
+
+    innocent = advanced(service, service.jobs.submit(ANA, endless()))
+    service.jobs.delete(BEN, stalled.id)
+    eventually(lambda: not still_running([worker]))
+    advanced(service, service.jobs.get(ANA, innocent.id))
+    service.jobs.delete(ANA, innocent.id)
 
 
 def test_a_bundle_that_kills_workers_fails_its_own_job_and_no_other(service):

@@ -8,11 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seqplan_service.cluster.link import Member
 from seqplan_service.dispatch.kept_counts import DEFAULT_BYTES, kept_replicates, matrix_bytes
 from seqplan_service.dispatch.lanes import Lanes
+from seqplan_service.dispatch.placement import Flight, Placement
 from seqplan_service.dispatch.shares import Shares, work_until_done
 from seqplan_service.dispatch.stopping import Stopping
 from seqplan_service.presets import presets
+from seqplan_workers.engine.sizing import IDLE_WORKER
 from seqplan_workers.outcomes import Outcomes
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.text import read_spec
@@ -36,7 +39,11 @@ def play(families, replicates, cost, threads=1, first_extra=0):
     lanes.add((scenario, 0, replicates) for scenario in range(len(families)))
     while task := lanes.next_task(threads):
         shapes = [(len(b.replicates), len(b.scenarios), 2) for b in task.arguments[0]]
-        seconds = [r * s * cost + first_extra * (not lengths) for r, s, _ in shapes]
+        samples = [sum(s["samples"] for s in b.scenarios) for b in task.arguments[0]]
+        seconds = [
+            r * n / 25 * cost + first_extra * (not lengths)
+            for (r, _, _), n in zip(shapes, samples, strict=True)
+        ]
         task.finished(
             [(Outcomes.pending(c, 1, 0), t) for c, t in zip(shapes, seconds, strict=True)]
         )
@@ -58,8 +65,8 @@ def test_every_replicate_is_handed_out_once(families, replicates, cost, threads)
 
 def test_bundles_take_about_a_second_despite_a_slow_first_one():
     pieces, lengths = play([0] * 10, 1000, cost=0.003, first_extra=30)
-    assert all(0.9 < length < 1.1 for length in lengths[2:25])
-    assert all(len(piece.scenarios) == 10 for piece in pieces)
+    assert all(0.9 < length < 1.1 for length in lengths[6:25])
+    assert all(len(piece.scenarios) == 10 for piece in pieces if piece.start > 1)
 
 
 def test_the_grid_is_covered_first_and_small_families_share_a_task():
@@ -68,9 +75,38 @@ def test_the_grid_is_covered_first_and_small_families_share_a_task():
     assert len(lengths) < 12
 
 
-def test_a_very_slow_family_is_split():
+def test_a_very_slow_family_is_split_from_its_first_task():
     _, lengths = play([0] * 16, 4, cost=2)
-    assert max(lengths[2:]) <= 10
+    assert 8 < max(lengths) <= 10
+
+
+def flight(owner, worker="", seconds=1.0, memory=0, **state):
+    demand = SimpleNamespace(owner=owner, memory=IDLE_WORKER + memory)
+    return Flight(demand, SimpleNamespace(seconds=seconds), 1.0, False, worker, **state)
+
+
+def placement(*flying, workers="a"):
+    return Placement(dict.fromkeys(workers, Member(1, IDLE_WORKER + 100)), flying)
+
+
+def test_nothing_queues_behind_a_long_task_and_others_run_beside_an_overdue_one():
+    assert placement(flight("ana", "a")).open_to("ana", False) == ["a"]
+    assert placement(flight("ana", "a", seconds=None)).open_to("ana", False) == []
+    overdue = placement(flight("ana", "a", overdue=True))
+    assert [overdue.place(flight(name)) for name in ["ben"] * 3] == [True, True, False]
+    assert overdue.open_to("ana", False) == []
+
+
+def test_tasks_share_a_worker_only_if_its_memory_holds_them_all():
+    beside = placement(flight("ana", "a", memory=80, overdue=True))
+    assert [beside.place(flight("ben", memory=size)) for size in (30, 20)] == [False, True]
+
+
+def test_a_suspect_has_one_worker_emptied_for_it_while_the_others_go_on():
+    busy = placement(flight("ana", "a"), flight("ana", "b"), workers="ab")
+    assert not busy.place(flight("ben", deaths=2))
+    assert busy.open_to("ana", False) == ["b"]
+    assert not placement(flight("ben", "a", deaths=2, overdue=True)).place(flight("ana"))
 
 
 def demand(owner, seconds_left):

@@ -5,7 +5,7 @@ from seqplan_workers.models.base import Shape
 from seqplan_workers.spec.study import Study
 
 _FLOAT = 8
-_IDLE_WORKER = 300_000_000  # the libraries, the kernels and a piece of test samples
+IDLE_WORKER = 300_000_000  # the libraries, the kernels and a piece of test samples
 _WORKING_COPIES = 3  # of a matrix: as drawn, as arranged, and a step's scratch space
 
 
@@ -14,7 +14,7 @@ def memory_needed(study: Study) -> int:
     analyses = [PipelineSettings.model_validate(pipeline.settings) for pipeline in study.pipelines]
     datasets = sum(facts.genes * len(facts.samples) for facts in study.datasets.values())
     shapes = {scenario.shape for scenario in study.scenarios}
-    return _IDLE_WORKER + _FLOAT * (datasets + max(_values(shape, analyses) for shape in shapes))
+    return IDLE_WORKER + _FLOAT * (datasets + max(_values(shape, analyses) for shape in shapes))
 
 
 def _values(shape: Shape, analyses: list[PipelineSettings]) -> int:
