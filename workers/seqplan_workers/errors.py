@@ -13,12 +13,14 @@ class Problem(NamedTuple):
     message: str
     option: str | None = None  # such as "min_reads"
     value: str | None = None  # to set it to, where that is known
+    block: int | None = None  # from 0, where the field's section is a list of several
 
-    def as_dict(self) -> dict[str, str]:
+    def as_dict(self) -> dict[str, str | int]:
         return {name: value for name, value in self._asdict().items() if value is not None}
 
     def __str__(self) -> str:
-        return f"{self.field}: {self.message}" if self.field else self.message
+        block = "" if self.block is None else f" (block {self.block + 1})"
+        return f"{self.field}{block}: {self.message}" if self.field else self.message
 
 
 class SpecError(Exception):

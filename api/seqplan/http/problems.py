@@ -32,6 +32,7 @@ class FieldError(BaseModel):
     message: str
     option: str | None = None
     value: str | None = None
+    block: int | None = None
 
 
 class ProblemDocument(BaseModel):

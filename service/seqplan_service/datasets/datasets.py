@@ -54,7 +54,7 @@ class Datasets:
         with self._database.write() as connection:
             trash.add(connection, path)  # in case the service dies halfway
         try:
-            columns = self._in_helper(storing.store_files, path, counts, sheet, options)
+            columns = self._in_helper(user, storing.store_files, path, counts, sheet, options)
             with self._database.write() as connection:
                 trash.take_out(connection, path)
                 columns |= {"id": dataset_id, "name": name, "upload": dataset_id}
@@ -76,7 +76,7 @@ class Datasets:
         With `reuse`, return the same one if the user has made it before.
         """
         original = self._stored(user, dataset_id).whereabouts
-        columns = self._in_helper(storing.annotate, original, sheet, options)
+        columns = self._in_helper(user, storing.annotate, original, sheet, options)
         with self._database.write() as connection:
             name = _owned(connection, user, dataset_id).name  # it may have been deleted meanwhile
             same = (original.upload, user.name, columns["content_hash"])
@@ -135,9 +135,11 @@ class Datasets:
             _owned(connection, user, dataset_id)
             return StoredDataset(self._storage, datasets.whereabouts(connection, dataset_id))
 
-    def _in_helper(self, task: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
+    def _in_helper(
+        self, user: User, task: Callable[..., dict[str, Any]], *arguments: Any
+    ) -> dict[str, Any]:
         try:
-            return self._helpers.submit(task, self._settings, *arguments).result()
+            return self._helpers.submit(task, self._settings, *arguments, owner=user.name).result()
         except HelperDiedError as error:
             message = "The process reading the data died; the server may lack the memory."
             raise UnavailableError(message) from error

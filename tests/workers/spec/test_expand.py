@@ -24,6 +24,14 @@ def test_only_the_model_is_needed_and_the_drawn_seed_is_recorded():
     assert study.spec["seed"] == study.seed
 
 
+@pytest.mark.parametrize("wrong", [{"samples": 1}, {"sampels": 9}, {"samples": []}, {"genes": 50}])
+def test_a_fault_names_its_block(wrong):
+    block = {"model": "gaussian-poisson"}
+    with pytest.raises(SpecError, match=r"\(block 2\)") as refusal:
+        expand({"data": [block, block | wrong, block]})
+    assert [problem.block for problem in refusal.value.problems] == [1]
+
+
 def test_axes_multiply_and_values_stay_as_written():
     classifiers = ["lda", {"name": "svm", "cost": [1, 0.5]}]
     study = expand(

@@ -42,6 +42,11 @@ class Metric:
         """Times this, lower is better."""
         return -1 if self.higher_is_better else 1
 
+    @property
+    def target_above(self) -> float:
+        """A target must ask for more than guessing gives."""
+        return (self.chance or 0.0) if self.higher_is_better else 0.0
+
     def baseline(self, training: ClassSizes, test: ClassSizes) -> float:
         """Score a classifier that gives every sample class 1's share of the training samples.
 

@@ -62,7 +62,7 @@ class AdviceRequest(Settings):
     @model_validator(mode="after")
     def _refuse_an_error_as_a_score(self) -> Self:
         metric, target = METRICS[self.metric], self.target_error
-        if metric.higher_is_better and metric.chance and target and target <= metric.chance:
+        if target and target <= metric.target_above:
             message = (
                 f"is the {metric.title} to reach, so it must be above the {metric.chance:g} that "
                 f"guessing gives, such as 0.9; got {target:g}"

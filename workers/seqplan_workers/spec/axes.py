@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from seqplan_workers.errors import Problem, SpecError
@@ -23,13 +24,36 @@ def values_of(written: Any, place: str) -> list[Any]:
     return written if isinstance(written, list) else [written]
 
 
-def combinations(blocks: list[Block], place: str, limit: int, counted: str) -> Iterator[Block]:
-    """Yield every combination of each block's axes, the last axis changing fastest."""
+def numbered(blocks: list[Block]) -> list[tuple[int | None, Block]]:
+    """A section's only block needs no number."""
+    return list(enumerate(blocks)) if len(blocks) > 1 else [(None, blocks[0])]
+
+
+@contextmanager
+def in_block(place: str, number: int | None) -> Iterator[None]:
+    """Say of each fault in this section's fields which block has it."""
+    try:
+        yield
+    except SpecError as error:
+        raise SpecError(
+            *(
+                each._replace(block=number) if each.field.partition(".")[0] == place else each
+                for each in error.problems
+            )
+        ) from None
+
+
+def combinations(
+    blocks: list[Block], place: str, limit: int, counted: str
+) -> Iterator[tuple[int | None, Block]]:
+    """Yield every combination of each block's axes, the last changing fastest, with its block."""
     size = sum(_size(block) for block in blocks)
     if size > limit:
         raise too_many(place, size, limit, counted)
-    for block in blocks:
-        yield from _points(block, place)
+    for number, block in numbered(blocks):
+        with in_block(place, number):
+            points = _points(block, place)
+        yield from ((number, point) for point in points)
 
 
 def _size(written: Any) -> int:

@@ -10,7 +10,7 @@ from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.selections import SELECTIONS
 from seqplan_workers.spec.advice import AdviceRequest
-from seqplan_workers.spec.axes import Block, blocks_of, values_of
+from seqplan_workers.spec.axes import Block, blocks_of, in_block, values_of
 from seqplan_workers.spec.checking import as_mapping, checked, chosen_name, refuse_unknown
 from seqplan_workers.spec.compatibility import skipped_pairs
 from seqplan_workers.spec.header import Header
@@ -50,7 +50,7 @@ def expand(
     pipelines = distinct_pipelines(blocks)
     check_size(len(models), len(pipelines), header.replicates, len(metrics))
 
-    dataset_ids = dict.fromkeys(model.dataset_id for model, _ in models)
+    dataset_ids = dict.fromkeys(each.model.dataset_id for each in models)
     datasets = {name: facts_of(name) for name in dataset_ids if name is not None}
     scenarios = _scenarios(models, evaluation, datasets)
     tracked = [
@@ -126,12 +126,15 @@ def _scenarios(
     models: list[WrittenModel], evaluation: Evaluation, datasets: Mapping[str, DatasetFacts]
 ) -> list[Scenario]:
     families: dict[Hashable, int] = {}
-    return [
-        Scenario(
+    scenarios = []
+    for model, fields, block in models:
+        with in_block("data", block):
+            shape = model.shape(evaluation, datasets.get(model.dataset_id or ""))
+        scenario = Scenario(
             fields=fields,
             settings={"model": model.name, **model.model_dump(mode="json")},
-            shape=model.shape(evaluation, datasets.get(model.dataset_id or "")),
+            shape=shape,
             family=families.setdefault((model.name, model.family()), len(families)),
         )
-        for model, fields in models
-    ]
+        scenarios.append(scenario)
+    return scenarios

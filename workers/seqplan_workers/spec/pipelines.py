@@ -5,7 +5,7 @@ from typing import Any
 
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.settings import Part
-from seqplan_workers.spec.axes import Block, combinations
+from seqplan_workers.spec.axes import Block, combinations, in_block
 from seqplan_workers.spec.checking import checked
 from seqplan_workers.spec.limits import MOST_PIPELINES
 from seqplan_workers.spec.study import Pipeline, Written
@@ -15,8 +15,9 @@ from seqplan_workers.transforms.identity import Identity
 def distinct_pipelines(blocks: list[Block]) -> list[PipelineSettings]:
     """Multiply out the axes, keeping the first of the combinations that mean the same."""
     distinct: dict[Hashable, PipelineSettings] = {}
-    for written in combinations(blocks, "analysis", MOST_PIPELINES, "pipelines"):
-        pipeline = checked(PipelineSettings, written, "analysis")
+    for number, written in combinations(blocks, "analysis", MOST_PIPELINES, "pipelines"):
+        with in_block("analysis", number):
+            pipeline = checked(PipelineSettings, written, "analysis")
         if pipeline.classifier.needs_whole_counts:
             pipeline = pipeline.model_copy(update={"transform": Identity()})
         distinct.setdefault(tuple(_with_effect(pipeline).values()), pipeline)

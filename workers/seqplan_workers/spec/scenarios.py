@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from seqplan_workers.models import MODELS, build_model
 from seqplan_workers.models.base import DataModel
-from seqplan_workers.spec.axes import Block, blocks_of, combinations, values_of
+from seqplan_workers.spec.axes import Block, blocks_of, combinations, in_block, numbered, values_of
 from seqplan_workers.spec.checking import checked, chosen_name, refuse_unknown
 from seqplan_workers.spec.limits import MOST_SCENARIOS
 from seqplan_workers.spec.quantities import format_reads
@@ -17,27 +17,30 @@ class WrittenModel(NamedTuple):
 
     model: DataModel
     fields: dict[str, Written]
+    block: int | None
 
 
 def distinct_models(section: Any) -> list[WrittenModel]:
     """Multiply out the axes, keeping the first of the combinations that mean the same."""
     blocks = blocks_of(section, "data")
-    for block in blocks:
-        _refuse_fields_of_no_model(block)
+    for number, block in numbered(blocks):
+        with in_block("data", number):
+            _refuse_fields_of_no_model(block)
     distinct: dict[Hashable, WrittenModel] = {}
-    for written in combinations(blocks, "data", MOST_SCENARIOS, "scenarios"):
+    for number, written in combinations(blocks, "data", MOST_SCENARIOS, "scenarios"):
         kind = MODELS[chosen_name(written["model"], MODELS, "data.model")]
         own = {name: value for name, value in written.items() if name in kind.model_fields}
-        model = checked(kind, own, "data")
+        with in_block("data", number):
+            model = checked(kind, own, "data")
         idle = model.without_effect()
         meaning = (kind, *((name, value) for name, value in model if name not in idle))
         fields = {
             name: None if name in idle else _shown(own.get(name), value) for name, value in model
         }
-        distinct.setdefault(meaning, WrittenModel(model, {"model": kind.name, **fields}))
+        distinct.setdefault(meaning, WrittenModel(model, {"model": kind.name, **fields}, number))
     # Where `model` is itself an axis, every scenario still gets every column.
-    columns = dict.fromkeys(name for _, fields in distinct.values() for name in fields)
-    return [WrittenModel(model, columns | fields) for model, fields in distinct.values()]
+    columns = dict.fromkeys(name for each in distinct.values() for name in each.fields)
+    return [each._replace(fields=columns | each.fields) for each in distinct.values()]
 
 
 def _refuse_fields_of_no_model(block: Block) -> None:

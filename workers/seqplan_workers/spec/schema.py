@@ -46,6 +46,7 @@ def spec_schema() -> dict[str, Any]:
                     "help",
                     "higher_is_better",
                     "is_share",
+                    "target_above",
                     "undefined_when",
                 )
             }
