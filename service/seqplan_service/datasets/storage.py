@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 import zarr
-from zarr.codecs import BloscCodec
 
 from seqplan_service.datasets.description import Description
 from seqplan_service.datasets.labels import Labelling
 from seqplan_service.datasets.refusal import refusal
 from seqplan_service.datasets.upload import Upload, unlabelled
+from seqplan_service.store.draft import CODECS
 from seqplan_workers.arrays import Array
 from seqplan_workers.dataset import DatasetFacts
 
@@ -26,7 +26,7 @@ def save(upload: Upload, group: zarr.Group) -> None:
         data=upload.counts,
         chunks=chunks,
         dimension_names=("sample", "gene"),
-        compressors=BloscCodec(cname="zstd", clevel=1, shuffle="shuffle"),
+        compressors=CODECS,
     )
     sheet = np.array(list(upload.sheet.values()), dtype=object).reshape(-1, samples)
     _save_text(group, "sample", upload.sample_names, "sample")
@@ -85,7 +85,12 @@ def _save_text(group: zarr.Group, name: str, text: Array | list[str], *dimension
     values = np.array(text, dtype=object)
     chunks = tuple(max(size, 1) for size in values.shape)
     array = group.create_array(
-        name, shape=values.shape, chunks=chunks, dtype=str, dimension_names=dimensions
+        name,
+        shape=values.shape,
+        chunks=chunks,
+        dtype=str,
+        dimension_names=dimensions,
+        compressors=CODECS,
     )
     array[...] = values
 

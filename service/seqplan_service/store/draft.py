@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 import zarr
 from zarr.abc.buffer import Buffer
-from zarr.codecs import BloscCodec
+from zarr.codecs import BloscCodec, Crc32cCodec
 from zarr.storage import MemoryStore
 
 from seqplan_workers.arrays import Array
 
 FORMAT_VERSION = 1
 _COMPRESSOR = BloscCodec(cname="zstd", clevel=1, shuffle="shuffle")
+CODECS = (_COMPRESSOR, Crc32cCodec())
 
 
 class Draft:
     """A group whose files are yet to be stored."""
 
-    def __init__(self, attributes: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, attributes: Mapping[str, Any] | None = None, checksums: bool = True) -> None:
+        self._codecs = CODECS if checksums else (_COMPRESSOR,)
         self._files: dict[str, Buffer] = {}
         self.group = zarr.create_group(MemoryStore(self._files), attributes=dict(attributes or {}))
 
@@ -42,7 +44,7 @@ class Draft:
             fill_value="missing" if is_text else _missing(dtype),
             dimension_names=dimensions,
             attributes=dict(attributes or {}),
-            compressors=_COMPRESSOR,
+            compressors=self._codecs,
             chunk_key_encoding={"name": "default", "separator": "."},
             config={"write_empty_chunks": True},
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from zarr.codecs import Crc32cCodec
 
 from seqplan_service.store.committed import ARRAYS, PREDICTIONS, Committed, block_length
 from seqplan_service.store.draft import FORMAT_VERSION, Draft
@@ -43,7 +44,7 @@ def header_files(study: Study, versions: Mapping[str, str], with_data: bool) -> 
 def result_files(committed: Committed, blocks: Iterable[range]) -> Iterator[dict[str, bytes]]:
     """Encode the chunks of each block in turn, and last the arrays' new shapes."""
     study, length = committed.study, block_length(committed.study)
-    draft = Draft()
+    draft = Draft(checksums=_has_checksums(committed))
     draft.add("replicate", ["replicate"], np.arange(committed.replicates), chunks=[2**16])
     arrays = {}
     for field, (name, extra) in ARRAYS.items():
@@ -95,6 +96,15 @@ def prediction_files(committed: Committed, stored: Array) -> Iterator[dict[str, 
                 array[rows.start : rows.stop, scenario] = committed.predictions(scenario, rows)
                 yield draft.take()
     yield shape
+
+
+def _has_checksums(committed: Committed) -> bool:
+    """Arrays that were begun without checksums go on so, since all their chunks must be alike."""
+    if not committed.stored.any():
+        return True
+    with committed.storage.group(committed.path) as group:
+        values: Any = group["value"]
+        return Crc32cCodec() in values.compressors
 
 
 def _labels(study: Study) -> dict[str, tuple[str, list[Written]]]:

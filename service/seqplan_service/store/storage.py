@@ -4,6 +4,7 @@ Groups are encoded in memory and handed over as files, so that one place makes t
 A file is replaced whole or not at all, and is on the disk when `write` returns.
 """
 
+import json
 import os
 import re
 import shutil
@@ -24,12 +25,14 @@ from zarr.abc.buffer import Buffer
 from zarr.abc.store import Store
 from zarr.storage import LocalStore, ObjectStore, WrapperStore
 
+from seqplan_service.disks import sync
 from seqplan_service.errors import DamagedError, StartError, UnavailableError
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.paths import DATASETS, JOBS
 
 Files = Mapping[str, bytes]  # by their path under a group
 
+_UNREADABLE = (json.JSONDecodeError, UnicodeDecodeError)
 _CHUNK = re.compile(r"/c([./]\d+)*$")
 
 
@@ -55,15 +58,24 @@ class Storage(ABC):
     @abstractmethod
     def _zarr_store(self) -> Store: ...
 
+    @abstractmethod
+    def _require_root(self) -> None:
+        """Tell a disk that is not mounted, or a bucket that is not there, from lost data."""
+
     @contextmanager
     def group(self, path: str) -> Iterator[zarr.Group]:
-        """Open a group to read. Within the block, anything missing raises DamagedError."""
+        """Open a group to read. Within the block, anything lost or altered raises DamagedError."""
         with _reaching():
             store = _NoGaps(self._zarr_store())
             try:
                 yield zarr.open_group(store, path=path, mode="r", zarr_format=3)
             except (FileNotFoundError, KeyError) as error:
+                self._require_root()
                 raise _damaged(path) from error
+            except ValueError as error:  # Zarr has no class for either
+                if "checksum" not in str(error) and not isinstance(error, _UNREADABLE):
+                    raise
+                raise _damaged(path, "holds a damaged file in") from error
 
 
 def open_storage(settings: ServiceSettings) -> Storage:
@@ -90,7 +102,7 @@ class DiskStorage(Storage):
             # The root may have been there before, open to other accounts.
             for folder in (self._scratch, self.root / JOBS, self.root / DATASETS):
                 folder.mkdir(mode=0o700, exist_ok=True)
-            _sync(self.root.parent)
+            sync(self.root.parent)
 
     def write(self, path: str, files: Files) -> None:
         folders = {folder for name in files for folder in Path(path, name).parents}
@@ -98,7 +110,7 @@ class DiskStorage(Storage):
             for name, content in files.items():
                 self._replace(self.root / path / name, content)
             for folder in folders:
-                _sync(self.root / folder)
+                sync(self.root / folder)
 
     def read(self, path: str) -> bytes:
         with _reaching():
@@ -117,18 +129,16 @@ class DiskStorage(Storage):
                 shutil.rmtree(self.root / path)
 
     def _zarr_store(self) -> Store:
-        self._require_root()
         return LocalStore(self.root, read_only=True)
 
     def _require_root(self) -> None:
-        """Tell a disk that is not mounted from data that is lost."""
         self.root.stat()
 
     def _replace(self, target: Path, content: bytes) -> None:
         partial = self._scratch / uuid.uuid4().hex
         try:
             partial.write_bytes(content)
-            _sync(partial)
+            sync(partial)
             target.parent.mkdir(parents=True, exist_ok=True)
             partial.replace(target)
         finally:
@@ -137,23 +147,13 @@ class DiskStorage(Storage):
 
 class S3Storage(Storage):
     def __init__(self, settings: ServiceSettings) -> None:
-        secret = settings.s3_secret_key
-        given = {
-            "endpoint": settings.s3_endpoint,
-            "region": settings.s3_region,
-            "access_key_id": settings.s3_access_key,
-            "secret_access_key": secret and secret.get_secret_value(),
-        }
+        given = {"endpoint": settings.s3_endpoint, "region": settings.s3_region}
         config: Any = {name: value for name, value in given.items() if value}
-        # Without keys, the library would go looking for some on the network.
-        for key in ("access_key_id", "secret_access_key"):
-            if key not in config and not os.environ.get(f"AWS_{key.upper()}"):
-                raise StartError(
-                    "An s3:// store needs SEQPLAN_S3_ACCESS_KEY and SEQPLAN_S3_SECRET_KEY."
-                )
+        keys = _s3_keys(settings)
         self._bucket = S3Store.from_url(
             str(settings.store).rstrip("/"),
             config=config,
+            credential_provider=lambda: keys,
             client_options={"allow_http": True, "connect_timeout": "5s", "timeout": "120s"},
             retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
         )
@@ -181,6 +181,24 @@ class S3Storage(Storage):
     def _zarr_store(self) -> Store:
         return ObjectStore(self._bucket, read_only=True)
 
+    def _require_root(self) -> None:
+        obstore.list_with_delimiter(self._bucket)
+
+
+def _s3_keys(settings: ServiceSettings) -> Any:
+    """Left to itself, the library would mix in a stray session token, or search the network."""
+    secret, variable = settings.s3_secret_key, os.environ.get
+    keys = {
+        "access_key_id": settings.s3_access_key or variable("AWS_ACCESS_KEY_ID"),
+        "secret_access_key": secret.get_secret_value()
+        if secret
+        else variable("AWS_SECRET_ACCESS_KEY"),
+    }
+    if not all(keys.values()):
+        raise StartError("An s3:// store needs SEQPLAN_S3_ACCESS_KEY and SEQPLAN_S3_SECRET_KEY.")
+    token = None if settings.s3_access_key else variable("AWS_SESSION_TOKEN") or None
+    return {**keys, "token": token, "expires_at": None}
+
 
 class _NoGaps(WrapperStore[Store]):
     """Zarr fills in for a chunk that is absent. Every chunk is written here, so that is a loss."""
@@ -192,8 +210,8 @@ class _NoGaps(WrapperStore[Store]):
         return content
 
 
-def _damaged(path: str) -> DamagedError:
-    return DamagedError(f"The store has lost {path}. Restore it from a backup, or rerun the job.")
+def _damaged(path: str, fault: str = "has lost") -> DamagedError:
+    return DamagedError(f"The store {fault} {path}. Restore it from a backup, or rerun the job.")
 
 
 @contextmanager
@@ -202,12 +220,6 @@ def _reaching() -> Iterator[None]:
         yield
     except (OSError, ObjectStoreError) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        if "NoSuchBucket" in str(error):
+            cause = "its bucket does not exist"
         raise UnavailableError(f"The store cannot be used: {cause}.") from error
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -1,5 +1,7 @@
 import os
 import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -68,7 +70,10 @@ def test_a_job_runs_is_read_and_is_deleted(settings, storage):
     with Service(settings) as service:
         job = succeeded(service, service.jobs.submit(ANA, spec(keep_counts=1)))
         assert_as_if_undisturbed(service, job)
-        assert job.disk_bytes == sum(storage.sizes(f"jobs/{job.id}").values())
+        with service.database.read() as connection:
+            kept = connection.execute("SELECT body FROM documents").fetchall()
+        stored = sum(storage.sizes(f"jobs/{job.id}").values())
+        assert job.disk_bytes == stored + sum(len(body.encode()) for (body,) in kept)
         before = service.health().tasks_done
         assert service.results.counts(ANA, job.id, 1, 0).matrix.shape == (30, 300)
         assert service.health().tasks_done == before
@@ -105,3 +110,27 @@ def test_s3_without_keys_is_refused_before_any_request(monkeypatch):
     monkeypatch.delenv("AWS_ACCESS_KEY_ID", raising=False)
     with pytest.raises(StartError, match="SEQPLAN_S3_ACCESS_KEY"):
         open_storage(ServiceSettings(store="s3://lab", s3_endpoint="http://127.0.0.1"))
+
+
+@pytest.mark.parametrize("own_keys", [True, False])
+def test_a_missing_bucket_is_named_and_no_stray_token_is_sent(monkeypatch, own_keys):
+    tokens = set()
+
+    class NoBuckets(BaseHTTPRequestHandler):
+        def do_GET(self):
+            tokens.add(self.headers["x-amz-security-token"])
+            self.send_response(404)
+            self.end_headers()
+            self.wfile.write(b"<Error><Code>NoSuchBucket</Code></Error>")
+
+    for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN"):
+        monkeypatch.setenv(f"AWS_{name}", "stray")
+    keys = {"s3_access_key": "a", "s3_secret_key": "b"} if own_keys else {}
+    with HTTPServer(("127.0.0.1", 0), NoBuckets) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        endpoint = f"http://127.0.0.1:{server.server_port}"
+        bucket = open_storage(ServiceSettings(store="s3://lab", s3_endpoint=endpoint, **keys))
+        with pytest.raises(UnavailableError, match="bucket does not exist"), bucket.group("job"):
+            pass
+        server.shutdown()
+    assert tokens == {None if own_keys else "stray"}
