@@ -5,7 +5,7 @@ The client and the commands import this, so it loads nothing heavy.
 
 import json
 import os
-import socket
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -27,6 +27,14 @@ class Address:
 
     url: str
     token: str = field(repr=False)
+
+
+def require_unix() -> None:
+    if sys.platform == "win32":
+        raise ServerStartError(
+            "seqplan cannot compute on Windows itself. Install it under WSL2 "
+            "(https://learn.microsoft.com/windows/wsl/install), or use your lab's seqplan server."
+        )
 
 
 def find() -> Address | None:
@@ -65,8 +73,7 @@ def write_private(path: Path, text: str) -> None:
 
 
 def _records() -> Path:
-    # A cluster's nodes share one home folder, but not their loopback addresses.
-    return user_state_path("seqplan") / "servers" / socket.gethostname()
+    return user_state_path("seqplan") / "servers"
 
 
 def _running() -> Iterator[Address]:
@@ -81,7 +88,7 @@ def _running() -> Iterator[Address]:
 
 
 def _listens(pid: int, port: int | None) -> bool:
-    """A killed server leaves its record behind, and anyone may have taken its port since."""
+    """A record may be that of a killed server, or of one on another machine with the same home."""
     import psutil
 
     try:

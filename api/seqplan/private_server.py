@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from seqplan.local_server import Address, ServerStartError
+from seqplan.local_server import Address, ServerStartError, require_unix
 
 _SECONDS_TO_STOP = 30
 # These say where a lab's service keeps and runs things; a private server has places of its own.
@@ -23,6 +23,7 @@ class PrivateServer:
     """
 
     def __init__(self, data_dir: Path | str, **settings: object) -> None:
+        require_unix()
         self.data_dir = Path(data_dir).resolve()
         self.log = self.data_dir / "server.log"
         token = secrets.token_urlsafe(32)

@@ -37,6 +37,7 @@ class Service:
         """A caller that has `started_up` already passes its link."""
         self.settings = settings
         self.database = Database(settings.catalogue_file)
+        self.reserve = Reserve(self.database, settings.data_dir / "catalogue.reserve")
         self.helpers = Helpers()
         self.watchers = Watchers()
         self._link = link
@@ -85,13 +86,12 @@ class Service:
         with database.read() as connection:
             in_use = any(jobs.count_by_state(connection).values()) or datasets.exist(connection)
         storage.prepare(in_use)
-        reserve = Reserve(database, settings.data_dir / "catalogue.reserve")
-        reserve.fill()
-        started.callback(reserve.release)
+        self.reserve.fill()
+        started.callback(self.reserve.release)
         started.callback(self.helpers.close)
         pool = Pool(link, settings.bundle_seconds)
         self._dispatcher = dispatcher = Dispatcher(database, storage, pool, self.watchers.announce)
-        deletions = Deletions(reserve, dispatcher.discard)
+        deletions = Deletions(self.reserve, dispatcher.discard)
         self.datasets = Datasets(settings, database, storage, self.helpers, deletions)
         self.jobs = Jobs(settings, database, storage, dispatcher, self.datasets, deletions)
         self.results = Results(settings, database, storage, dispatcher)

@@ -25,7 +25,7 @@ class ServiceSettings(BaseSettings):
     token: SecretStr | None = None
     """The administrator's token. Without it, the first start makes one."""
     data_dir: Path = Field(default_factory=lambda: user_data_path("seqplan"))
-    """The folder of the catalogue and, without `store`, of all results. It must be a local disk."""
+    """The folder of the catalogue and, without `store`, of all results."""
 
     workers: int | None = Field(None, ge=0, le=1024)
     """The local cluster's workers; by default, one for each core, if memory allows."""

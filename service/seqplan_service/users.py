@@ -5,10 +5,13 @@ import logging
 import secrets
 import time
 from datetime import datetime
+from sqlite3 import Connection
 
 from seqplan_service.catalogue.database import Database
+from seqplan_service.catalogue.reserve import Reserve
 from seqplan_service.errors import NotFoundError
 from seqplan_service.views import User, View
+from seqplan_workers.errors import Problem, SpecError
 
 ADMINISTRATOR = User(name="admin", admin=True)
 
@@ -45,8 +48,8 @@ class Users:
     The administrator's own token is not in the catalogue: it lasts as long as the server has it.
     """
 
-    def __init__(self, database: Database, administrator_token: str) -> None:
-        self._database = database
+    def __init__(self, database: Database, reserve: Reserve, administrator_token: str) -> None:
+        self._database, self._reserve = database, reserve
         with database.read() as connection:
             self._by_hash = {
                 row["hash"]: User(name=row["user"], admin=row["admin"])
@@ -55,9 +58,12 @@ class Users:
         self._by_hash[_hash(administrator_token)] = ADMINISTRATOR
 
     def holder(self, token: str) -> User | None:
-        return self._by_hash.get(_hash(token))
+        user = self._by_hash.get(_hash(token))
+        return None if user and _poses_as_administrator(user) else user
 
     def create_token(self, user: User) -> NewToken:
+        if _poses_as_administrator(user):
+            raise SpecError(Problem("user", "is the administrator's own name; choose another"))
         token = make_token()
         row = {
             "id": secrets.token_hex(6),
@@ -80,10 +86,20 @@ class Users:
         return [Token.model_validate(dict(row)) for row in rows]
 
     def revoke(self, token_id: str) -> None:
-        with self._database.write() as connection:
-            statement = "DELETE FROM tokens WHERE id = ? RETURNING hash"
-            deleted = connection.execute(statement, (token_id,)).fetchall()
-        if not deleted:
+        with self._database.read() as connection:
+            row = connection.execute("SELECT hash FROM tokens WHERE id = ?", (token_id,)).fetchone()
+        if row is None:
             raise NotFoundError("No token has this id. `seqplan token list` shows the ids.")
-        del self._by_hash[deleted[0]["hash"]]
+        self._by_hash.pop(row["hash"], None)  # first: it stops working whatever the disk does
+
+        def deletion(connection: Connection) -> None:
+            connection.execute("DELETE FROM tokens WHERE id = ?", (token_id,))
+
+        self._reserve.commit(deletion)
+        self._reserve.fill()
         logger.info("token revoked", extra={"token_id": token_id})
+
+
+def _poses_as_administrator(user: User) -> bool:
+    """Work belongs to a name, so a plain token for this one would reach the administrator's."""
+    return user.name == ADMINISTRATOR.name and not user.admin

@@ -69,7 +69,7 @@ class Job(View):
     metrics: list[str]
     datasets: list[str]
     disk_bytes: int
-    """What the job takes in the store; until it finishes, the most that it may take."""
+    """What the job takes on disk; until it finishes, the most that it may take."""
     science_version: int
     revision: int
     """Rises whenever the results, the state or the advice change."""

@@ -62,7 +62,7 @@ class KernelCache(NullCache):
 def _folders() -> Iterator[Path]:
     """Yield the user's cache folder, and then a temporary one for when that takes no files."""
     yield Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("seqplan") / "kernels")
-    with suppress(OSError):
+    with suppress(OSError, AttributeError):  # Windows has no `getuid`
         spare = Path(tempfile.gettempdir(), f"seqplan-kernels-{os.getuid()}")
         spare.mkdir(mode=0o700, exist_ok=True)
         facts = spare.lstat()

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import resource
 import signal
 import socket
 import sys
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from seqplan.http.logs import configure_logging
 from seqplan.http.settings import ServerSettings
-from seqplan.local_server import Address, ServerStartError, announced, write_private
+from seqplan.local_server import Address, ServerStartError, announced, require_unix, write_private
 from seqplan_service.errors import StartError, UnavailableError
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.subprocesses import loading
@@ -43,6 +42,7 @@ def run(
     settings: ServerSettings, publish: Callable[[Address], AbstractContextManager[object]]
 ) -> None:
     """Serve until SIGINT or SIGTERM, inside `publish(address)`."""
+    require_unix()
     configure_logging()
     _prepare_process()
     with suppress(KeyboardInterrupt), ExitStack() as running:
@@ -70,10 +70,14 @@ def _start(settings: ServerSettings, url: str, running: ExitStack) -> tuple["Api
 
     service = running.enter_context(Service(settings, link))
     address = Address(url, _administrator_token(settings))
-    return ApiServer(service, Users(service.database, address.token), settings.max_upload), address
+    return ApiServer(
+        service, Users(service.database, service.reserve, address.token), settings.max_upload
+    ), address
 
 
 def _prepare_process() -> None:
+    import resource  # Windows has none, and must get as far as being told so
+
     # uvicorn raises the signal again once it has stopped; this makes that an orderly exit too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.pop("SEQPLAN_TOKEN", None)  # no worker needs it

@@ -86,8 +86,14 @@ def finish(connection: Connection, job_id: str, state: State, message: str) -> N
         log(connection, job_id, state, message)
 
 
-def settle(connection: Connection, job_id: str, disk_bytes: int) -> None:
+def document_bytes(connection: Connection, job_id: str, leaving_out: str = "") -> int:
+    query = "SELECT total(length(CAST(body AS BLOB))) FROM documents WHERE job = ? AND name != ?"
+    return round(connection.execute(query, (job_id, leaving_out)).fetchone()[0])
+
+
+def settle(connection: Connection, job_id: str, stored_bytes: int) -> None:
     """Record that the store holds all of a finished job's results."""
+    disk_bytes = stored_bytes + document_bytes(connection, job_id)
     query = f"UPDATE jobs SET settled = 1, disk_bytes = ? WHERE id = ? AND NOT {_UNFINISHED}"
     if connection.execute(query, (disk_bytes, job_id)).rowcount:
         connection.execute("DELETE FROM pieces WHERE job = ?", (job_id,))

@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import logging
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +31,13 @@ async def _run(folder: Path, workers: int, memory: int) -> None:
         "host": "127.0.0.1",
         "protocol": "tls://",
         "dashboard_address": "127.0.0.1:0",
+        "local_directory": str(folder),
         "security": Keys.inside(folder).security(),
     }
     scheduler = await Scheduler(port=0, dashboard=False, **common)
     with subprocesses.answers() as pipe:
         pipe.write(f"{scheduler.address}\n".encode())
-    options = {"nthreads": 1, "memory_limit": memory, "local_directory": str(folder), **common}
+    options = {"nthreads": 1, "memory_limit": memory, **common}
     nannies = [
         Nanny(scheduler.address, worker_class=_ReadyWorker, **options) for _ in range(workers)
     ]
@@ -46,7 +48,9 @@ async def _run(folder: Path, workers: int, memory: int) -> None:
 
 def main(folder: str, workers: str, memory: str) -> None:
     subprocesses.exit_with_parent()
-    dask.config.set(DASK_CONFIG)
+    # Dask's scratch folders stay empty. It would lock them, which some network disks cannot do.
+    shutil.rmtree(Path(folder, "dask-scratch-space"), ignore_errors=True)
+    dask.config.set(DASK_CONFIG | {"distributed.worker.use-file-locking": False})
     dask.config.update(dask.config.config, dask.config.collect_env())  # DASK_* variables win
     try:
         asyncio.new_event_loop().run_until_complete(_run(Path(folder), int(workers), int(memory)))

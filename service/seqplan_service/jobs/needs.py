@@ -8,12 +8,22 @@ from seqplan_workers.engine.sizing import memory_needed
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.spec.study import Study
 
+_SMALL_FILES_BYTES = 100_000  # the arrays' metadata and coordinates
 
-def usage_of(study: Study) -> Usage:
+
+def usage_of(study: Study, document_bytes: int = 0) -> Usage:
+    """`document_bytes` is the size of what the catalogue keeps with the job besides its study."""
     results = study.active.size * study.replicates * bytes_per_result(study)
     matrices = int(kept_replicates(study) @ matrix_bytes(study))
-    disk = results + prediction_bytes(study) + matrices
+    records = _study_bytes(study) + document_bytes + _SMALL_FILES_BYTES
+    disk = results + prediction_bytes(study) + matrices + records
     return Usage(1, int(study.active.sum()) * study.replicates, disk)
+
+
+def _study_bytes(study: Study) -> int:
+    """A study, with its sample sheets, is kept in the catalogue, and spread out in the store."""
+    spread = study.model_dump_json(indent=2, ensure_ascii=True)
+    return len(study.model_dump_json().encode()) + len(spread) + 4 * spread.count("\n")
 
 
 def check_memory(study: Study, worker_memory: int | None) -> None:

@@ -1,4 +1,4 @@
-"""Delete a job on a disk that is truly full. Run it in a mount namespace of its own."""
+"""Delete a job and a token on a disk that is truly full. Run it in a mount namespace of its own."""
 
 import subprocess
 import sys
@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from seqplan_service.errors import UnavailableError
+from seqplan_service.users import Users
 from support.running import ANA, service_in, spec
 
 
@@ -20,6 +21,8 @@ def fill_up(folder):
 def main(folder):
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", folder], check=True)
     with service_in(folder, workers=0) as service:
+        users = Users(service.database, service.reserve, "secret")
+        token = users.create_token(ANA)
         for job in [service.jobs.submit(ANA, spec()) for _ in range(2)]:
             service.database.erase_log()
             fill_up(folder)
@@ -27,6 +30,11 @@ def main(folder):
                 service.jobs.submit(ANA, spec())
             service.jobs.delete(ANA, job.id)
         assert service.jobs.page(ANA).total == 0
+
+        service.database.erase_log()
+        fill_up(folder)
+        users.revoke(token.id)
+        assert (users.holder(token.token), users.tokens()) == (None, [])
 
 
 if __name__ == "__main__":
