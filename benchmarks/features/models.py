@@ -35,7 +35,7 @@ def _settings(size: Size) -> dict[str, dict[str, Any]]:
 
 def _dataset(size: Size) -> Dataset:
     held = cohort(size)
-    return as_dataset(held.matrix.astype(np.int32), held.labels)
+    return as_dataset(held.values().astype(np.int32), held.labels)
 
 
 def _numpy_resample(dataset: Dataset, reads: float) -> list[Floats]:

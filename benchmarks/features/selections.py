@@ -36,7 +36,7 @@ def contests(sizes: Sequence[Size], lab: Lab) -> Iterator[Contest]:
         for name, selection in SELECTIONS.items():
             ours = partial(selection().choose, held, size.features, markers)
             peers = {
-                peer: partial(_best, score, held.matrix, held.labels, size.features)
+                peer: partial(_best, score, held.values(), held.labels, size.features)
                 for peer, score in _SCORES.get(name, {}).items()
             }
             yield Contest(name, size, f"{size.features} of {size.shape}", size.cells, ours, peers)

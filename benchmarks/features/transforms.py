@@ -22,7 +22,7 @@ def _r_seconds(sizes: Sequence[Size], folder: Path) -> dict[tuple[str, str], dic
         return {}
     command: list[Path | str] = ["Rscript", Path(__file__).with_suffix(".R")]
     for size in sizes:
-        cohort(size).matrix.astype(np.int32).tofile(folder / size.name)
+        cohort(size).values().astype(np.int32).tofile(folder / size.name)
         command += [folder / size.name, str(size.genes)]
     lines = subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     return {
@@ -42,7 +42,7 @@ def _fitted(name: str, counts: Floats) -> Floats:
 def contests(sizes: Sequence[Size], lab: Lab) -> Iterator[Contest]:
     in_r = _r_seconds(sizes, lab.folder)
     for size in sizes:
-        counts = cohort(size).matrix
+        counts = cohort(size).values()
         for name in TRANSFORMS:
             in_numpy = {"NumPy": partial(_numpy_log_cpm, counts)} if name == "log-cpm" else {}
             peers = in_r.get((size.name, name), {}) | in_numpy

@@ -1,6 +1,7 @@
 """Labelled samples whose values are drawn on request."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.compiled import kernel
 from seqplan_workers.evaluation import ClassSizes
-from seqplan_workers.numerics.moments import ClassMoments
+from seqplan_workers.numerics.moments import ClassMoments, RunningSums
 
 ALL_ROWS = slice(None)
 
@@ -16,6 +17,34 @@ ALL_ROWS = slice(None)
 def sample_numbers(sizes: ClassSizes) -> Indices:
     """Class 0 has the even numbers and class 1 the odd, so a larger study extends a smaller."""
     return np.sort(np.concatenate([np.arange(sizes[0]) * 2, np.arange(sizes[1]) * 2 + 1]))
+
+
+class Pool:
+    """A matrix that several sets of samples are rows of, with the work that they share."""
+
+    def __init__(self, matrix: Array) -> None:
+        self.matrix = matrix
+        self.transformed: dict[Hashable, Pool | None] = {}  # kept here by the engine
+        self._summed, self._totals = np.empty(0, np.int64), np.zeros(matrix.shape[1])
+
+    @cached_property
+    def by_sample(self) -> Floats:
+        """The matrix as kernels take it, with each sample's values side by side."""
+        return np.ascontiguousarray(self.matrix, dtype=np.float64)
+
+    @cached_property
+    def sums(self) -> RunningSums:
+        return RunningSums(self.by_sample)
+
+    def mean(self, rows: Indices) -> Floats:
+        """Each gene's mean. Rows that extend the last ones asked for add only what is new."""
+        done = len(self._summed)
+        if not np.array_equal(rows[:done], self._summed):
+            self._totals[:], done = 0, 0
+        for row in rows[done:]:
+            self._totals += self.matrix[row]
+        self._summed = rows
+        return self._totals / len(rows)
 
 
 class Samples(ABC):
@@ -36,41 +65,73 @@ class Samples(ABC):
         """
         return None
 
-    @cached_property
-    def mean_reads(self) -> Floats:
-        """Each gene's mean count, before any transform."""
-        return self.values().mean(axis=0)
+    def pooled(self) -> tuple[Pool, Indices] | None:
+        """Return the pool that holds these samples, if there is one, and their rows in it."""
+        return None
 
     @cached_property
-    def moments(self) -> ClassMoments:
-        return ClassMoments.of(self.values(), self.labels)
+    def held(self) -> "HeldSamples":
+        """These samples in memory."""
+        pool, members = self.pooled() or (Pool(self.values()), None)
+        return HeldSamples(pool, self.labels, self.groups, members)
 
 
 class HeldSamples(Samples):
-    """Samples whose matrix is in memory."""
+    """Samples that are in memory: all rows of a matrix, or the `members` of a pool."""
 
-    def __init__(self, matrix: Array, labels: Labels, groups: Indices | None = None) -> None:
-        self.matrix = matrix
+    def __init__(
+        self,
+        source: Array | Pool,
+        labels: Labels,
+        groups: Indices | None = None,
+        members: Indices | None = None,
+    ) -> None:
+        self.pool = source if isinstance(source, Pool) else Pool(source)
         self.labels = labels
         self.groups = groups
-        self.genes = matrix.shape[1]
+        self.genes = self.pool.matrix.shape[1]
+        self.members = np.arange(len(self.pool.matrix)) if members is None else members
 
     def values(self, genes: Indices | None = None, rows: slice = ALL_ROWS) -> Floats:
         if genes is None:
-            return np.asarray(self.matrix[rows], dtype=np.float64)
-        return cells(self.matrix, np.arange(len(self.matrix))[rows], genes)
+            return np.asarray(rows_of(self.pool.matrix, self.members[rows]), dtype=np.float64)
+        return cells(self.pool.matrix, self.members[rows], genes)
+
+    def pooled(self) -> tuple[Pool, Indices]:
+        return self.pool, self.members
+
+    @property
+    def held(self) -> "HeldSamples":
+        return self
+
+    @cached_property
+    def mean_reads(self) -> Floats:
+        """Each gene's mean count, before any transform."""
+        return self.pool.mean(self.members)
+
+    @cached_property
+    def moments(self) -> ClassMoments:
+        return self.pool.sums.moments(self.members, self.labels)
 
 
 class TransformedSamples(HeldSamples):
     """Other samples' values after a transform."""
 
-    def __init__(self, matrix: Floats, counted: Samples) -> None:
-        super().__init__(matrix, counted.labels, counted.groups)
+    def __init__(
+        self, source: Floats | Pool, counted: Samples, members: Indices | None = None
+    ) -> None:
+        super().__init__(source, counted.labels, counted.groups, members)
         self._counted = counted
 
     @cached_property
     def mean_reads(self) -> Floats:
-        return self._counted.mean_reads
+        return self._counted.held.mean_reads
+
+
+def rows_of(matrix: Array, rows: Indices) -> Array:
+    """Return some rows, without a copy if they follow one another."""
+    in_a_run = len(rows) > 0 and (np.diff(rows) == 1).all()
+    return matrix[rows[0] : rows[-1] + 1] if in_a_run else matrix[rows]
 
 
 def cells(matrix: Array, rows: Indices, genes: Indices) -> Floats:

@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import arrays
 from sklearn.metrics import roc_auc_score
 
 from seqplan_workers.classifiers import CLASSIFIERS
+from seqplan_workers.classifiers.linear_score import LinearScore
 from seqplan_workers.classifiers.odds import probabilities_from
 from seqplan_workers.errors import FitError
 from tests.workers.classifiers.cases import problem, scaled, training_of
@@ -91,7 +92,9 @@ def test_inputs_are_left_as_they_were(classifier):
 
 
 @pytest.mark.parametrize(
-    "classifier", [v for v in VARIANTS if not CLASSIFIERS[v[0]].needs_calibration], indirect=True
+    "classifier",
+    [v for v in VARIANTS if not issubclass(CLASSIFIERS[v[0]], LinearScore)],
+    indirect=True,
 )
 def test_balancing_finds_more_of_a_rare_class(classifier):
     gains = []

@@ -47,9 +47,6 @@ class Classifier(Part):
 
     needs_scaling: ClassVar[bool] = False
     needs_whole_counts: ClassVar[bool] = False
-    takes_either_order: ClassVar[bool] = False  # which saves transposing many genes
-    # It fits a `Hyperplane` of mere scores, and held-out samples must turn them into log odds.
-    needs_calibration: ClassVar[bool] = False
 
     def fewest_samples(self) -> int:
         """The least number of training samples, over both classes, that a fit needs."""

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Labels
-from seqplan_workers.classifiers.base import Training
 from seqplan_workers.classifiers.log_loss import loss_at
 from seqplan_workers.classifiers.odds import Hyperplane, prior_log_odds, sample_weights
 from seqplan_workers.compiled import inlined, kernel
@@ -19,19 +18,18 @@ def has_equal_classes(labels: Labels) -> bool:
     return bool(2 * np.count_nonzero(labels) == len(labels))
 
 
-def calibrated(rule: Hyperplane, held_out: Floats, training: Training) -> Hyperplane:
+def calibrated(rule: Hyperplane, held_out: Floats, labels: Labels, balanced: bool) -> Hyperplane:
     """Rescale a rule by the scores that the training samples got when they were held out.
 
     A rule fits the smaller class's noise more closely, so new samples of that class fall short of
     its boundary. The boundary is therefore moved midway between the classes' held-out means.
     Equal classes have no such bias, and keep it where it is.
     """
-    labels = training.labels
     middle = (held_out[labels].mean() + held_out[~labels].mean()) / 2
     shift = 0.0 if has_equal_classes(labels) else float(middle)
     weights = sample_weights(labels, balanced=True)
     slope = max(fit_sigmoid(held_out - shift, labels, weights, False)[0], _LEAST_SLOPE)
-    intercept = slope * (rule.intercept - shift) + prior_log_odds(training)
+    intercept = slope * (rule.intercept - shift) + prior_log_odds(labels, balanced)
     return Hyperplane(slope * rule.slopes, intercept, rule.fallbacks)
 
 

@@ -59,7 +59,7 @@ class _Scatter:
     """The class means, and the spread around them, of the genes that vary."""
 
     def __init__(self, training: Training) -> None:
-        self.prior = prior_log_odds(training)
+        self.prior = prior_log_odds(training.labels, training.balanced)
         residuals, self.middle, self.difference, self.varies = _centre(
             by_gene(training.values), training.labels
         )

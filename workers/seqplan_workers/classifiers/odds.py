@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Labels
-from seqplan_workers.classifiers.base import Predictor, Training
+from seqplan_workers.classifiers.base import Predictor
 from seqplan_workers.errors import FitError
 
 _CERTAIN = 23.0  # log odds at which a probability is within 1e-10 of 0 or 1
@@ -33,9 +33,9 @@ def sample_weights(labels: Labels, balanced: bool) -> Floats:
     return np.where(labels, positive, negative)
 
 
-def prior_log_odds(training: Training) -> float:
-    negatives, positives = class_counts(training.labels)
-    return 0.0 if training.balanced else float(np.log(positives / negatives))
+def prior_log_odds(labels: Labels, balanced: bool) -> float:
+    negatives, positives = class_counts(labels)
+    return 0.0 if balanced else float(np.log(positives / negatives))
 
 
 def probabilities_from(log_odds: Floats) -> Floats:

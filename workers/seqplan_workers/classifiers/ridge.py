@@ -6,18 +6,21 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from seqplan_workers.arrays import Floats, Labels
-from seqplan_workers.classifiers.base import Classifier, Training
-from seqplan_workers.classifiers.linear_algebra import solve_positive
+from seqplan_workers.arrays import Floats, Indices, Labels
+from seqplan_workers.classifiers.base import Training
+from seqplan_workers.classifiers.linear_algebra import solve_positive, sum_of_products
+from seqplan_workers.classifiers.linear_score import LinearScore, as_held
 from seqplan_workers.classifiers.odds import Hyperplane, sample_weights
 from seqplan_workers.compiled import kernel
-from seqplan_workers.numerics.moments import ClassMoments, typical_variance
+from seqplan_workers.numerics.moments import typical_variance
+from seqplan_workers.samples import HeldSamples
 
 _USUAL_PENALTY = 0.6
 _PENALTIES = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03)
+_GENES_AT_ONCE = 1024  # so that their scaled values stay in the cache
 
 
-class Ridge(Classifier):
+class Ridge(LinearScore):
     """A weighted sum of many genes, in which those that differ more between the classes have more
     say. It needs the fewest samples on most real cohorts, and works on any number of genes.
 
@@ -31,15 +34,13 @@ class Ridge(Classifier):
         "Hoerl AE, Kennard RW (1970). Ridge regression: biased estimation for nonorthogonal "
         "problems. Technometrics 12:55-67."
     )
-    takes_either_order = True
-    needs_calibration = True
 
     penalty: float | None = Field(None, ge=1e-3, le=1e6)
     """The strength of the penalty, as a multiple of the scaled genes' total variance. Left out, it
     is 0.6, or chosen by `tuning: cv`."""
 
-    def fit(self, training: Training) -> Hyperplane:
-        return _LeastSquares(training).fit(self.penalty or _USUAL_PENALTY)
+    def fit_in_place(self, samples: HeldSamples, genes: Indices) -> Hyperplane:
+        return _LeastSquares(samples, genes).fit(self.penalty or _USUAL_PENALTY)
 
     def grid(self, training: Training) -> Sequence[Self]:
         if self.penalty is not None:
@@ -50,7 +51,7 @@ class Ridge(Classifier):
         self, grid: Sequence[Self], fold: Training, held_out: Floats, truth: Labels
     ) -> Floats:
         """The squared error: the boundary is placed only later, by calibration."""
-        problem = _LeastSquares(fold)
+        problem = _LeastSquares(*as_held(fold))
         fits = (problem.fit(each.penalty or _USUAL_PENALTY) for each in grid)
         return (np.array([fit.log_odds(held_out) for fit in fits]) - (2.0 * truth - 1)) ** 2
 
@@ -59,35 +60,63 @@ class _LeastSquares:
     """All that does not depend on the penalty. The classes weigh the same, so there is no
     intercept once genes are measured from the midpoint of their class means."""
 
-    def __init__(self, training: Training) -> None:
-        roots = np.sqrt(sample_weights(training.labels, balanced=True))
-        values = np.ascontiguousarray(training.values)
-        moments = ClassMoments.of(values, training.labels)
+    def __init__(self, samples: HeldSamples, genes: Indices) -> None:
+        self._roots = np.sqrt(sample_weights(samples.labels, balanced=True))
+        self._targets = np.where(samples.labels, self._roots, -self._roots)
+        self._matrix = samples.pool.by_sample
+        self._rows, self._genes = samples.members, genes
+        moments = samples.moments.take(genes)
         typical = typical_variance(moments.variance)
         self._middle = moments.middle
         self._scales = np.sqrt((1 + moments.squared_t(typical)) / (moments.variance + typical))
-        self._design = _design(values, self._middle, self._scales, roots)
-        self._targets = np.where(training.labels, roots, -roots)
-        self._wide = values.shape[1] > len(values)
-        side = self._design if self._wide else self._design.T
-        self._products = side @ side.T  # of the samples or of the genes, whichever are fewer
+        self._wide = len(genes) > len(self._rows)
+        if self._wide:  # the dual problem, of the size of the samples
+            starts = range(0, len(genes), _GENES_AT_ONCE)
+            blocks = (slice(start, start + _GENES_AT_ONCE) for start in starts)
+            self._products = sum_of_products(map(self._design, blocks), len(self._rows))
+            self._right = self._targets
+        else:
+            design = self._design(slice(None))
+            self._products, self._right = design.T @ design, self._targets @ design
 
     def fit(self, penalty: float) -> Hyperplane:
         system = self._products.copy()
-        system.flat[:: len(system) + 1] += penalty * np.trace(system) / len(self._targets)
-        right = self._targets if self._wide else self._targets @ self._design
-        solution = solve_positive(system, right)
+        system.flat[:: len(system) + 1] += penalty * np.trace(system) / len(self._rows)
+        solution = solve_positive(system, self._right)
         if solution is None:  # no gene varies
-            return Hyperplane(np.zeros(len(self._scales)), 0.0)
-        slopes = self._scales * (solution @ self._design if self._wide else solution)
+            return Hyperplane(np.zeros(len(self._genes)), 0.0)
+        if self._wide:
+            weights = solution * self._roots
+            sums = _weighted_sums(self._matrix, self._rows, self._genes, self._middle, weights)
+            solution = self._scales * sums
+        slopes = self._scales * solution
         return Hyperplane(slopes, -float(slopes @ self._middle))
+
+    def _design(self, block: slice) -> Floats:
+        genes, middle, scales = self._genes[block], self._middle[block], self._scales[block]
+        return _scaled(self._matrix, self._rows, genes, middle, scales, self._roots)
 
 
 @kernel
-def _design(values: Floats, middle: Floats, scales: Floats, roots: Floats) -> Floats:
-    design = np.empty(values.shape)
-    for sample in range(len(values)):
-        row, scaled, root = values[sample], design[sample], roots[sample]
-        for gene in range(len(row)):
-            scaled[gene] = (row[gene] - middle[gene]) * scales[gene] * root
+def _scaled(
+    matrix: Floats, rows: Indices, genes: Indices, middle: Floats, scales: Floats, roots: Floats
+) -> Floats:
+    design = np.empty((len(rows), len(genes)))
+    for sample in range(len(rows)):
+        values, scaled, root = matrix[rows[sample]], design[sample], roots[sample]
+        for place in range(len(genes)):
+            scaled[place] = (values[np.uint64(genes[place])] - middle[place]) * scales[place] * root
     return design
+
+
+@kernel
+def _weighted_sums(
+    matrix: Floats, rows: Indices, genes: Indices, middle: Floats, weights: Floats
+) -> Floats:
+    """Σ weight × (value - middle) over the samples, for each gene."""
+    sums = np.zeros(len(genes))
+    for sample in range(len(rows)):
+        values, weight = matrix[rows[sample]], weights[sample]
+        for place in range(len(genes)):
+            sums[place] += (values[np.uint64(genes[place])] - middle[place]) * weight
+    return sums

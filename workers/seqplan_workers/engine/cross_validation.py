@@ -6,15 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices, Labels
-from seqplan_workers.classifiers.base import Classifier, Training
+from seqplan_workers.classifiers.base import Classifier
 from seqplan_workers.classifiers.folds import stratified_folds
-from seqplan_workers.classifiers.odds import OddsPredictor
+from seqplan_workers.classifiers.linear_score import LinearScore
 from seqplan_workers.engine.features import Features
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.errors import FitError
 from seqplan_workers.numerics.keys import derive_key
-from seqplan_workers.numerics.moments import ClassMoments
-from seqplan_workers.samples import ALL_ROWS, Samples, cells
+from seqplan_workers.samples import HeldSamples, Samples
 
 _CALIBRATION_FOLDS = 5
 
@@ -30,10 +29,8 @@ class CrossValidation:
     def __init__(
         self, samples: Samples, screened: Samples, markers: Indices | None, key: int
     ) -> None:
-        self._samples = samples
-        self._screened = screened
-        self._matrix = samples.values()
-        self._screened_matrix = self._matrix if screened is samples else screened.values()
+        self._samples = samples.held
+        self._screened = screened.held
         self._markers = markers
         self._key = key
         self._folds: dict[int, list[tuple[Labels, Samples]]] = {}
@@ -45,40 +42,38 @@ class CrossValidation:
             raise FitError("a class has too few groups to tune by cross-validation")
         labels = self._samples.labels
         losses = np.empty((len(grid), len(labels)))
-        for held_out, training, new in self._splits(pipeline, pipeline.folds):
+        balanced = pipeline.class_weight == "balanced"
+        for fold, (held_out, features, new) in enumerate(self._splits(pipeline, pipeline.folds)):
+            training = features.training(balanced, derive_key(self._key, "fold", fold))
             losses[:, held_out] = pipeline.classifier.losses(grid, training, new, labels[held_out])
         weights = np.ones(len(labels), dtype=np.int64)
-        if pipeline.class_weight == "balanced":
+        if balanced:
             # Whole numbers, so that ties are exact: each sample weighs the other class's size.
             weights = np.where(labels, np.count_nonzero(~labels), np.count_nonzero(labels))
         return grid[int(np.argmin(losses @ weights))]
 
-    def scores(self, pipeline: PipelineSettings, classifier: Classifier) -> Floats | None:
+    def scores(self, pipeline: PipelineSettings, classifier: LinearScore) -> Floats | None:
         """Score each sample by a fit that never saw it, unless a class has only one donor."""
         if not self._divided(_CALIBRATION_FOLDS):
             return None
         scores = np.empty(len(self._samples.labels))
-        for held_out, training, new in self._splits(pipeline, _CALIBRATION_FOLDS):
-            predictor = classifier.fit(training)
-            assert isinstance(predictor, OddsPredictor)
-            scores[held_out] = predictor.log_odds(new)
+        for held_out, features, new in self._splits(pipeline, _CALIBRATION_FOLDS):
+            scores[held_out] = features.fit_score(classifier).log_odds(new)
         return scores
 
     def _splits(
         self, pipeline: PipelineSettings, folds: int
-    ) -> Iterator[tuple[Labels, Training, Floats]]:
+    ) -> Iterator[tuple[Labels, Features, Floats]]:
         """Yield who is held out, what the classifier learns from, and the held-out values."""
-        balanced = pipeline.class_weight == "balanced"
-        for fold, (held_out, seen) in enumerate(self._divided(folds)):
+        for held_out, seen in self._divided(folds):
             choice = (pipeline.selection, pipeline.features, seen)
             if choice not in self._chosen:
                 genes = pipeline.selection.choose(seen, pipeline.features, self._markers)
                 self._chosen[choice] = genes
-            kept = _Subset(self._samples, self._matrix, ~held_out)
+            kept = seen if self._screened is self._samples else _Subset(self._samples, ~held_out)
             features = Features(kept, self._chosen[choice], pipeline.classifier)
-            training = features.training(balanced, derive_key(self._key, "fold", fold))
-            new = _Subset(self._samples, self._matrix, held_out)
-            yield held_out, training, features.arranged(new.values(features.columns))
+            new = _Subset(self._samples, held_out)
+            yield held_out, features, features.arranged(new.values(features.columns))
 
     def _divided(self, folds: int) -> list[tuple[Labels, Samples]]:
         """For each fold, who is held out and the rest as the selection sees them."""
@@ -86,30 +81,19 @@ class CrossValidation:
             labels, groups = self._samples.labels, self._samples.groups
             fold_of = stratified_folds(labels, folds, derive_key(self._key, "folds"), groups)
             self._folds[folds] = [
-                (fold_of == fold, _Subset(self._screened, self._screened_matrix, fold_of != fold))
+                (fold_of == fold, _Subset(self._screened, fold_of != fold))
                 for fold in range(fold_of.max() + 1)
                 if fold_of.any()
             ]
         return self._folds[folds]
 
 
-class _Subset(Samples):
-    def __init__(self, samples: Samples, matrix: Floats, members: Labels) -> None:
-        self._whole = samples
-        self._matrix = matrix
-        self._members = np.flatnonzero(members)
-        self.labels = samples.labels[members]
-        self.genes = samples.genes
-        self.groups = None if samples.groups is None else samples.groups[members]
-
-    def values(self, genes: Indices | None = None, rows: slice = ALL_ROWS) -> Floats:
-        members = self._members[rows]
-        return self._matrix[members] if genes is None else cells(self._matrix, members, genes)
+class _Subset(HeldSamples):
+    def __init__(self, whole: HeldSamples, kept: Labels) -> None:
+        groups = None if whole.groups is None else whole.groups[kept]
+        super().__init__(whole.pool, whole.labels[kept], groups, whole.members[kept])
+        self._whole = whole
 
     @cached_property
     def mean_reads(self) -> Floats:
         return self._whole.mean_reads
-
-    @cached_property
-    def moments(self) -> ClassMoments:
-        return ClassMoments.of(self._matrix, self.labels, self._members)

@@ -1,11 +1,21 @@
 """The chosen genes, in the form that a classifier takes them."""
 
+from functools import cached_property
+
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.classifiers.base import Classifier, Training
+from seqplan_workers.classifiers.linear_score import LinearScore
+from seqplan_workers.classifiers.odds import Hyperplane
 from seqplan_workers.engine.scaling import Scaling
-from seqplan_workers.samples import Samples
+from seqplan_workers.samples import HeldSamples, Samples
+
+
+def form_of(classifier: Classifier) -> tuple[bool, bool, bool]:
+    """Whether a classifier takes genes scaled, as whole counts, and in either memory order."""
+    whole = classifier.needs_whole_counts
+    return classifier.needs_scaling, whole, whole or isinstance(classifier, LinearScore)
 
 
 class Features:
@@ -13,12 +23,13 @@ class Features:
 
     def __init__(self, samples: Samples, genes: Indices, classifier: Classifier) -> None:
         self.genes = genes
-        self.whole = classifier.needs_whole_counts
-        self._either_order = self.whole or classifier.takes_either_order
         self._samples = samples
-        values = samples.values(self.columns)
-        self._scaling = Scaling(values) if classifier.needs_scaling else None
-        self._values = self.arranged(values)
+        scaled, self.whole, self._either_order = form_of(classifier)
+        self._scaling: Scaling | None = None
+        if scaled:
+            values = samples.values(self.columns)
+            self._scaling = Scaling(values)
+            self._values = self.arranged(values)
 
     @property
     def columns(self) -> Indices | None:
@@ -34,3 +45,13 @@ class Features:
     def training(self, balanced: bool, key: int) -> Training:
         samples = self._samples
         return Training(self._values, samples.labels, balanced, key, self.genes, samples.groups)
+
+    def fit_score(self, classifier: LinearScore) -> Hyperplane:
+        if isinstance(self._samples, HeldSamples):
+            return classifier.fit_in_place(self._samples, self.genes)
+        drawn = HeldSamples(self._values, self._samples.labels)
+        return classifier.fit_in_place(drawn, np.arange(len(self.genes)))
+
+    @cached_property
+    def _values(self) -> Floats:
+        return self.arranged(self._samples.values(self.columns))

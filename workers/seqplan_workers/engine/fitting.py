@@ -7,15 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from seqplan_workers.arrays import Indices
-from seqplan_workers.classifiers.base import Classifier, Predictor, Training
+from seqplan_workers.classifiers.base import Classifier, Predictor
 from seqplan_workers.classifiers.calibration import calibrated, has_equal_classes
+from seqplan_workers.classifiers.linear_score import LinearScore
 from seqplan_workers.classifiers.odds import Hyperplane
 from seqplan_workers.engine.cross_validation import CrossValidation
-from seqplan_workers.engine.features import Features
+from seqplan_workers.engine.features import Features, form_of
 from seqplan_workers.engine.pipeline import PipelineSettings
+from seqplan_workers.engine.transforming import FittedTransform
 from seqplan_workers.errors import FitError
 from seqplan_workers.samples import Samples, TransformedSamples
-from seqplan_workers.transforms.base import FrozenTransform, Transform
+from seqplan_workers.transforms.base import Transform
 from seqplan_workers.transforms.tmm import Tmm
 
 UNCALIBRATED = "a class has one donor, so probabilities could not be calibrated"
@@ -25,7 +27,7 @@ UNCALIBRATED = "a class has one donor, so probabilities could not be calibrated"
 class Fit:
     """A fitted pipeline. Pipelines that come to the same thing share one."""
 
-    transform: FrozenTransform | None  # None leaves the values as they are
+    transform: FittedTransform | None  # None leaves the values as they are
     features: Features
     predictor: Predictor
     tuned: str = ""  # the settings that tuning chose
@@ -49,7 +51,7 @@ def numbered(pipelines: Sequence[PipelineSettings]) -> list[NumberedPipeline]:
 
     def rule(each: PipelineSettings) -> int:
         # Cross-validation chooses genes again in each fold, so its fit is its pipeline's alone.
-        cross_validates = each.tuning == "cv" or each.classifier.needs_calibration
+        cross_validates = each.tuning == "cv" or isinstance(each.classifier, LinearScore)
         return number(each) if cross_validates else number(each.classifier, each.class_weight)
 
     def selection(each: PipelineSettings) -> int:
@@ -101,10 +103,10 @@ class _TransformedTraining:
         key: int,
         calibrate: bool,
     ) -> None:
-        self._frozen = None
+        self._transform = None
         if transform.needs_whole_counts:
-            self._frozen = transform.fit(training.values())
-            training = TransformedSamples(self._frozen.training, training)
+            self._transform = FittedTransform(transform, training)
+            training = self._transform.training
         self._samples = training
         self._markers = markers
         self._key = key
@@ -127,38 +129,34 @@ class _TransformedTraining:
             chosen = settings.selection.choose(screened, settings.features, self._markers)
             self._genes[pipeline.selection] = chosen
         genes = self._genes[pipeline.selection]
-        form = (
-            genes.tobytes(),
-            classifier.needs_scaling,
-            classifier.needs_whole_counts,
-            classifier.takes_either_order,
-        )
+        form = (genes.tobytes(), form_of(classifier))
         if form not in self._features:
             self._features[form] = Features(self._samples, genes, classifier)
         return self._features[form]
 
     def _learn(self, settings: PipelineSettings, features: Features) -> Fit:
-        training = features.training(settings.class_weight == "balanced", self._key)
+        balanced = settings.class_weight == "balanced"
         classifier, tuned = settings.classifier, ""
         if settings.tuning == "cv":
-            grid = classifier.grid(training)
-            classifier = (
-                self._validation(settings).best(settings, grid) if len(grid) > 1 else grid[0]
-            )
+            grid = classifier.grid(features.training(balanced, self._key))
+            classifier = self._validation(settings).best(settings, grid) if grid[1:] else grid[0]
             tuned = _chosen_settings(classifier, [settings.classifier, *grid])
-        predictor = classifier.fit(training)
-        if classifier.needs_calibration and self._calibrate:
-            predictor = self._calibrated(predictor, settings, classifier, training)
-        return Fit(self._frozen, features, predictor, tuned)
+        if isinstance(classifier, LinearScore):
+            predictor: Predictor = self._log_odds(settings, classifier, features)
+        else:
+            predictor = classifier.fit(features.training(balanced, self._key))
+        return Fit(self._transform, features, predictor, tuned)
 
-    def _calibrated(
-        self, rule: Predictor, settings: PipelineSettings, tuned: Classifier, training: Training
+    def _log_odds(
+        self, settings: PipelineSettings, tuned: LinearScore, features: Features
     ) -> Hyperplane:
-        assert isinstance(rule, Hyperplane)
+        rule = features.fit_score(tuned)
+        if not self._calibrate:
+            return rule
         held_out = self._validation(settings).scores(settings, tuned)
         if held_out is None:
             return replace(rule, fallbacks=(UNCALIBRATED,))
-        return calibrated(rule, held_out, training)
+        return calibrated(rule, held_out, self._samples.labels, settings.class_weight == "balanced")
 
     def _validation(self, settings: PipelineSettings) -> CrossValidation:
         screened = self._screened(settings)

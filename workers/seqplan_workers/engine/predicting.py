@@ -7,16 +7,16 @@ import numpy as np
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.engine.features import Features
 from seqplan_workers.engine.fitting import Fit
+from seqplan_workers.engine.transforming import FittedTransform
 from seqplan_workers.errors import FitError
 from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.samples import Samples
-from seqplan_workers.transforms.base import FrozenTransform
 from seqplan_workers.transforms.counts import pick
 
 # Test samples are drawn this many values at a time, since whole ones can run to gigabytes.
 PIECE_VALUES = 1_000_000
 
-_Readers = dict[FrozenTransform | None, dict[Features, list[Fit]]]
+_Readers = dict[FittedTransform | None, dict[Features, list[Fit]]]
 
 
 def predict_all(
@@ -29,12 +29,15 @@ def predict_all(
     whole = any(fit.transform or fit.features.columns is None for fit in fits)
     width = test.genes if whole else max((len(fit.features.genes) for fit in fits), default=1)
     step = max(1, PIECE_VALUES // width)
+    ready = {each: each.from_pool(test) for each in readers if each} | {
+        None: None if whole else test
+    }
 
     answers: dict[Fit, list[Array]] = {fit: [] for fit in fits}
     failures: dict[Fit, FitError] = {}
     for start in range(0, len(test.labels), step):
         rows = slice(start, min(start + step, len(test.labels)))
-        for values, users in _inputs(readers, test, rows, whole):
+        for values, users in _inputs(readers, ready, test, rows):
             for fit in users:
                 answer = (
                     fit.predictor.probabilities if with_probabilities else fit.predictor.classes
@@ -50,15 +53,23 @@ def predict_all(
 
 
 def _inputs(
-    readers: _Readers, test: Samples, rows: slice, whole: bool
+    readers: _Readers,
+    ready: dict[FittedTransform | None, Samples | None],
+    test: Samples,
+    rows: slice,
 ) -> Iterator[tuple[Floats, list[Fit]]]:
-    """Yield one piece of the test samples in each form that some fits take."""
-    if not whole:
-        for features, users in readers.get(None, {}).items():
-            yield features.arranged(test.values(features.genes, rows)), users
-        return
-    counts = test.values(None, rows)
+    """Yield one piece of the test samples in each form that some fits take.
+
+    `ready` has, for each transform, samples whose genes can be read singly, or None where whole
+    samples must be drawn.
+    """
+    counts = None
     for transform, forms in readers.items():
+        if samples := ready[transform]:
+            for features, users in forms.items():
+                yield features.arranged(samples.values(features.columns, rows)), users
+            continue
+        counts = test.values(None, rows) if counts is None else counts
         if transform is None:
             genes, values = np.arange(test.genes), counts
         else:
@@ -66,7 +77,7 @@ def _inputs(
             for features in forms:
                 wanted[features.genes] = True
             genes = np.flatnonzero(wanted)
-            values = transform.apply(counts, genes)
+            values = transform.frozen.apply(counts, genes)
         for features, users in forms.items():
             takes_all = features.whole or len(features.genes) == len(genes)
             chosen = values if takes_all else pick(values, np.searchsorted(genes, features.genes))

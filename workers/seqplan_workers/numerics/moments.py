@@ -18,13 +18,9 @@ class ClassMoments:
     variance: Floats  # within the classes, pooled
     precision: float  # 1 / (1/n₀ + 1/n₁): a difference's variance is the gene's over this
 
-    @classmethod
-    def of(cls, values: Floats, labels: Labels, rows: Indices | None = None) -> Self:
-        """`labels` are those of `rows`, which are all rows by default. Both classes must occur."""
-        rows = np.arange(len(labels)) if rows is None else rows
-        middle, difference, variance = _moments(np.ascontiguousarray(values), rows, labels)
-        positives = np.count_nonzero(labels)
-        return cls(middle, difference, variance, positives * (1 - positives / len(labels)))
+    def take(self, genes: Indices) -> Self:
+        arrays = self.middle[genes], self.difference[genes], self.variance[genes]
+        return type(self)(*arrays, self.precision)
 
     def squared_t(self, added_variance: float) -> Floats:
         """Return t², with a variance added to every gene's own."""
@@ -38,27 +34,52 @@ def typical_variance(variances: Floats) -> float:
     return float(np.partition(varying, middle)[middle]) if len(varying) else 1.0
 
 
+class RunningSums:
+    """Sums over some rows of a matrix. A study that extends the last one asked for adds only its
+    new rows, in the order that a fresh start would take, so the result is the same to the bit."""
+
+    def __init__(self, matrix: Floats) -> None:
+        self._matrix = matrix
+        self._rows = np.empty(0, np.int64)
+        self._labels = np.empty(0, np.bool_)
+
+    def moments(self, rows: Indices, labels: Labels) -> ClassMoments:
+        """`labels` are those of `rows`. Both classes must occur."""
+        matrix, done = self._matrix, len(self._rows)
+        same = np.array_equal(rows[:done], self._rows) and np.array_equal(
+            labels[:done], self._labels
+        )
+        if not (done and same):
+            # Sums run from each class's first sample, so a gene constant in it adds exactly 0.
+            self._origins = matrix[rows[[labels.argmin(), labels.argmax()]]]
+            self._sums, done = np.zeros((3, matrix.shape[1])), 0
+        _add_rows(self._sums, matrix, rows[done:], labels[done:], self._origins)
+        self._rows, self._labels = rows, labels
+        negatives, positives = len(labels) - labels.sum(), labels.sum()
+        middle, difference, variance = _finished(self._sums, self._origins, negatives, positives)
+        return ClassMoments(middle, difference, variance, negatives * positives / len(labels))
+
+
 @kernel
-def _moments(values: Floats, rows: Indices, labels: Labels) -> Floats:
-    """Sums run from each class's first sample, so a gene that is constant in it adds exactly 0."""
-    genes = values.shape[1]
-    sums, squares = np.zeros((2, genes)), np.zeros(genes)
-    firsts, sizes = np.zeros(2, np.int64), np.zeros(2)
+def _add_rows(sums: Floats, matrix: Floats, rows: Indices, labels: Labels, origins: Floats) -> None:
+    """Add to class 0's sums, class 1's sums and both classes' squares."""
+    squares = sums[2]
     for sample in range(len(rows)):
         label = np.int64(labels[sample])
-        if sizes[label] == 0:
-            firsts[label] = rows[sample]
-        sizes[label] += 1
-        row, origin, total = values[rows[sample]], values[firsts[label]], sums[label]
-        for gene in range(genes):
+        row, origin, total = matrix[rows[sample]], origins[label], sums[label]
+        for gene in range(len(row)):
             offset = row[gene] - origin[gene]
             total[gene] += offset
             squares[gene] += offset * offset
-    moments, freedom = np.empty((3, genes)), max(len(rows) - 2, 1)
-    for gene in range(genes):
-        shift0, shift1 = sums[0, gene] / sizes[0], sums[1, gene] / sizes[1]
-        mean0, mean1 = values[firsts[0], gene] + shift0, values[firsts[1], gene] + shift1
-        within = squares[gene] - shift0 * sums[0, gene] - shift1 * sums[1, gene]
+
+
+@kernel
+def _finished(sums: Floats, origins: Floats, negatives: int, positives: int) -> Floats:
+    moments, freedom = np.empty(sums.shape), max(negatives + positives - 2, 1)
+    for gene in range(sums.shape[1]):
+        shift0, shift1 = sums[0, gene] / negatives, sums[1, gene] / positives
+        mean0, mean1 = origins[0, gene] + shift0, origins[1, gene] + shift1
+        within = sums[2, gene] - shift0 * sums[0, gene] - shift1 * sums[1, gene]
         moments[0, gene], moments[1, gene] = (mean0 + mean1) / 2, mean1 - mean0
         moments[2, gene] = max(within, 0.0) / freedom
     return moments

@@ -23,7 +23,7 @@ class Expressed(Selection):
     takes_features = False
 
     def choose(self, training: Samples, features: int, markers: Indices | None) -> Indices:
-        return expressed(training.mean_reads)
+        return expressed(training.held.mean_reads)
 
 
 def expressed(mean_reads: Floats) -> Indices:

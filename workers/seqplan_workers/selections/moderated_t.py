@@ -25,6 +25,6 @@ class ModeratedT(Selection):
     needs_counts = True
 
     def choose(self, training: Samples, features: int, markers: Indices | None) -> Indices:
-        moments, reads = training.moments, training.mean_reads
+        moments, reads = training.held.moments, training.held.mean_reads
         added = _ADDED_VARIANCE * typical_variance(moments.variance[expressed(reads)])
         return highest(moments.squared_t(added) * reads / (reads + _HALVING_READS), features)

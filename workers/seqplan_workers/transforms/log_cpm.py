@@ -17,6 +17,7 @@ class LogCpm(CountTransform):
         "Law CW, Chen Y, Shi W, Smyth GK (2014). voom: precision weights unlock linear model "
         "analysis tools for RNA-seq read counts. Genome Biology 15:R29."
     )
+    takes_samples_singly = True
 
     def fit_sequenced(self, counts: Floats, totals: Floats) -> FrozenTransform:
         return _FrozenLogCpm(counts, totals)

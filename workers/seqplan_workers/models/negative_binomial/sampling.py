@@ -8,7 +8,7 @@ from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.models.negative_binomial.population import Depth, Population, classes_of
 from seqplan_workers.numerics.draws import poissons
 from seqplan_workers.numerics.keys import derive_key
-from seqplan_workers.samples import ALL_ROWS, Samples
+from seqplan_workers.samples import ALL_ROWS, Pool, Samples, cells, rows_of
 
 _MOST_HELD_CELLS = 6_000_000  # 48 MB a matrix; a larger set is drawn again for each scenario
 _CELLS_IN_CACHE = 32_768
@@ -24,26 +24,28 @@ class Sampler:
         self.population = population
         self._samples = np.unique(np.concatenate(needs))
         self._genes = np.arange(population.means.shape[1])
-        cells = len(self._samples) * len(self._genes)
-        self._keeps = len(needs) > 1 and cells <= _MOST_HELD_CELLS
+        size = len(self._samples) * len(self._genes)
+        self._keeps = len(needs) > 1 and size <= _MOST_HELD_CELLS
         self._expression: Floats | None = None
-        self._counts: dict[Depth, Floats] = {}
+        self._pools: dict[Depth, Pool] = {}
 
     def counts(self, depth: Depth, samples: Indices, genes: Indices | None) -> Floats:
-        if genes is None and self._keeps and depth not in self._counts:
-            self._counts.clear()
+        pooled = self.pooled(depth, samples) if genes is None or depth in self._pools else None
+        if pooled is None:
+            return self._sequence(depth, samples, self._genes if genes is None else genes, None)
+        pool, rows = pooled
+        return rows_of(pool.matrix, rows) if genes is None else cells(pool.matrix, rows, genes)
+
+    def pooled(self, depth: Depth, samples: Indices) -> tuple[Pool, Indices] | None:
+        if not self._keeps:
+            return None
+        if depth not in self._pools:
+            self._pools.clear()
             if self._expression is None:
                 self._expression = self.population.expression(self._samples, self._genes)
-            self._counts[depth] = self._sequence(
-                depth, self._samples, self._genes, self._expression
-            )
-        if depth not in self._counts:
-            return self._sequence(depth, samples, self._genes if genes is None else genes, None)
-        held, rows = self._counts[depth], self._samples.searchsorted(samples)
-        if genes is not None:
-            return held[np.ix_(rows, genes)]
-        adjacent = len(rows) > 0 and (np.diff(rows) == 1).all()
-        return held[rows[0] : rows[-1] + 1] if adjacent else held[rows]
+            counts = self._sequence(depth, self._samples, self._genes, self._expression)
+            self._pools[depth] = Pool(counts)
+        return self._pools[depth], self._samples.searchsorted(samples)
 
     def _sequence(
         self, depth: Depth, samples: Indices, genes: Indices, expression: Floats | None
@@ -61,14 +63,17 @@ class Sampler:
 
 
 class SequencedSamples(Samples):
-    """Some of a cohort's samples, at one depth."""
+    """Some of a sampler's samples, at one depth."""
 
-    def __init__(self, cohort: Sampler, depth: Depth, samples: Indices) -> None:
-        self._cohort = cohort
+    def __init__(self, sampler: Sampler, depth: Depth, samples: Indices) -> None:
+        self._sampler = sampler
         self._depth = depth
         self._samples = samples
         self.labels = classes_of(samples).astype(np.bool_)
-        self.genes = cohort.population.means.shape[1]
+        self.genes = sampler.population.means.shape[1]
 
     def values(self, genes: Indices | None = None, rows: slice = ALL_ROWS) -> Floats:
-        return self._cohort.counts(self._depth, self._samples[rows], genes)
+        return self._sampler.counts(self._depth, self._samples[rows], genes)
+
+    def pooled(self) -> tuple[Pool, Indices] | None:
+        return self._sampler.pooled(self._depth, self._samples)

@@ -20,7 +20,7 @@ from seqplan_workers.models.resample.cohort import Cohort
 from seqplan_workers.numerics.draws import normals, poissons, uniforms
 from seqplan_workers.numerics.elementary import exp, exps
 from seqplan_workers.numerics.keys import derive_key
-from seqplan_workers.samples import ALL_ROWS, Samples, sample_numbers
+from seqplan_workers.samples import ALL_ROWS, Pool, Samples, rows_of, sample_numbers
 
 MOST_LIBRARY_SPREAD = 2.0
 _MOST_HELD_CELLS = 2**25  # larger matrices are drawn again whenever they are asked for
@@ -132,12 +132,11 @@ class Libraries:
     def counts(self, rows: Indices) -> Floats:
         if not self.tissue.held:
             return self._draw(rows)
-        in_a_run = len(rows) and rows[-1] - rows[0] == len(rows) - 1
-        return self._all_counts[slice(rows[0], rows[-1] + 1) if in_a_run else rows]
+        return rows_of(self.pool.matrix, rows)
 
     @cached_property
-    def _all_counts(self) -> Floats:
-        return self._draw(np.arange(len(self._depths)))
+    def pool(self) -> Pool:
+        return Pool(self._draw(np.arange(len(self._depths))))
 
     def _draw(self, rows: Indices) -> Floats:
         tissue = self.tissue
@@ -170,6 +169,9 @@ class SimulatedSamples(Samples):
         for piece in self._libraries.tissue.pieces(len(wanted)):
             values[piece] = self._libraries.counts(wanted[piece])[:, genes]
         return values
+
+    def pooled(self) -> tuple[Pool, Indices] | None:
+        return (self._libraries.pool, self._rows) if self._libraries.tissue.held else None
 
 
 @kernel

@@ -20,7 +20,7 @@ from seqplan_workers.models.resample.splits import Split, matched_split, stratif
 from seqplan_workers.models.resample.uncertainty import dataset_interval, difference_variance
 from seqplan_workers.numerics.binomial import thin
 from seqplan_workers.numerics.keys import derive_key, generator
-from seqplan_workers.samples import HeldSamples
+from seqplan_workers.samples import HeldSamples, Pool
 from seqplan_workers.spec.quantities import Depth
 
 HOLDOUT = 0.2
@@ -115,9 +115,10 @@ class Resample(CohortModel):
                 shares = np.ones(len(counts))
                 shares[cohort.rows] = reads / cohort.library_sizes
                 matrix = thin(counts, shares, derive_key(key, "thinning"))
+            pool = Pool(matrix)
             for position in positions:
                 model = family[position]
-                yield position, model._draw(dataset.facts, cohort, matrix, genes, evaluation, key)
+                yield position, model._draw(dataset.facts, cohort, pool, genes, evaluation, key)
 
     def uncertainty(self, values: Floats, metric: str, shape: Shape) -> tuple[float, float] | None:
         known = values[~np.isnan(values)]
@@ -158,7 +159,7 @@ class Resample(CohortModel):
         self,
         facts: DatasetFacts,
         cohort: Cohort,
-        counts: Array,
+        pool: Pool,
         genes: Indices,
         evaluation: Evaluation,
         key: int,
@@ -168,8 +169,8 @@ class Resample(CohortModel):
         training, test = (cohort.take(side) for side in self._split(cohort, evaluation, key))
         dropped = f"left out for having too few reads: {', '.join(cohort.dropped)}"
         return Draw(
-            training=HeldSamples(counts[training.rows], training.labels, training.groups),
-            test=HeldSamples(counts[test.rows], test.labels, test.groups),
+            training=HeldSamples(pool, training.labels, training.groups, training.rows),
+            test=HeldSamples(pool, test.labels, test.groups, test.rows),
             notes={"dropped": dropped} if cohort.dropped else {},
             gene_ids=genes,
             sample_names=(

@@ -1,0 +1,26 @@
+"""Classifiers that give a weighted sum of the genes, which the engine turns into log odds."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from seqplan_workers.arrays import Indices
+from seqplan_workers.classifiers.base import Classifier, Training
+from seqplan_workers.classifiers.odds import Hyperplane
+from seqplan_workers.samples import HeldSamples
+
+
+class LinearScore(Classifier):
+    """Its hyperplane weighs the classes equally and gives mere scores. Samples that are held out
+    in turn then say where the boundary lies, and how sure a score is."""
+
+    @abstractmethod
+    def fit_in_place(self, samples: HeldSamples, genes: Indices) -> Hyperplane:
+        """Learn a slope for each of `genes`, which can be too many to be worth copying."""
+
+    def fit(self, training: Training) -> Hyperplane:
+        return self.fit_in_place(*as_held(training))
+
+
+def as_held(training: Training) -> tuple[HeldSamples, Indices]:
+    return HeldSamples(training.values, training.labels), np.arange(training.values.shape[1])
