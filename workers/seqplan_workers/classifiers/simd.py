@@ -22,11 +22,11 @@ class Vector(types.Type):
     """The numba type of one such vector."""
 
 
-_LANES = Vector("Vector")
+_VECTOR = Vector("Vector")
 
 
 @register_model(Vector)
-class _LanesModel(models.PrimitiveModel):
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _FLOATS)
 
@@ -43,7 +43,7 @@ def load(_: Any, table: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_row_pointer(context, builder, signature, arguments), align=4)
 
-    return _LANES(table, types.intp), emit
+    return _VECTOR(table, types.intp), emit
 
 
 @intrinsic
@@ -54,7 +54,7 @@ def store(_: Any, table: Any, row: Any, value: Any) -> Any:
         builder.store(arguments[2], _row_pointer(context, builder, signature, arguments), align=4)
         return context.get_dummy_value()
 
-    return types.none(table, types.intp, _LANES), emit
+    return types.none(table, types.intp, _VECTOR), emit
 
 
 @intrinsic
@@ -65,7 +65,7 @@ def repeat(_: Any, number: Any) -> Any:
         first = builder.insert_element(_FLOATS(ir.Undefined), arguments[0], ir.IntType(32)(0))
         return builder.shuffle_vector(first, first, _INTEGERS(None))
 
-    return _LANES(types.float32), emit
+    return _VECTOR(types.float32), emit
 
 
 @intrinsic
@@ -77,13 +77,13 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
         name = f"llvm.fmuladd.v{LANES}f32"
         return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), arguments)
 
-    return _LANES(_LANES, _LANES, _LANES), emit
+    return _VECTOR(_VECTOR, _VECTOR, _VECTOR), emit
 
 
 def _on_two(operation: Callable[[Any, Any, Any], Any]) -> Any:
     @intrinsic
     def on_two(_: Any, a: Any, b: Any) -> Any:
-        return _LANES(_LANES, _LANES), lambda _, builder, __, pair: operation(builder, *pair)
+        return _VECTOR(_VECTOR, _VECTOR), lambda _, builder, __, pair: operation(builder, *pair)
 
     return on_two
 

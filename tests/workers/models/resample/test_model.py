@@ -13,7 +13,7 @@ from tests.workers.models.resample.made_up import dataset_of, run, study_of
 
 LABELS = [0] * 20 + [1] * 20
 UNEVEN = dataset_of(LABELS, depths=[0.01, *[1] * 39])
-LDA = {"analysis": {"classifier": "lda"}, "metrics": ["balanced_error"]}
+LDA = {"analysis": {"classifier": "lda", "features": 10}, "metrics": ["balanced_error"]}
 
 
 def test_a_library_is_thinned_to_the_lesser_of_its_depth_and_the_target():
@@ -49,7 +49,8 @@ def test_chosen_genes_are_numbered_as_in_the_dataset():
 def test_more_features_than_expressed_genes_takes_them_all():
     dataset = dataset_of(LABELS, genes=30)
     dataset = replace(dataset, counts=dataset.counts * (np.arange(30) > 24))
-    assert np.isfinite(run(study_of(dataset), dataset, 1).values[..., 0]).all()
+    study = study_of(dataset, analysis={"features": 20, "classifier": ["ridge", "svm", "nblda"]})
+    assert np.isfinite(run(study, dataset, 1).values[..., 0]).all()
 
 
 def test_donors_left_apart_leak_and_kept_together_do_not():
