@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from seqplan_service.datasets.spec_fields import cohort_fields
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.default_pipelines import within
 from seqplan_workers.models.pilot.model import Pilot
@@ -36,15 +37,13 @@ def plan_spec(
     test_samples = Pilot.defaults["evaluation"]["test_samples"]
     counts = (sizes[-1] + test_samples) * len(depths) * min(facts.genes, _DETECTED_GENES)
     replicates = round(_COUNTS_TO_SIMULATE / counts / 50) * 50
-    given = {"group": group, "batch": batch, "min_reads": min_reads}
     return {
         "name": f"Planning a study of {facts.classes[1]} against {facts.classes[0]}"[:200],
         "seed": 1,
         "replicates": min(max(replicates, _FEWEST_REPLICATES), _MOST_REPLICATES),
         "data": {
             "model": Pilot.name,
-            "dataset": dataset_id,
-            **{name: value for name, value in given.items() if value is not None},
+            **cohort_fields(dataset_id, facts, group, batch, min_reads),
             "samples": sizes,
             "reads": [format_reads(depth) for depth in depths],
             "library_spread": library_spread(cohort),

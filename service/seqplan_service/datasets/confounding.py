@@ -8,7 +8,7 @@ import numpy as np
 
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets.description import BatchCheck, Confounder, SheetColumn
-from seqplan_service.datasets.donors import DONOR_WORDS, ID_WORDS
+from seqplan_service.datasets.donors import DONOR_WORDS, ID_WORDS, donor_columns
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import (
@@ -36,7 +36,10 @@ def confounders(facts: DatasetFacts, min_reads: float | str | None = None) -> li
     random = generator(derive_key(0, "confounding"))
     shuffles = random.permuted(np.tile(labels, (_SHUFFLES, 1)), axis=1)
     found = [_flag(None, *_by_threshold(cohort.library_sizes, labels, shuffles))]
+    donors = donor_columns(facts.columns, facts.labels)
     for name, column in facts.columns.items():
+        if name in donors:
+            continue  # they have a caution of their own
         values = [column[row] for row in cohort.rows]
         readings = [_flag(name, *_by_category(number(values), labels, shuffles))]
         if not ID_WORDS.search(name) and (numbers := _measurements(values)) is not None:

@@ -1,10 +1,14 @@
-"""Which columns of a sample sheet name donors, or are otherwise mere ids."""
+"""Which column of a sample sheet names donors: by its heading, or else by its structure."""
 
+import math
 import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 
 from seqplan_service.cautions import Caution
+from seqplan_service.datasets.vocabulary import is_trait
 from seqplan_workers.dataset import DatasetFacts
-from seqplan_workers.models.resample.cohort import is_blank
+from seqplan_workers.models.resample.cohort import FEWEST_PER_CLASS, is_blank, means_no_group
 
 _DONOR = "donor|patient|subject|individual|participant|person|animal|mouse|rat|pair|case"
 _ID = "s|id|no|nr|num|number|code|name|barcode|submitter|uuid|ch1"
@@ -16,15 +20,37 @@ ID_WORDS = re.compile(
     r"|^(no|number|index|column \d+)\W*$|(?-i:[a-z]I[Dd])$",
     re.IGNORECASE,
 )
+_QUANTITY = re.compile(
+    r"[-+<>≤≥]?[\d.,]+([-–/:T ][\d.,:]+)*(%| ?[a-zµμ][\w/]{0,7})?"
+)  # 2 h, a date
+_MOST_PER_DONOR = 12  # larger groups are batches or kinds, unless the heading says that it is an id
+_MOST_BLANK = 0.1
+_LARGEST_CHANCE = 0.05
 
 
-def donor_column(columns: dict[str, list[str]]) -> str | None:
-    """Return the first column that is named like donors and has values that repeat."""
-    for name, values in columns.items():
-        known = [value for value in values if not is_blank(value)]
-        if DONOR_WORDS.search(name) and 2 < len(set(known)) < len(known):
-            return name
-    return None
+def donor_column(columns: dict[str, list[str]], labels: Sequence[Hashable] = ()) -> str | None:
+    """Return the column whose samples are to be kept together, if there is one."""
+    return next(iter(donor_columns(columns, labels)), None)
+
+
+def donor_columns(columns: dict[str, list[str]], labels: Sequence[Hashable] = ()) -> list[str]:
+    """Return every column that names donors, the best first. Without labels, only headings tell."""
+    named = {name: _groups(columns[name]) for name in columns if DONOR_WORDS.search(name)}
+    if any(len(groups) == len(labels) for groups in named.values()):
+        labels = ()  # each sample has a donor of its own
+    repeating = [
+        name for name, groups in named.items() if len(groups) > 2 and max(map(len, groups)) > 1
+    ]
+    nested = [name for name in columns if labels and _is_nested_id(name, columns[name], labels)]
+    nested.sort(key=lambda name: len(set(columns[name])))  # organs before their libraries
+    return list(dict.fromkeys(repeating + nested))
+
+
+def chosen_group(asked: str | None, facts: DatasetFacts) -> str | None:
+    """Keep evident donors together unless told not to: splitting them would flatter the errors."""
+    if not asked:
+        return donor_column(facts.columns, facts.labels)
+    return None if means_no_group(asked) else asked
 
 
 def donor_caution(column: str) -> Caution:
@@ -37,8 +63,55 @@ def donor_caution(column: str) -> Caution:
     )
 
 
-def chosen_group(asked: str | None, facts: DatasetFacts) -> str | None:
-    """Keep evident donors together unless told not to: splitting them would flatter the errors."""
-    if not asked:
-        return donor_column(facts.columns)
-    return None if asked.strip().lower() == "none" else asked
+def _groups(values: list[str]) -> list[list[int]]:
+    rows = defaultdict(list)
+    for row, value in enumerate(values):
+        if not is_blank(value):
+            rows[value].append(row)
+    return list(rows.values())
+
+
+def _is_nested_id(name: str, values: list[str], labels: Sequence[Hashable]) -> bool:
+    """Whether ids part the samples into small groups, each of which lies within one class."""
+    groups = _groups(values)
+    repeated = [rows for rows in groups if len(rows) > 1]
+    if not repeated or sum(map(len, groups)) < (1 - _MOST_BLANK) * len(values):
+        return False
+    if _is_condition(name):
+        return False
+    pure = sum(len({labels[row] for row in rows}) == 1 for rows in repeated) / len(repeated)
+    per_class = Counter(labels[rows[0]] for rows in groups)
+    fewest = min(per_class[label] for label in set(labels))
+    small = max(map(len, groups)) <= _MOST_PER_DONOR
+    if ID_WORDS.search(name):
+        return pure >= 0.8 and fewest >= (2 if small else FEWEST_PER_CLASS)
+    if pure < 1 or fewest < FEWEST_PER_CLASS or not small:
+        return False
+    ids = [values[rows[0]] for rows in groups]
+    if all(map(str.isdecimal, ids)):  # counts and ages can tie within classes by chance
+        return _are_serial(ids) and _chance_of_nesting(repeated, labels) < _LARGEST_CHANCE
+    return sum(map(_is_code, ids)) >= len(ids) / 2
+
+
+def _is_code(value: str) -> bool:
+    """LV-3, SAMN0042 and B are ids. Words name kinds of things, and 12 h is a measurement."""
+    if _QUANTITY.fullmatch(value) or _is_condition(value.rstrip("0123456789")):
+        return False
+    return len(value) <= 2 or any(map(str.isdigit, value))
+
+
+def _is_condition(name: str) -> bool:
+    """Times, doses, subtypes and batches can lie within classes too."""
+    return is_trait(re.sub(r"donor|patient|subject|replicate", "", name, flags=re.IGNORECASE))
+
+
+def _are_serial(ids: list[str]) -> bool:
+    """Ids are handed out in a run, or have many digits each."""
+    numbers = list(map(float, ids))
+    is_run = min(numbers) >= 1 and max(numbers) - min(numbers) < 1.25 * len(numbers)
+    return is_run or (len(set(map(len, ids))) == 1 and len(ids[0]) >= 3)
+
+
+def _chance_of_nesting(groups: list[list[int]], labels: Sequence[Hashable]) -> float:
+    shares = [size / len(labels) for size in Counter(labels).values()]
+    return math.prod(sum(share ** len(rows) for share in shares) for rows in groups)

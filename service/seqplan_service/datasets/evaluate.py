@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from seqplan_service.datasets.spec_fields import cohort_fields
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import SpecError
 from seqplan_workers.models.default_pipelines import within
@@ -29,8 +30,7 @@ def evaluate_spec(
 ) -> dict[str, Any]:
     """Return the whole dataset first, then both curves, shuffled labels and matched batches."""
     cohort = cohort_of(facts, group, batch, min_reads)
-    given = {"group": group, "batch": batch, "min_reads": min_reads}
-    whole = {"model": Resample.name, "dataset": dataset_id} | {k: v for k, v in given.items() if v}
+    whole = {"model": Resample.name} | cohort_fields(dataset_id, facts, group, batch, min_reads)
     variations = {
         "samples": _smaller_sizes(cohort),
         "reads": _lower_depths(cohort),

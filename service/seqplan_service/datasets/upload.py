@@ -71,7 +71,7 @@ class Upload:
         facts = self.facts if labelling else None
         fractional = self.counts.dtype.kind == "f"
         flagged = confounders(facts) if facts else []
-        group = donor_column(self._columns if facts is None else facts.columns)
+        group = donor_column(facts.columns, facts.labels) if facts else donor_column(self._columns)
         cautions = [confounder_caution(flag.column, flag.balanced_error) for flag in flagged]
         cautions += ([donor_caution(group)] if group else []) + self._shallow_libraries()
         classes = self._columns[labelling.column] if labelling else []

@@ -50,7 +50,7 @@ STRAND_COLUMNS = ("unstranded", "strandedfirst", "strandedsecond")
 SAMPLE_TRAIT = re.compile(
     r"(label|class|group|condition|outcome|target|status|diagnosis|response|phenotype|subtype"
     r"|treatment|batch|donor|patient|subject|replicate)(s|es|id)?|age|sex|gender|rin|bmi|stage|grade"
-    r"|time(point)?|(day|week|month|year)s?|survival|event|dose|weight|purity"
+    r"|time(point)?|(hour|day|week|month|year)s?|visit|survival|event|dose|weight|purity"
     r"|plate|lane|site|study|cohort|reads|lib(rary)?size|istest"
 )
 

@@ -12,6 +12,7 @@ from seqplan_service.catalogue import datasets, documents, jobs, progress
 from seqplan_service.catalogue.database import Database, new_id
 from seqplan_service.catalogue.deletions import Deletions
 from seqplan_service.datasets.datasets import Datasets
+from seqplan_service.datasets.spec_fields import expand_with_donors
 from seqplan_service.dispatch.dispatcher import Dispatcher, require_same_science
 from seqplan_service.dispatch.inputs import StudyInputs, dataset_gone
 from seqplan_service.dispatch.request_tasks import RequestTasks
@@ -28,7 +29,7 @@ from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.engine.sizing import memory_needed
 from seqplan_workers.engine.version import SCIENCE_VERSION, versions
 from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.spec.expand import expand, no_datasets
+from seqplan_workers.spec.expand import no_datasets
 from seqplan_workers.spec.limits import check_size
 from seqplan_workers.spec.study import Study
 
@@ -184,7 +185,7 @@ class Jobs:
             except NotFoundError:
                 return no_datasets(dataset_id)
 
-        study = expand(document, facts_of)
+        study = expand_with_donors(document, facts_of)
         check_memory(study, self._dispatcher.link.worker_memory)
         return study
 

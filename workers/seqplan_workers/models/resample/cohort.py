@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.dataset import Dataset, DatasetFacts
@@ -19,7 +19,12 @@ from seqplan_workers.spec.quantities import Depth, one_depth
 
 # Two to train on, so that a class has a variance, and one to test on.
 FEWEST_PER_CLASS = 3
+NO_GROUP = "none"
 _NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>"})  # "null" is a genotype
+
+
+def means_no_group(value: object) -> bool:
+    return isinstance(value, str) and value.strip().lower() == NO_GROUP
 
 
 def is_blank(value: str) -> bool:
@@ -114,11 +119,17 @@ class CohortModel(DataModel):
     dataset: str = Field(min_length=1, max_length=200)
     """The id of an uploaded dataset."""
     group: str | None = Field(None, min_length=1, max_length=200)
-    """The sheet column that names each sample's donor. A donor's samples are never separated."""
+    """The sheet column that names each sample's donor. A donor's samples are never separated.
+    Unless given, it is the column that `inspect` names as the donors; `none` does without."""
     batch: str | None = Field(None, min_length=1, max_length=200)
     """The sheet column that names each sample's batch. Labels are shuffled within batches."""
     min_reads: Depth | None = None
     """Leave out libraries with fewer reads than this, such as 100K."""
+
+    @field_validator("group")
+    @classmethod
+    def _none_is_no_group(cls, group: str | None) -> str | None:
+        return None if means_no_group(group) else group
 
     def cohort(self, facts: DatasetFacts) -> Cohort:
         return cohort_of(facts, self.group, self.batch, self.min_reads)
@@ -198,7 +209,7 @@ def _column_codes(facts: DatasetFacts, rows: Indices, field: str, column: str) -
     if blank := [facts.samples[row] for row in rows if is_blank(values[row])]:
         gaps = ", ".join(blank[:10])
         message = f"column {column!r} has no value for {gaps}. Fill it in, or do without it."
-        way_out = ("group", "none") if field == "group" else ()
+        way_out = ("group", NO_GROUP) if field == "group" else ()
         raise SpecError(Problem(f"data.{field}", message, *way_out))
     return number([values[row] for row in rows])
 
@@ -210,4 +221,7 @@ def _require_enough(facts: DatasetFacts, sizes: ClassSizes, field: str, things: 
                 f"class {name!r} is left with {size} {things}, too few to validate: "
                 f"each class needs {FEWEST_PER_CLASS}"
             )
+            if field == "group":
+                message += ". If they are not donors, do without them."
+                raise SpecError(Problem("data.group", message, "group", NO_GROUP))
             raise SpecError(Problem(f"data.{field}", message))
