@@ -1,4 +1,4 @@
-# docker compose up -d --scale worker=8
+# docker compose up -d
 # docker compose exec api cat /srv/data/admin-token
 #
 # Settings go in a file named .env beside this one; see docs/operating.md.
@@ -63,6 +63,8 @@ services:
       DASK_DISTRIBUTED__SCHEDULER__HTTP__ROUTES: "['distributed.http.health']"
       # It would drop the copies of a dataset that workers are about to use again.
       DASK_DISTRIBUTED__SCHEDULER__ACTIVE_MEMORY_MANAGER__START: "False"
+      DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES: "0"  # seqplan retries, and keeps the count
+      DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL: 20s  # a worker that is silent so long is frozen
     networks: [cluster]
     volumes: ["keys:/srv/keys:ro"]
     healthcheck:
@@ -71,9 +73,10 @@ services:
 
   worker:
     <<: *seqplan
-    # Docker restarts a worker, so it needs no nanny. Dask reads its memory limit from Docker's.
+    # Dask's nanny replaces a worker that froze or had to stop a task. Without --memory-limit,
+    # Dask would divide the container's memory by the host's cores.
     command: >
-      dask worker tls://scheduler:8786 --nthreads 1 --no-nanny
+      dask worker tls://scheduler:8786 --nthreads 1 --memory-limit ${WORKER_MEMORY:-4g}
       --tls-ca-file /srv/keys/ca.pem --tls-cert /srv/keys/cert.pem --tls-key /srv/keys/key.pem
       --no-dashboard --dashboard-address 127.0.0.1:8788
     environment:
@@ -84,13 +87,14 @@ services:
       DASK_DISTRIBUTED__WORKER__MEMORY__TARGET: "False"
       DASK_DISTRIBUTED__WORKER__MEMORY__SPILL: "False"
       DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE: "False"
+      DASK_DISTRIBUTED__WORKER__MEMORY__TERMINATE: "1.0"
       OMP_NUM_THREADS: "1"
       OPENBLAS_NUM_THREADS: "1"
       NUMBA_NUM_THREADS: "1"
       # Let malloc keep freed arrays: fresh pages for every replicate cost more than filling them.
       MALLOC_TRIM_THRESHOLD_: "134217728"
       MALLOC_MMAP_THRESHOLD_: "33554432"
-    scale: 2
+    scale: ${WORKERS:-2}
     mem_limit: ${WORKER_MEMORY:-4g}
     networks: [cluster]
     volumes: ["keys:/srv/keys:ro"]

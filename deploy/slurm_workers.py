@@ -9,28 +9,28 @@ environment and the keys, but not seqplan's data.
 """
 
 import argparse
+import getpass
+import logging
 import shlex
 import signal
 import socket
+import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import dask.config
 from dask_jobqueue import SLURMCluster
 
+from seqplan_service.cluster.config import DASK_CONFIG, MALLOC
 from seqplan_service.cluster.keys import Keys
+from seqplan_service.subprocesses import ONE_THREAD
 
-# Dask's HTTP ports ask for no key, and others log in to these machines: serve nothing on them.
-SCHEDULER_CONFIG = {
-    "distributed.scheduler.http.routes": [],
-    "distributed.scheduler.active-memory-manager.start": False,
+DASK_VARIABLES = {
+    "DASK_" + name.upper().replace(".", "__").replace("-", "_"): value
+    for name, value in DASK_CONFIG.items()
 }
-WORKER_ENVIRONMENT = [
-    "export DASK_DISTRIBUTED__WORKER__HTTP__ROUTES=[]",
-    "export DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE=False",
-    "export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1",
-    "export MALLOC_TRIM_THRESHOLD_=134217728 MALLOC_MMAP_THRESHOLD_=33554432",
-]
+EXPORTS = [f"export {k}={v}" for k, v in (ONE_THREAD | MALLOC | DASK_VARIABLES).items()]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -43,20 +43,22 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--account", help="the Slurm account to charge")
     parser.add_argument("--host", default=socket.gethostname(), help="as compute nodes reach it")
     parser.add_argument("--port", type=int, default=8786)
+    parser.add_argument("--interval", type=float, default=30, help="seconds between looks at Slurm")
     return parser.parse_args()
 
 
 def start_cluster(options: argparse.Namespace, keys: Keys) -> SLURMCluster:
-    dask.config.set(SCHEDULER_CONFIG)
-    cluster = SLURMCluster(
+    dask.config.set(DASK_CONFIG)
+    return SLURMCluster(
         job_name="seqplan",
         cores=1,
         memory=options.memory,
         walltime=options.walltime,
         queue=options.queue,
         account=options.account,
-        job_script_prologue=WORKER_ENVIRONMENT,
-        nanny=False,
+        job_script_prologue=[
+            f"export {name}={value}" for name, value in WORKER_ENVIRONMENT.items()
+        ],
         worker_extra_args=["--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
         security=keys.security(),
         scheduler_options={
@@ -66,9 +68,25 @@ def start_cluster(options: argparse.Namespace, keys: Keys) -> SLURMCluster:
             "dashboard_address": "127.0.0.1:0",
         },
     )
-    # Unlike `scale`, this replaces the jobs that Slurm ends.
-    cluster.adapt(minimum=options.workers, maximum=options.workers)
-    return cluster
+
+
+def keep_up(cluster: SLURMCluster, workers: int) -> None:
+    """Replace each job that Slurm does not have: refused, failed at its start, or ended.
+
+    Dask by itself waits for good for a job whose worker never came.
+    """
+    ids = {name: job.job_id for name, job in cluster.workers.copy().items()}
+    command = ["squeue", "--noheader", "--format=%i", f"--user={getpass.getuser()}"]
+    try:
+        known = subprocess.check_output(command, text=True, timeout=60).split()
+    except (OSError, subprocess.SubprocessError) as error:
+        logging.warning("Slurm does not say which jobs it has: %s", error)
+        known = list(filter(None, ids.values()))
+    if gone := [name for name in ids if ids[name] not in known]:
+        logging.warning("Replacing %d jobs that were refused or have ended.", len(gone))
+        with suppress(RuntimeError):  # a further refusal, which the next round takes up
+            cluster.sync(cluster.scale_down, gone)
+    cluster.scale(workers)
 
 
 def main() -> None:
@@ -79,7 +97,9 @@ def main() -> None:
         variables = [f"SEQPLAN_TLS_{name.upper()}={file}" for name, file in keys._asdict().items()]
         command = ["env", *variables, "seqplan", "serve", "--scheduler", cluster.scheduler_address]
         print(shlex.join(command), flush=True)
-        signal.pause()
+        while True:
+            keep_up(cluster, options.workers)
+            time.sleep(options.interval)
 
 
 if __name__ == "__main__":

@@ -13,9 +13,22 @@ import psutil
 
 from support.servers import TINY, connect, eventually, run_job
 
+# What a container sees: all the host's cores, and its own limit on memory.
+LARGE_HOST = """
+import os, psutil
+os.cpu_count = lambda: 64
+os.sched_getaffinity = lambda _: set(range(64))
+psutil.Process.cpu_affinity = lambda _: list(range(64))
+memory = psutil.virtual_memory()._replace(total=int(os.environ["CONTAINER_MEMORY"]))
+psutil.virtual_memory = lambda: memory
+"""
+
 
 def start(service):
     environment = os.environ | service.get("environment", {})
+    if "mem_limit" in service:
+        Path("/srv/sitecustomize.py").write_text(LARGE_HOST)
+        environment |= {"PYTHONPATH": "/srv", "CONTAINER_MEMORY": service["mem_limit"]}
     return subprocess.Popen(service["command"], env=environment, stdout=sys.stderr)
 
 
@@ -43,6 +56,9 @@ def main(services):
         "http://127.0.0.1:8000", Path("/srv/data/admin-token").read_text().strip()
     ) as http:
         job = run_job(http, TINY)
+        run_job(http, http.get("/v1/presets/quickstart").json()["spec"])
+        huge = {"data": {"model": "negative-binomial", "samples": 10_000, "genes": 60_000}}
+        assert "a worker has 4.0 GB" in http.post("/v1/jobs", json=huge).text
         assert is_healthy(services["worker"])
         check_dask_http_ports()
         summary = http.get(f"/v1/jobs/{job['id']}/summary").json()

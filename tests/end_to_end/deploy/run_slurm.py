@@ -14,9 +14,18 @@ from seqplan import local_server
 from seqplan_service.cluster.keys import generate
 from support.servers import TINY, connect, eventually, run_job
 
+# It refuses the first job, takes the second but never starts it, and runs the rest.
 SLURM = {
-    "sbatch": 'cp "$1" /srv/job.sh; bash /srv/job.sh >/srv/log 2>&1 & echo Submitted batch job $!',
-    "scancel": 'touch "/srv/cancelled"',
+    "sbatch": """
+        echo >>/srv/tries; id=$(wc -l </srv/tries)
+        [ $id = 1 ] && exit 1
+        [ $id = 2 ] || {
+            echo $id >>/srv/queue; cp "$1" /srv/job.sh; bash /srv/job.sh >/srv/log 2>&1 &
+        }
+        echo Submitted batch job $id
+    """,
+    "squeue": "touch /srv/queue; cat /srv/queue",
+    "scancel": 'touch "/srv/cancelled-$1"',
 }
 
 
@@ -27,7 +36,8 @@ def main(example):
     os.environ |= {"PATH": f"/srv:{os.environ['PATH']}", "SEQPLAN_DATA_DIR": "/srv/data"}
     generate(Path("/srv/keys"))
 
-    command = [sys.executable, example, "/srv/keys", "--workers", "1", "--queue", "short"]
+    options = ["--workers", "1", "--queue", "short", "--interval", "0.5"]
+    command = [sys.executable, example, "/srv/keys", *options]
     cluster = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
     subprocess.Popen(shlex.split(cluster.stdout.readline()), stdout=sys.stderr)
     address = eventually(local_server.find)
@@ -39,7 +49,8 @@ def main(example):
     assert " tls://" in job_script
     cluster.terminate()
     assert cluster.wait(60) == 0
-    assert Path("/srv/cancelled").exists()
+    assert Path("/srv/cancelled-3").exists()
+    assert Path("/srv/queue").read_text().split() == ["3"]
     print(json.dumps(summary))
 
 
