@@ -20,7 +20,6 @@ _COMPRESSIONS = {_GZIP: igzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _InflateError: type[Exception] = isal_zlib.error  # type: ignore[assignment]
 _PIECE = 1 << 22
 _UNREADABLE = {
-    (b"X\n\0\0", b"RDX2", b"RDX3"): "is an R data file. Export the counts with write.csv()",
     (b"%%MatrixMarket",): "is a Matrix Market file, which has no names. Save it as h5ad or CSV",
     (b"BAM\1", b"@HD\t", b"@SQ\t"): "holds alignments. Count reads per gene first",
     (b"%PDF", b"\x89PNG"): "is a document or an image, not a table",

@@ -1,33 +1,35 @@
 """Several files of counts, as one table."""
 
 from collections import Counter
-from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from seqplan_service.datasets.layout import STAR
+from seqplan_service.datasets.count_table import CountTable
+from seqplan_service.datasets.formats.star import choose_strand
+from seqplan_service.datasets.limits import check_cells
+from seqplan_service.datasets.names import numbered_repeats
 from seqplan_service.datasets.options import Strand
 from seqplan_service.datasets.refusal import listed, refusal
-from seqplan_service.datasets.table import CountTable
 from seqplan_service.datasets.vocabulary import DATE_LIKE
 from seqplan_workers.arrays import Array
-
-_STRANDS = ("unstranded", "forward", "reverse")  # STAR's columns 2, 3 and 4
-_STRANDED_SHARE = 0.8  # unstranded libraries are near 0.5, stranded ones above 0.9
 
 
 def merge(tables: list[CountTable], strand: Strand) -> CountTable:
     """Join the samples of all files, by gene name."""
-    tables, notes = _choose_strand(tables, strand)
+    tables, notes = choose_strand(tables, strand)
     first = tables[0]
-    genes = _distinct(first.genes)
     notes += _gene_notes(first.genes)
-    parts = [first.counts, *(_in_order(table, first, genes) for table in tables[1:])]
+    if _absent_means_zero(tables):
+        genes, counts = _filled(tables)
+        notes.append("The files list only genes with reads, so one that a file lacks counts 0.")
+    else:
+        genes, counts = _joined(tables)
     columns = dict.fromkeys(column for table in tables for column in table.traits)
     return CountTable(
         source=first.source if len(tables) == 1 else listed((t.source for t in tables), 2),
         format=" and ".join(dict.fromkeys(table.format for table in tables)),
-        counts=np.concatenate(parts) if len(parts) > 1 else parts[0],
+        counts=counts,
         genes=genes,
         samples=_sample_names(tables),
         traits={
@@ -36,6 +38,7 @@ def merge(tables: list[CountTable], strand: Strand) -> CountTable:
         },
         notes=list(dict.fromkeys(note for table in tables for note in table.notes)) + notes,
         named=all(table.named for table in tables),
+        names_donors=len(tables) == 1 and first.names_donors,
     )
 
 
@@ -47,28 +50,32 @@ def _sample_names(tables: list[CountTable]) -> list[str]:
     return names
 
 
-def _choose_strand(tables: list[CountTable], strand: Strand) -> tuple[list[CountTable], list[str]]:
-    """Take the same column of every STAR file, or counts would differ by how they were read."""
-    totals = np.array([table.counts.sum(axis=1) for table in tables if table.format == STAR])
-    if not len(totals):
-        return tables, []
-    totals = totals[totals.any(axis=1)] if totals.any() else totals
-    shares = totals[:, 1] / np.maximum(totals[:, 1] + totals[:, 2], 1)
-    span = "–".join(dict.fromkeys(f"{share:.0%}" for share in (shares.min(), shares.max())))
-    reason = f"{span} of the reads counted by strand are on the forward one"
-    if strand != "auto":
-        reason = f"you asked for it; {reason}"
-    elif shares.min() >= _STRANDED_SHARE:
-        strand = "forward"
-    elif shares.max() <= 1 - _STRANDED_SHARE:
-        strand = "reverse"
-    else:
-        strand = "unstranded"
-        reason += ", so the libraries are not all stranded one way"
-    row = _STRANDS.index(strand)
-    note = f"STAR's {strand} column was taken, because {reason}."
-    chosen = [replace(t, counts=t.counts[[row]]) if t.format == STAR else t for t in tables]
-    return chosen, [note]
+def _absent_means_zero(tables: list[CountTable]) -> bool:
+    """Files that differ in their genes but list no zero have left out the genes without reads."""
+    if not all(len(table.samples) == 1 and table.counts.all() for table in tables):
+        return False
+    sizes = sorted(len(table.genes) for table in tables)
+    if sizes[0] == sizes[-1] or (len(sizes) > 2 and sizes[1] == sizes[-1]):
+        return False  # one short file among equals was cut short, or counted otherwise
+    fullest = set(max((table.genes for table in tables), key=len))
+    return all(len(fullest.intersection(table.genes)) >= len(table.genes) / 2 for table in tables)
+
+
+def _filled(tables: list[CountTable]) -> tuple[list[str], Array]:
+    listings = [_distinct(table.genes) for table in tables]
+    genes = list(dict.fromkeys(chain.from_iterable(listings)))
+    check_cells(tables[0].source, len(genes), len(tables))
+    places = {gene: place for place, gene in enumerate(genes)}
+    counts = np.zeros((len(tables), len(genes)), np.result_type(*{t.counts.dtype for t in tables}))
+    for row, table, own in zip(counts, tables, listings, strict=True):
+        row[[places[gene] for gene in own]] = table.counts[0]
+    return genes, counts
+
+
+def _joined(tables: list[CountTable]) -> tuple[list[str], Array]:
+    first, genes = tables[0], _distinct(tables[0].genes)
+    parts = [first.counts, *(_in_order(table, first, genes) for table in tables[1:])]
+    return genes, np.concatenate(parts) if len(parts) > 1 else parts[0]
 
 
 def _in_order(table: CountTable, first: CountTable, genes: list[str]) -> Array:
@@ -85,18 +92,7 @@ def _in_order(table: CountTable, first: CountTable, genes: list[str]) -> Array:
 
 
 def _distinct(genes: list[str]) -> list[str]:
-    taken = set(genes)
-    if len(taken) == len(genes) and "" not in taken:
-        return genes
-    seen: Counter[str] = Counter()
-    names = []
-    for gene in genes:
-        name = gene = gene or "(no name)"
-        seen[gene] += 1
-        while seen[gene] > 1 and (name := f"{gene} ({seen[gene]})") in taken:
-            seen[gene] += 1
-        names.append(name)
-    return names
+    return numbered_repeats([gene or "(no name)" for gene in genes] if "" in genes else genes)
 
 
 def _gene_notes(genes: list[str]) -> list[str]:

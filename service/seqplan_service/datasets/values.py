@@ -36,6 +36,18 @@ def complaint_about(value: float) -> str:
     return f"is negative, as logged or scaled values are. {_FIX}"
 
 
+def checked_matrix(source: str, counts: Array, samples: list[str], genes: list[str]) -> Array:
+    """Return a matrix of samples × genes, narrowed, unless it holds what cannot be a count."""
+    if counts.shape != (len(samples), len(genes)):
+        raise refusal("counts", f"the matrix in {source} does not fit its names")
+    if counts.size and not 0 <= counts.min() <= counts.max() <= LARGEST_COUNT:
+        sample, gene = np.argwhere(~((counts >= 0) & (counts <= LARGEST_COUNT)))[0]
+        value = float(counts[sample, gene])
+        where = f"{value:g} in sample {samples[sample]!r} for {genes[gene]!r}"
+        raise refusal("counts", f"{source}: {where} {complaint_about(value)}")
+    return narrowed(counts)
+
+
 def check_raw(counts: Array, source: str, vouched: bool) -> list[str]:
     """Refuse normalised or logged values, and return notes on those that pass.
 

@@ -39,14 +39,6 @@ ANNOTATION = re.compile(
     r"|basemean|aveexpr|log2?(fc|foldchange)|foldchange|logcpm|lfcse|stat|lr|fdr"
     r"|(adj|adjusted)?[pq](value|val|adj)"
 )
-# The one column of counts in a file for one sample: by program.
-COUNT_COLUMN = {
-    "numreads": "salmon",
-    "expectedcount": "RSEM",
-    "estcounts": "kallisto",
-}
-ANY_COUNT_COLUMN = re.compile(r"(raw|read)?counts?|reads")
-STRAND_COLUMNS = ("unstranded", "strandedfirst", "strandedsecond")
 SAMPLE_TRAIT = re.compile(
     r"(label|class|group|condition|outcome|target|status|diagnosis|response|phenotype|subtype"
     r"|treatment|batch|donor|patient|subject|replicate)(s|es|id)?|age|sex|gender|rin|bmi|stage|grade"
@@ -57,12 +49,15 @@ SAMPLE_TRAIT = re.compile(
 NORMALISED = re.compile(
     r"(?<![a-z])(tpm|fpkm|rpkm|cpm|rpm|(?<=\()norm(?=\)))s?(?![a-z])", re.IGNORECASE
 )
+# Of a worksheet, or of an object in R.
+COUNTS_TITLE = re.compile(r"^(?!.*norm).*(count|raw)", re.IGNORECASE)
+SHEET_TITLE = re.compile(r"sample|meta|design|coldata|pheno|label|clinical", re.IGNORECASE)
 ALIGNMENTS = re.compile(r"\.(bam|sam|cram)$", re.IGNORECASE)
 SUMMARY_ROW = re.compile(
     r"X?__\w.*|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+"
     r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
     r"|(grand[ _]|col(umn)?[ _]?)?(total|sum)s?([ _.][a-z _.]+)?:?|lib(rary)?[ _.]?sizes?"
-    r"|mean|average|median",
+    r"|mean|average|median|<.*>|\*",  # the last two stand in for reads of no gene
     re.IGNORECASE,
 )
 GENE_LIKE = re.compile(
@@ -71,6 +66,19 @@ GENE_LIKE = re.compile(
     re.IGNORECASE,
 )
 DATE_LIKE = re.compile(r"\d{1,2}-(Mar|Sep|Dec|Oct)|\d{4}-(03|09|10|12)-\d\d( 00:00:00)?")
+
+
+def is_annotation(name: str) -> bool:
+    kinds = (ANNOTATION, GENE_ID, GENE_NAME, ANY_NAME)
+    return bool(name) and any(kind.fullmatch(plain(name)) for kind in kinds)
+
+
+def is_gene_heading(name: str) -> bool:
+    return bool(GENE_ID.fullmatch(plain(name)) or GENE_NAME.fullmatch(plain(name)))
+
+
+def names_samples(heading: str) -> bool:
+    return bool(SAMPLE_NAME.fullmatch(plain(heading)) or ANY_NAME.fullmatch(plain(heading)))
 
 
 def is_trait(name: str) -> bool:

@@ -58,7 +58,7 @@ def way_out(folder, *files, **options):
     """The option that a refusal offers, and its value."""
     with pytest.raises(SpecError) as caught:
         read(folder, *files, **options)
-    return caught.value.problems[0][2:]
+    return caught.value.problems[0].option, caught.value.problems[0].value
 
 
 def assert_is_the_experiment(upload, counts=COUNTS):

@@ -42,7 +42,7 @@ EXPORTS = {
         corner="Gene stable ID",
     ),
     "biomaRt": annotated("chromosome_name", "start_position", "entrezgene_id", "transcript_count"),
-    "recount": "##annotation=G026\n##date.generated=2020\n" + annotated("bp_length", "score"),
+    "recount's annotation": annotated("bp_length", "score"),
     "GTEx": f"#1.2\n{len(GENES)}\t6\n" + annotated("Description", corner="Name"),
     "Xena": annotated(corner="sample"),
     "edgeR": annotated("logFC", "logCPM", "LR", "PValue", "FDR"),

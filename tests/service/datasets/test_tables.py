@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqplan_service.datasets import body
+from seqplan_service.datasets.table import body
 from seqplan_workers.errors import SpecError
 from tests.service.datasets.files import (
     COUNTS,

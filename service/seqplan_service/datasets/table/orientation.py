@@ -1,28 +1,26 @@
 """Which way round a table lies. The strongest evidence comes first."""
 
 from seqplan_service.datasets import vocabulary as words
-from seqplan_service.datasets.delimited import Delimited
-from seqplan_service.datasets.header import Head
 from seqplan_service.datasets.limits import MAX_SAMPLES
-from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import refusal
-from seqplan_service.datasets.sheet import Sheet
+from seqplan_service.datasets.table.layout import Preview
+from seqplan_service.datasets.text.delimited import Delimited
 from seqplan_service.datasets.vocabulary import plain
 
 _NAMES_TO_TRY = 40
 _BYTES_TO_COUNT_LINES_IN = 1 << 24
 
 
-def has_samples_in_rows(
-    text: Delimited, head: Head, names: list[str], sheet: Sheet | None, options: ReadOptions
-) -> bool:
+def has_samples_in_rows(preview: Preview) -> bool:
+    text, head, names = preview.text, preview.head, preview.names
+    sheet, options = preview.sheet, preview.options
     if options.samples_in != "auto":
         return options.samples_in == "rows"
     across = [name for name, numeric in zip(names, head.numeric, strict=True) if numeric]
     texts = [index for index, numeric in enumerate(head.numeric) if not numeric]
     plains = [plain(names[index]) for index in {0, *texts}]
     lines = text.data.count(b"\n", 0, _BYTES_TO_COUNT_LINES_IN)
-    names_genes = any(map(_is_gene_heading, plains))
+    names_genes = any(map(words.is_gene_heading, plains))
     if lines > MAX_SAMPLES + 100 or (names_genes and len(across) < 6):
         return False
     if sheet:
@@ -53,10 +51,6 @@ def _is_wide(text: Delimited, columns: int, plains: list[str]) -> bool:
         )
         raise refusal("samples_in", message, "samples_in")
     return False
-
-
-def _is_gene_heading(name: str) -> bool:
-    return bool(words.GENE_ID.fullmatch(name) or words.GENE_NAME.fullmatch(name))
 
 
 def _are_genes(names: list[str]) -> bool:

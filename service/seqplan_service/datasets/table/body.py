@@ -12,11 +12,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from seqplan_service.datasets.delimited import Delimited, Record
-from seqplan_service.datasets.header import Head
-from seqplan_service.datasets.layout import Layout
 from seqplan_service.datasets.limits import check_cells
-from seqplan_service.datasets.numbers import looks_numeric, mark_shown_by, read_number
+from seqplan_service.datasets.table.layout import Layout, Preview
+from seqplan_service.datasets.text.delimited import Delimited, Record
+from seqplan_service.datasets.text.numbers import looks_numeric, mark_shown_by, read_number
 from seqplan_service.datasets.values import LARGEST_COUNT, complaint_about, narrowed
 from seqplan_service.datasets.vocabulary import SUMMARY_ROW
 from seqplan_workers.arrays import Array
@@ -35,9 +34,10 @@ class Block:
 
 
 def read_body(
-    text: Delimited, head: Head, layout: Layout, kept: list[int], decimal: str
-) -> list[Block]:
-    """Read the counts, and the `kept` columns as text."""
+    preview: Preview, layout: Layout, kept: list[int]
+) -> tuple[Array, dict[int, list[str]]]:
+    """Return the counts as samples × genes, and the `kept` columns as text."""
+    text, head = preview.text, preview.head
     first_line = head.rows[0].line
     start = text.offset(first_line)
     size = int(np.clip(_BLOCK_BYTES_PER_COLUMN * len(layout.names), *_BLOCK_BYTES))
@@ -50,7 +50,7 @@ def read_body(
         start, first_line = end, first_line + lines
     check_cells(text.name, first_line - head.rows[0].line, len(layout.counts))
 
-    reader = _Reader(text, layout, kept, _MARKS.get(decimal))
+    reader = _Reader(text, layout, kept, _MARKS.get(preview.options.decimal))
     if reader.mark is None:
         reader.mark = "." if text.from_workbook else reader.shown_mark(head.rows)
     blocks: list[Block] = []
@@ -64,7 +64,21 @@ def read_body(
             )
             block = reader.regular(start, end, lines)
         blocks.append(block or reader.irregular(start, end, line))
-    return blocks
+    texts = {index: [cell for block in blocks for cell in block.texts[index]] for index in kept}
+    return _joined(blocks, layout.samples_in_rows), texts
+
+
+def _joined(blocks: list[Block], samples_in_rows: bool) -> Array:
+    """Return samples × genes in C order, letting go of each block once it is copied."""
+    rows, columns = sum(len(block.counts) for block in blocks), blocks[0].counts.shape[1]
+    kind = np.result_type(*{block.counts.dtype for block in blocks})
+    counts = np.empty((rows, columns) if samples_in_rows else (columns, rows), dtype=kind)
+    by_row = counts if samples_in_rows else counts.T
+    while blocks:
+        block = blocks.pop().counts
+        by_row[rows - len(block) : rows] = block
+        rows -= len(block)
+    return counts
 
 
 @dataclass

@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from seqplan_service.datasets.delimited import Delimited, Record
 from seqplan_service.datasets.names import tidy
-from seqplan_service.datasets.numbers import looks_numeric
 from seqplan_service.datasets.refusal import refusal
-from seqplan_service.datasets.sheet import Sheet
+from seqplan_service.datasets.sheets.sheet import Sheet
+from seqplan_service.datasets.text.delimited import Delimited, Record
+from seqplan_service.datasets.text.numbers import looks_numeric
 from seqplan_service.datasets.vocabulary import (
     ANY_NAME,
     GENE_ID,
@@ -31,6 +31,7 @@ class Head:
     rows: list[Record]  # the first data rows
     traits: list[list[str]]  # further rows of text beside the header, such as each column's class
     skipped: list[int]  # the lines of titles
+    above: list[Record]  # every line above the first row of numbers
 
     def column(self, index: int) -> list[str]:
         return [row.cells[index] for row in self.rows if index < len(row.cells)]
@@ -58,7 +59,7 @@ def read_head(text: Delimited, sheet: Sheet | None) -> Head:
     elif full:
         header = max(reversed(full), key=lambda record: _header_score(record, counted, width))
     else:
-        return Head(None, numeric, rows, [], [r.line for r in above if not r.is_comment])
+        return Head(None, numeric, rows, [], [r.line for r in above if not r.is_comment], above)
     if not rows:
         raise refusal("counts", f"{text.name} has a header but no rows of counts")
     names = _names(text, header, numeric, ends_empty=not any(columns[-1]))
@@ -67,7 +68,7 @@ def read_head(text: Delimited, sheet: Sheet | None) -> Head:
     if faulty := [r for r in beside if r.line > header.line and r.cells[0] and r not in traits]:
         rows = [record for record in content if record.line >= faulty[0].line]
     skipped = [r.line for r in beside if r.line < rows[0].line and r not in traits]
-    return Head(names, numeric, rows, [record.cells for record in traits], skipped)
+    return Head(names, numeric, rows, [record.cells for record in traits], skipped, above)
 
 
 def _names(text: Delimited, header: Record, numeric: list[bool], ends_empty: bool) -> list[str]:
@@ -121,7 +122,8 @@ def _filled(record: Record, counted: list[int], width: int) -> int:
 
 def _is_data(record: Record, counted: list[int], width: int) -> bool:
     cells = _aligned(record, width)
-    numbers = sum(looks_numeric(cells[index]) for index in counted if index < len(cells))
+    # A cell may list several numbers, one for each exon.
+    numbers = sum(looks_numeric(cells[i].partition(";")[0]) for i in counted if i < len(cells))
     return len(record.cells) > 1 and numbers > len(counted) / 2
 
 

@@ -4,13 +4,12 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from seqplan_service.datasets.limits import MAX_GENES, check_cells
-from seqplan_service.datasets.numbers import looks_numeric
 from seqplan_service.datasets.refusal import refusal
 from seqplan_workers.errors import SpecError
 
@@ -19,7 +18,7 @@ _HEAD_LINES = (24, 300)  # at least, at most
 _HEAD_BYTES = 30_000
 _MOST_LINES_ABOVE = 5_000  # of comments and blanks
 _LONGEST_LINE = 30_000_000
-_TRIAL_BYTES = 2_000  # of each line, to try separators on
+_TRIAL_LENGTH = 2_000  # of each line, to try separators on
 _NOT_CONTENT = re.compile(r"```|\"?sep=.\"?$")
 _COMMENT = re.compile(r"!|#(?!N/A|NAME\?|REF!|VALUE!)")  # a spreadsheet's errors are no comments
 csv.field_size_limit(1 << 24)  # featureCounts lists every exon of a gene in one cell
@@ -45,23 +44,22 @@ class Delimited:
     from_workbook: bool = False
 
     @classmethod
-    def of(cls, name: str, field: str, data: bytes, numeric: bool) -> Self:
-        """Find the separator: for a `numeric` table, the one that isolates the most numbers."""
+    def of(cls, name: str, field: str, data: bytes) -> Self:
         data = data.removeprefix(codecs.BOM_UTF8)
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         text = cls(name, field, data)
-        head = data[: text._head_end()]
-        text.decode(head, 1)
-        lines = [line[:_TRIAL_BYTES] for line in head.split(b"\n") if line.strip()]
+        lines = list(filter(str.strip, text.decode(data[: text._head_end()], 1).split("\n")))
         if not lines:
             raise refusal(field, f"{name} is empty")
-        trial = [line.decode(errors="ignore") for line in lines[-_HEAD_LINES[0] :]]
-        present = [mark for mark in SEPARATORS if any(mark in line for line in trial)]
-        if len(present) < 2:
-            return replace(text, separator=present[0]) if present else text
-        best = max(present, key=lambda mark: _fit(trial, mark, numeric))
-        return replace(text, separator=best)
+        trial = "\n".join(line[:_TRIAL_LENGTH] for line in lines[-_HEAD_LINES[0] :])
+        # The files of one upload differ only in their numbers, and so are judged once.
+        return replace(text, separator=_separator(re.sub(r"[\d\0]+", "1", trial)))
+
+    def with_rows(self, rows: Iterable[Iterable[object]]) -> Self:
+        text = io.StringIO()
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+        return replace(self, data=text.getvalue().encode(), separator="\t")
 
     def head(self) -> list[Record]:
         """The first records, enough to tell the layout by."""
@@ -84,6 +82,15 @@ class Delimited:
                 line = first_line + reader.line_num
         except csv.Error as error:
             raise self.refusal(line, f"cannot be read as a table: {error}") from error
+
+    def scattered(self, first_line: int, most: int) -> list[list[str]]:
+        """The cells of some lines, evenly spread from that one to the end."""
+        start, size = self.offset(first_line) - 1, len(self.data)
+        places = {self._line_end(at) for at in range(start, size, max((size - start) // most, 1))}
+        lines = (self.data[at : self._line_end(at)] for at in sorted(places - {size}))
+        return [
+            next(_reader([line.decode(errors="replace")], self.separator), []) for line in lines
+        ]
 
     def offset(self, line: int) -> int:
         """Where a line starts."""
@@ -135,16 +142,16 @@ class Delimited:
         return end
 
 
-def _reader(lines: Iterator[str] | list[str], separator: str) -> "csv._reader":  # type: ignore[name-defined]
+def _reader(lines: Iterable[str], separator: str) -> "csv._reader":  # type: ignore[name-defined]
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _fit(lines: list[str], separator: str, numeric: bool) -> tuple[float, ...]:
-    rows = [next(_reader([line], separator)) for line in lines]
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    regular = max(widths.values(), default=0)
-    if not numeric:
-        return sum(widths.values()) > len(rows) / 2, separator != " ", regular
-    numbers = sum(sum(map(looks_numeric, map(str.strip, row))) for row in rows if len(row) > 1)
-    # Spaces also stand between thousands and in descriptions, so any other separator beats them.
-    return numbers >= len(rows) / 2 and separator != " ", numbers, regular
+@lru_cache(maxsize=8)
+def _separator(trial: str) -> str:
+    present = [mark for mark in SEPARATORS if mark in trial]
+    if len(present) > 1:
+        from clevercsv import Detector
+
+        dialect = Detector().detect(trial, delimiters=present)
+        present = [dialect.delimiter] if dialect and dialect.delimiter else present
+    return (present or SEPARATORS)[0]

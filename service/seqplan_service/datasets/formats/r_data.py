@@ -1,0 +1,167 @@
+"""R data (.rds, .rda): a matrix, a data frame, or one of Bioconductor's containers."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.csv
+
+from seqplan_service.datasets.count_table import CountTable
+from seqplan_service.datasets.formats.r_objects import RObject, parse
+from seqplan_service.datasets.limits import MAX_SAMPLES, check_cells
+from seqplan_service.datasets.names import tidy_all
+from seqplan_service.datasets.refusal import listed, refusal
+from seqplan_service.datasets.text.delimited import Delimited
+from seqplan_service.datasets.values import checked_matrix
+from seqplan_service.datasets.vocabulary import COUNTS_TITLE
+
+_START = re.compile(rb"RD[XAB][23]\r?\n|[XB]\n\0\0|A\r?\n[23]\r?\n\d{6}")
+# rdata checks a file's structure with assertions, and lets any of these out.
+_DAMAGE = (AssertionError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
+
+
+class _Container(NamedTuple):
+    """Matrices of genes × samples, with a table of the samples."""
+
+    assays: Mapping[str, RObject]
+    sample_data: Mapping[str, RObject]
+    genes: list[str]  # where the matrices do not hold the names
+    samples: list[str]
+
+
+def is_r_data(data: bytes) -> bool:
+    return bool(_START.match(data))
+
+
+def read_counts(name: str, data: bytes) -> CountTable | dict[str, Delimited]:
+    """Return a container's table, or else a matrix or frame as text, with any sheets after it."""
+    try:
+        objects = dict(parse(name, data).walk())
+        if containers := {key: held for key in objects if (held := _container(objects[key]))}:
+            title = _choose(
+                name, {key: _cells(*own.assays.values()) for key, own in containers.items()}
+            )
+            return _read_container(name, objects[title].classes[0], containers[title])
+        tables = {key: item for key, item in objects.items() if _cells(item)}
+        title = _choose(name, {key: _cells(item) for key, item in tables.items()})
+        sheets = [key for key in tables if key != title and _may_be_sheet(tables[key])]
+        return {key: _as_text(name, "counts", tables[key]) for key in [title, *sheets]}
+    except _DAMAGE as error:
+        raise _unreadable(name, "counts", error) from error
+
+
+def read_frames(name: str, data: bytes) -> dict[str, Delimited]:
+    """Return the data frames that could be a sample sheet, by name."""
+    try:
+        frames = {key: item for key, item in parse(name, data).walk() if _may_be_sheet(item)}
+        if not frames:
+            raise refusal("sheet", f"{name} holds no data frame with a row for each sample")
+        return {key: _as_text(name, "sheet", item) for key, item in frames.items()}
+    except _DAMAGE as error:
+        raise _unreadable(name, "sheet", error) from error
+
+
+def _unreadable(name: str, field: str, error: Exception) -> Exception:
+    message = f"{name} cannot be read as R data ({error!r:.80}). Export the table with write.csv()."
+    return refusal(field, message)
+
+
+def _choose(name: str, cells: dict[str, int]) -> str:
+    """Take what is called counts, and otherwise the largest."""
+    titles = list(filter(COUNTS_TITLE.search, cells)) or list(cells)
+    most = max((cells[title] for title in titles), default=0)
+    if not most:
+        message = (
+            f"{name} holds no matrix, data frame, DGEList or SummarizedExperiment with counts. "
+            "Save the matrix of counts itself, with saveRDS()."
+        )
+        raise refusal("counts", message)
+    largest = [title for title in titles if cells[title] == most]
+    largest = [title for title in largest if title.rpartition("$")[2] == "counts"] or largest
+    if len(largest) > 1:
+        message = (
+            f"{name} holds several tables that could be the counts: {listed(largest)}. "
+            "Save the raw counts alone, with saveRDS()."
+        )
+        raise refusal("counts", message)
+    return largest[0]
+
+
+def _container(item: RObject) -> _Container | None:
+    slots = item.attributes
+    if "DGEList" in item.classes:
+        frame = item.members["samples"].members
+        # edgeR adds these to every object.
+        own = {name: frame[name] for name in frame if name not in ("lib.size", "norm.factors")}
+        return _Container({"counts": item.members["counts"]}, own, [], [])
+    if {"assays", "colData"} <= slots.keys():  # a SummarizedExperiment, such as a DESeqDataSet
+        held, frame = slots["assays"].attributes, slots["colData"].attributes
+        assays = held["data"] if "data" in held else held[".xData"].members["data"]
+        ranges = slots["rowRanges"].attributes if "rowRanges" in slots else {}
+        named = (ranges.get("ranges") or ranges.get("partitioning") or item).attributes["NAMES"]
+        own = {k: v for k, v in frame["listData"].members.items() if k != "sizeFactor"}
+        return _Container(
+            assays.attributes["listData"].members, own, named.texts(), frame["rownames"].texts()
+        )
+    if {"assayData", "phenoData"} <= slots.keys():  # an ExpressionSet
+        frame = slots["phenoData"].attributes["data"].members
+        return _Container(slots["assayData"].members, frame, [], [])
+    return None
+
+
+def _read_container(name: str, kind: str, container: _Container) -> CountTable:
+    assays = [title for title, assay in container.assays.items() if assay.is_matrix]
+    title = next(filter(COUNTS_TITLE.search, assays), assays[0])
+    assay = container.assays[title]
+    check_cells(name, *assay.shape)
+    genes, samples = assay.dimnames()
+    genes, samples = container.genes or genes, container.samples or samples
+    is_named = bool(samples)
+    genes = tidy_all(genes) or [f"gene {row + 1}" for row in range(assay.shape[0])]
+    samples = tidy_all(samples) or [f"sample {row + 1}" for row in range(assay.shape[1])]
+    columns = {key: item.texts() for key, item in container.sample_data.items() if item.is_vector}
+    traits = {key: cells for key, cells in columns.items() if len(cells) == len(samples)}
+    counts = checked_matrix(name, assay.matrix(), samples, genes)
+    notes = [f"Counts are from the assay {title!r}, of: {listed(assays)}."] * (len(assays) > 1)
+    return CountTable(name, kind, counts, genes, samples, traits, notes, is_named)
+
+
+def _frame(item: RObject) -> dict[str, RObject]:
+    columns = item.members if "data.frame" in item.classes else {}
+    return {name: column for name, column in columns.items() if column.is_vector}
+
+
+def _cells(*items: RObject) -> int:
+    """How many numbers the largest of these matrices and data frames holds."""
+    sizes = [item.shape[0] * item.shape[1] for item in items if item.is_matrix]
+    columns = [[own for own in _frame(item).values() if own.is_numbers] for item in items]
+    return max(
+        [0, *sizes, *(sum(len(column.numbers()) for column in own) for own in columns)]
+    ) or int(any(map(_frame, items)))
+
+
+def _may_be_sheet(item: RObject) -> bool:
+    columns = _frame(item).values()
+    return any(not own.is_numbers and len(own.texts()) <= MAX_SAMPLES for own in columns)
+
+
+def _as_text(name: str, field: str, item: RObject) -> Delimited:
+    """Write what write.table() would."""
+    if item.is_matrix:
+        check_cells(name, *item.shape, field)
+        rows, headings = item.dimnames()
+        if not headings:
+            raise refusal(field, f"the matrix in {name} has no column names. Set its colnames().")
+        columns = list(item.matrix())
+    else:
+        frame, row_names = _frame(item), item.attributes["row.names"]
+        numbered = row_names.is_numbers and row_names.texts()[:1] in ([""], ["1"])
+        rows, headings = [] if numbered else row_names.texts(), list(frame)
+        columns = [own.numbers() if own.is_numbers else own.texts() for own in frame.values()]
+    if rows:
+        headings, columns = ["", *headings], [rows, *columns]
+    table = pa.table([pa.array(column, from_pandas=True) for column in columns], headings)
+    text = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(table, text, pyarrow.csv.WriteOptions(delimiter="\t"))
+    return Delimited(name, field, text.getvalue().to_pybytes(), from_workbook=True)

@@ -1,0 +1,79 @@
+"""Spreadsheet files, turned into the delimited text that they would be saved as."""
+
+import io
+import re
+import zipfile
+import zlib
+
+from seqplan_service.datasets.files import OLD_EXCEL, ZIP
+from seqplan_service.datasets.limits import Allowance, check_cells
+from seqplan_service.datasets.refusal import refusal
+from seqplan_service.datasets.text.delimited import Delimited
+
+_FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*><(?:\w+:)?(?:v|is|f)\b')
+_PIECE = 1 << 20
+_CELLS_ALWAYS_ALLOWED = 2_000_000
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((ZIP, OLD_EXCEL))
+
+
+def worksheets(name: str, data: bytes, allowance: Allowance) -> dict[str, Delimited]:
+    """Return each worksheet that has content, by its title."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if data.startswith(ZIP):
+            _check_size(name, data, allowance)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False)
+            for title in book.sheet_names
+        }
+        blank = Delimited(name, allowance.field, b"", from_workbook=True)
+        texts = {
+            title: blank.with_rows(map(_plain_numbers, sheet.iter_rows()))
+            for title, sheet in sheets.items()
+            if sheet.height
+        }
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise refusal(allowance.field, f"{name} cannot be read as a workbook: {error}") from error
+    if not texts:
+        raise refusal(allowance.field, f"{name} is empty")
+    return texts
+
+
+def _check_size(name: str, data: bytes, allowance: Allowance) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        allowance.spend(name, max(sum(part.file_size for part in archive.filelist) - len(data), 0))
+        if not {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+            message = f"{name} is an archive. Unpack it and give the files in it."
+            raise refusal(allowance.field, message)
+        for part in archive.namelist():
+            if part.endswith(".xml"):
+                _refuse_stray_cells(name, archive.read(part), allowance.field)
+
+
+def _refuse_stray_cells(name: str, xml: bytes, field: str) -> None:
+    """The rectangle up to the furthest cell would be held, whatever size the file declares."""
+    columns: set[bytes] = set()
+    rows = 0
+    for start in range(0, len(xml), _PIECE):
+        if cells := _FILLED_CELL.findall(xml, start, start + _PIECE + 200):
+            letters, numbers = zip(*cells, strict=True)
+            columns.update(letters)
+            rows = max(rows, *(int(number[:12]) for number in set(numbers)))
+    last = max(columns, key=lambda letters: (len(letters), letters), default=b"")[:8]
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
+    if rows * width > max(_CELLS_ALWAYS_ALLOWED, len(xml)):
+        message = (
+            f"{name} is too large: its cells reach row {rows:,} and column {last.decode()}, though "
+            "nearly all are empty. Delete the stray cells outside the table."
+        )
+        raise refusal(field, message)
+    check_cells(name, rows, width, field)
+
+
+def _plain_numbers(row: list) -> list:
+    return [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in row]

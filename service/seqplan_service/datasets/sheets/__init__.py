@@ -1,0 +1,1 @@
+"""Sample sheets, and how their rows are matched to the samples."""

@@ -1,0 +1,1 @@
+"""A count table in text: where it begins, what its columns are, and its rows."""
