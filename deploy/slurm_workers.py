@@ -21,6 +21,7 @@ from pathlib import Path
 
 import dask.config
 from dask_jobqueue import SLURMCluster
+from distributed.core import Status
 
 from seqplan_service.cluster.config import DASK_CONFIG, MALLOC
 from seqplan_service.cluster.keys import Keys
@@ -56,9 +57,7 @@ def start_cluster(options: argparse.Namespace, keys: Keys) -> SLURMCluster:
         walltime=options.walltime,
         queue=options.queue,
         account=options.account,
-        job_script_prologue=[
-            f"export {name}={value}" for name, value in WORKER_ENVIRONMENT.items()
-        ],
+        job_script_prologue=EXPORTS,
         worker_extra_args=["--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
         security=keys.security(),
         scheduler_options={
@@ -75,15 +74,17 @@ def keep_up(cluster: SLURMCluster, workers: int) -> None:
 
     Dask by itself waits for good for a job whose worker never came.
     """
-    ids = {name: job.job_id for name, job in cluster.workers.copy().items()}
+    jobs = cluster.workers.copy()
     command = ["squeue", "--noheader", "--format=%i", f"--user={getpass.getuser()}"]
     try:
         known = subprocess.check_output(command, text=True, timeout=60).split()
     except (OSError, subprocess.SubprocessError) as error:
         logging.warning("Slurm does not say which jobs it has: %s", error)
-        known = list(filter(None, ids.values()))
-    if gone := [name for name in ids if ids[name] not in known]:
+        known = [job.job_id for job in jobs.values() if job.job_id]
+    if gone := [name for name in jobs if jobs[name].job_id not in known]:
         logging.warning("Replacing %d jobs that were refused or have ended.", len(gone))
+        for name in gone:
+            jobs[name].status = Status.failed  # or the cluster would raise as it closes
         with suppress(RuntimeError):  # a further refusal, which the next round takes up
             cluster.sync(cluster.scale_down, gone)
     cluster.scale(workers)
