@@ -2,6 +2,8 @@
 
 from seqplan_workers.classifiers.base import Classifier
 from seqplan_workers.classifiers.cart import Cart
+from seqplan_workers.classifiers.centroids import Centroids
+from seqplan_workers.classifiers.elastic_net import ElasticNet
 from seqplan_workers.classifiers.forest import Forest
 from seqplan_workers.classifiers.knn import Knn
 from seqplan_workers.classifiers.lda import Lda
@@ -17,6 +19,8 @@ _PARTS: tuple[type[Classifier], ...] = (
     Knn,
     Svm,
     Logistic,
+    ElasticNet,
+    Centroids,
     Cart,
     Forest,
     Plda,

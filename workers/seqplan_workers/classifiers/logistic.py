@@ -9,6 +9,7 @@ from pydantic import Field
 from seqplan_workers.arrays import Floats, Labels
 from seqplan_workers.classifiers.base import Classifier, Training
 from seqplan_workers.classifiers.glm import fit_glm
+from seqplan_workers.classifiers.log_loss import log_losses
 from seqplan_workers.classifiers.newton import fit_ridge
 from seqplan_workers.classifiers.odds import Hyperplane, sample_weights
 
@@ -47,7 +48,7 @@ class Logistic(Classifier):
         """The log loss: wrong classes alone cannot see a penalty flatten every probability."""
         path = _RidgePath(fold)
         log_odds = np.array([path.fit(each.penalty or 1.0).log_odds(held_out) for each in grid])
-        return np.logaddexp(0, np.where(truth, -log_odds, log_odds))
+        return log_losses(log_odds, truth)
 
 
 class _RidgePath:

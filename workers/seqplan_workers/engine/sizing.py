@@ -11,23 +11,23 @@ _WORKING_COPIES = 3  # of a matrix: as drawn, as arranged, and a step's scratch 
 
 def memory_needed(study: Study) -> int:
     """Estimate the peak, in bytes, over the study's scenarios."""
-    analyses = [PipelineSettings.model_validate(pipeline.settings) for pipeline in study.pipelines]
+    pipelines = [PipelineSettings.model_validate(pipeline.settings) for pipeline in study.pipelines]
     datasets = sum(facts.genes * len(facts.samples) for facts in study.datasets.values())
     shapes = {scenario.shape for scenario in study.scenarios}
-    return IDLE_WORKER + _FLOAT * (datasets + max(_values(shape, analyses) for shape in shapes))
+    return IDLE_WORKER + _FLOAT * (datasets + max(_values(shape, pipelines) for shape in shapes))
 
 
-def _values(shape: Shape, analyses: list[PipelineSettings]) -> int:
+def _values(shape: Shape, pipelines: list[PipelineSettings]) -> int:
     samples = sum(shape.training)
-    transforms = {a.transform for a in analyses if a.transform.needs_whole_counts}
+    transforms = {each.transform for each in pipelines if each.transform.needs_whole_counts}
     widths = {
         (
-            a.transform,
-            a.selection,
-            min(a.features, shape.genes) if a.selection.takes_features else shape.genes,
+            each.transform,
+            each.selection,
+            min(each.features, shape.genes) if each.selection.takes_features else shape.genes,
         )
-        for a in analyses
+        for each in pipelines
     }
     columns = shape.genes * (_WORKING_COPIES + len(transforms)) + 2 * sum(w for *_, w in widths)
     pairwise = samples * samples  # a kernel or Gram matrix
-    return samples * columns + pairwise + sum(shape.test) * len(analyses)
+    return samples * columns + pairwise + sum(shape.test) * len(pipelines)

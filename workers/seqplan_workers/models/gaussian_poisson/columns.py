@@ -1,4 +1,4 @@
-"""Remembering a cohort's genes, since a family's scenarios mostly ask for the same few."""
+"""Remembering a sampler's genes, since a family's scenarios mostly ask for the same few."""
 
 import numpy as np
 
@@ -13,11 +13,11 @@ _ABSENT = -1
 
 
 class Columns:
-    """A cohort's values under the latest condition, and the ingredients that serve any other."""
+    """A sampler's values under the latest condition, and the ingredients that serve any other."""
 
-    def __init__(self, cohort: Sampler) -> None:
-        self.cohort = cohort
-        genes, samples = cohort.population.genes, len(cohort.numbers)
+    def __init__(self, sampler: Sampler) -> None:
+        self.sampler = sampler
+        genes, samples = sampler.population.genes, len(sampler.numbers)
         self._capacity = _REMEMBERED_CELLS // samples
         self._planes = np.empty((len(Plane), self._capacity, samples))
         self._values = np.empty((self._capacity, samples))
@@ -26,28 +26,28 @@ class Columns:
         self._condition: Condition | None = None
 
     def values(self, genes: Indices, condition: Condition, samples: Indices) -> Floats:
-        """Return genes × the samples at these ascending places in the cohort."""
+        """Return genes × the samples at these ascending places in the sampler."""
         if len(genes) > self._capacity:
-            return self.cohort.subset(samples).values(genes, condition)
+            return self.sampler.subset(samples).values(genes, condition)
         if condition != self._condition:
             self._switch_to(condition)
         first, new = self._value_rows.add(genes, self._capacity)
         if len(new):
             first_plane, unseen = self._plane_rows.add(new, self._capacity)
             if len(unseen):
-                self.cohort.fill_planes(unseen, self._planes, first_plane)
-            rows, is_marker = self._plane_rows.of[new], new < self.cohort.population.markers
+                self.sampler.fill_planes(unseen, self._planes, first_plane)
+            rows, is_marker = self._plane_rows.of[new], new < self.sampler.population.markers
             out = self._values[first : first + len(new)]
             measure(self._planes, rows, is_marker, self._levels, self._depths, out)
         return _gather(self._values, self._value_rows.of, genes, samples)
 
     def _switch_to(self, condition: Condition) -> None:
         if self._condition and self._condition.uncorrelated() == condition.uncorrelated():
-            self._value_rows.of[: self.cohort.population.markers] = _ABSENT
+            self._value_rows.of[: self.sampler.population.markers] = _ABSENT
         else:
             self._value_rows.clear()
-            self._depths = self.cohort.depths(condition)
-        self._levels = self.cohort.levels(condition)
+            self._depths = self.sampler.depths(condition)
+        self._levels = self.sampler.levels(condition)
         self._condition = condition
 
 

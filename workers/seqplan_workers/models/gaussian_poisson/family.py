@@ -1,4 +1,4 @@
-"""Drawing a family's scenarios from one training cohort and one test cohort."""
+"""Drawing a family's scenarios from one training sampler and one test sampler."""
 
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
@@ -11,7 +11,7 @@ from seqplan_workers.models.base import Draw
 from seqplan_workers.models.gaussian_poisson.columns import Columns
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
 from seqplan_workers.models.gaussian_poisson.sampler import Sampler
-from seqplan_workers.models.gaussian_poisson.samples import CohortSamples, ScreenedSamples
+from seqplan_workers.models.gaussian_poisson.samples import MemberSamples, ScreenedSamples
 from seqplan_workers.models.gaussian_poisson.screen import Screen
 from seqplan_workers.samples import sample_numbers
 
@@ -31,19 +31,19 @@ def draw_family(
     population: Population, members: Sequence[Member], key: int
 ) -> Iterator[tuple[int, Draw]]:
     """Yield positions in `members` with their draws, those of one condition in a row."""
-    training_sizes = _largest([plan.training for plan in members])
-    test_sizes = _largest([plan.test for plan in members])
+    training_sizes = _largest([member.training for member in members])
+    test_sizes = _largest([member.test for member in members])
     training = Columns(Sampler(population, key, "training", sample_numbers(training_sizes)))
     test = Columns(Sampler(population, key, "test", sample_numbers(test_sizes)))
     markers = np.arange(population.global_markers)
     for together in _screened_together(members, population.genes):
         conditions, sizes, _ = zip(*together.values(), strict=True)
-        screen = Screen(training.cohort, conditions, sizes)
-        for position, plan in together.items():
+        screen = Screen(training.sampler, conditions, sizes)
+        for position, member in together.items():
             samples = ScreenedSamples(
-                training, training_sizes, plan.training, plan.condition, screen
+                training, training_sizes, member.training, member.condition, screen
             )
-            unseen = CohortSamples(test, test_sizes, plan.test, plan.condition)
+            unseen = MemberSamples(test, test_sizes, member.test, member.condition)
             yield position, Draw(samples, unseen, markers)
 
 
@@ -51,14 +51,14 @@ def _screened_together(members: Sequence[Member], genes: int) -> Iterator[dict[i
     """Divide the members, by position, into sets whose bounds fit in memory."""
     together: dict[int, Member] = {}
     conditions, sizes = set(), set()
-    for position, plan in sorted(enumerate(members), key=itemgetter(1)):
-        conditions.add(plan.condition)
-        sizes.add(plan.training)
+    for position, member in sorted(enumerate(members), key=itemgetter(1)):
+        conditions.add(member.condition)
+        sizes.add(member.training)
         bounds = len(conditions) * len(sizes) * genes
         if together and (bounds > _MOST_BOUNDS or len(conditions) > _MOST_CONDITIONS):
             yield together
-            together, conditions, sizes = {}, {plan.condition}, {plan.training}
-        together[position] = plan
+            together, conditions, sizes = {}, {member.condition}, {member.training}
+        together[position] = member
     yield together
 
 

@@ -1,4 +1,4 @@
-"""One scenario's view of its family's cohort."""
+"""One scenario's view of its family's sampler."""
 
 from functools import lru_cache
 
@@ -14,14 +14,14 @@ from seqplan_workers.samples import ALL_ROWS, Samples, sample_numbers
 from seqplan_workers.selections.scores import highest, squared_correlations
 
 
-class CohortSamples(Samples):
-    """The first samples of each class of a cohort, measured under one condition."""
+class MemberSamples(Samples):
+    """The first samples of each class of a sampler, measured under one condition."""
 
     def __init__(
         self, columns: Columns, cohort_sizes: ClassSizes, sizes: ClassSizes, condition: Condition
     ) -> None:
         self.labels = labels_of(sizes)
-        self.genes = columns.cohort.population.genes
+        self.genes = columns.sampler.population.genes
         self._columns = columns
         self._condition = condition
         self._rows = _rows_within(cohort_sizes, sizes)
@@ -29,8 +29,8 @@ class CohortSamples(Samples):
     def values(self, genes: Indices | None = None, rows: slice = ALL_ROWS) -> Floats:
         every_row = range(len(self.labels))
         if genes is None or every_row[rows] != every_row:
-            cohort = self._columns.cohort.subset(self._rows[rows])
-            return cohort.values(self._addresses(genes), self._condition).T
+            sampler = self._columns.sampler.subset(self._rows[rows])
+            return sampler.values(self._addresses(genes), self._condition).T
         return self._columns.values(self._addresses(genes), self._condition, self._rows).T
 
     def _addresses(self, genes: Indices | None) -> Indices:
@@ -39,7 +39,7 @@ class CohortSamples(Samples):
         return every_gene if genes is None else every_gene[genes]
 
 
-class ScreenedSamples(CohortSamples):
+class ScreenedSamples(MemberSamples):
     """Training samples that find their largest |t| by branch and bound."""
 
     def __init__(

@@ -25,9 +25,9 @@ class Screen:
     """Upper bounds on r² for conditions × class sizes, worked out when the first is asked for."""
 
     def __init__(
-        self, cohort: Sampler, conditions: Sequence[Condition], sizes: Sequence[ClassSizes]
+        self, sampler: Sampler, conditions: Sequence[Condition], sizes: Sequence[ClassSizes]
     ) -> None:
-        self._whole_cohort = cohort
+        self._whole_sampler = sampler
         self._conditions = list(dict.fromkeys(conditions))
         self._sizes = list(dict.fromkeys(sizes))
 
@@ -40,8 +40,8 @@ class Screen:
 
     @cached_property
     def _bounds(self) -> tuple[dict[Condition, Array], dict[Condition, Array]]:
-        runs = _Runs(self._whole_cohort, self._sizes)
-        population = runs.cohort.population
+        runs = _Runs(self._whole_sampler, self._sizes)
+        population = runs.sampler.population
         uncorrelated = [condition.uncorrelated() for condition in self._conditions]
         borders = [population.markers, population.first_plain_gene, population.genes]
         return (
@@ -53,11 +53,11 @@ class Screen:
 class _Runs:
     """The samples ordered by class, and cut into runs so that each size is made of whole runs."""
 
-    def __init__(self, cohort: Sampler, sizes: list[ClassSizes]) -> None:
+    def __init__(self, sampler: Sampler, sizes: list[ClassSizes]) -> None:
         self.sizes = np.array(sizes)
         most = self.sizes.max(axis=0)
-        rows = [np.flatnonzero(cohort.numbers % 2 == label)[: most[label]] for label in (0, 1)]
-        self.cohort = cohort.subset(np.concatenate(rows))
+        rows = [np.flatnonzero(sampler.numbers % 2 == label)[: most[label]] for label in (0, 1)]
+        self.sampler = sampler.subset(np.concatenate(rows))
         firsts = np.broadcast_to([0, most[0]], self.sizes.shape)
         spans = np.stack([firsts, firsts + self.sizes], axis=2)
         cuts = np.unique(spans).tolist()
@@ -71,15 +71,15 @@ class _Group:
 
     def __init__(self, runs: _Runs, kind: str, conditions: list[Condition], genes: int) -> None:
         self.runs, self.kind, self.conditions = runs, kind, conditions
-        self.depths = np.array([runs.cohort.depths(condition) for condition in conditions])
+        self.depths = np.array([runs.sampler.depths(condition) for condition in conditions])
         self.bounds = np.full((len(conditions), len(runs.sizes), genes), np.nan, np.float32)
-        error = _log_error(runs.cohort, conditions[0])
+        error = _log_error(runs.sampler, conditions[0])
         self.table_error = 2.0 ** math.ceil(math.log2(error))  # so that few tables are built
         self.distances = np.zeros((len(conditions), 2))
         if kind == "latent":  # plain genes are screened as z itself, with its error
             self.distances[:, 0] = max(error, NORMAL_ERROR)
         elif kind == "proxy":
-            means = [_typical_mean(runs.cohort, condition) for condition in conditions]
+            means = [_typical_mean(runs.sampler, condition) for condition in conditions]
             self.distances[:] = [enclosures.proxy_distance(error, mean) for mean in means]
 
     def bound(self, z: Array, h: Array, centre: float, spread: float, first: int) -> None:
@@ -102,14 +102,14 @@ def _bound_genes(
     runs: _Runs, conditions: list[Condition], borders: list[int]
 ) -> dict[Condition, Array]:
     """Return sizes × genes for each condition. The genes between two borders are of one kind."""
-    cohort = runs.cohort
+    sampler = runs.sampler
     alike = defaultdict(list)
     for condition in conditions:
-        alike[_kind(cohort, condition), condition._replace(depths=())].append(condition)
+        alike[_kind(sampler, condition), condition._replace(depths=())].append(condition)
     genes = borders[-1] - borders[0]
     groups = [_Group(runs, kind, members, genes) for (kind, _), members in alike.items()]
-    for tile in _tiles(borders, len(cohort.numbers)):
-        draws = _Tile(cohort, tile)
+    for tile in _tiles(borders, len(sampler.numbers)):
+        draws = _Tile(sampler, tile)
         for group in groups:
             if group.kind != "unknown":
                 z, centre, spread = draws.log_expression(group.conditions[0])
@@ -120,15 +120,15 @@ def _bound_genes(
 class _Tile:
     """The rough draws of consecutive genes of one kind, as samples × genes."""
 
-    def __init__(self, cohort: Sampler, genes: range) -> None:
-        self._cohort, self._genes = cohort, np.arange(genes.start, genes.stop)
-        self._own, self.read_halvings = rough_cell_draws(cohort.starts[0], genes.start, len(genes))
+    def __init__(self, sampler: Sampler, genes: range) -> None:
+        self._sampler, self._genes = sampler, np.arange(genes.start, genes.stop)
+        self._own, self.read_halvings = rough_cell_draws(sampler.starts[0], genes.start, len(genes))
 
     def log_expression(self, condition: Condition) -> tuple[Array, float, float]:
         """Return z, centre and spread."""
-        population = self._cohort.population
+        population = self._sampler.population
         if self._genes[0] < population.markers:
-            exact = self._cohort.values(self._genes, condition._replace(depths=()))
+            exact = self._sampler.values(self._genes, condition._replace(depths=()))
             return np.ascontiguousarray(exact.T, dtype=np.float32), 0.0, 1.0
         low, high = population.levels(condition.noise_sd, 0.0)
         if self._genes[0] >= population.first_plain_gene:
@@ -138,7 +138,7 @@ class _Tile:
 
     @cached_property
     def _is_high(self) -> Array:
-        return self._cohort.mixture_is_high(self._genes)
+        return self._sampler.mixture_is_high(self._genes)
 
 
 def _tiles(borders: list[int], samples: int) -> Iterator[range]:
@@ -148,25 +148,25 @@ def _tiles(borders: list[int], samples: int) -> Iterator[range]:
             yield range(start, min(start + width, end))
 
 
-def _kind(cohort: Sampler, condition: Condition) -> str:
+def _kind(sampler: Sampler, condition: Condition) -> str:
     """Choose the tightest enclosure that is valid for the condition."""
     if not condition.depths:
         return "latent"
-    low, high = cohort.population.levels(condition.noise_sd, 0.0)
+    low, high = sampler.population.levels(condition.noise_sd, 0.0)
     log_depth = math.log(condition.depths[1])
     reaches = [abs(level.mean) + NORMAL_REACH * level.own for level in (low, high)]
     if max(abs(log_depth), *reaches) > _FURTHEST_LOG:
         return "unknown"
-    return "table" if _typical_mean(cohort, condition) < _DEEPEST_TABLED_MEAN else "proxy"
+    return "table" if _typical_mean(sampler, condition) < _DEEPEST_TABLED_MEAN else "proxy"
 
 
-def _typical_mean(cohort: Sampler, condition: Condition) -> float:
-    low, _ = cohort.population.levels(condition.noise_sd, 0.0)
+def _typical_mean(sampler: Sampler, condition: Condition) -> float:
+    low, _ = sampler.population.levels(condition.noise_sd, 0.0)
     return condition.depths[1] * math.exp(low.mean + low.own**2 / 2)
 
 
-def _log_error(cohort: Sampler, condition: Condition) -> float:
+def _log_error(sampler: Sampler, condition: Condition) -> float:
     """How far a rough log expression can be from the exact one, rounding included."""
-    low, high = cohort.population.levels(condition.noise_sd, 0.0)
+    low, high = sampler.population.levels(condition.noise_sd, 0.0)
     size = abs(low.mean) + abs(high.mean) + 10 * (low.own + high.own) + _FURTHEST_LOG
     return max(low.own, high.own) * NORMAL_ERROR + size * 2.0**-21
