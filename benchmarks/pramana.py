@@ -43,7 +43,7 @@ class Replicate:
         self.values = TRANSFORMS["rlog"]().fit(self.counts.matrix[kept].astype(float)).training
         self.labels = self.counts.labels[kept]
         self.folds = stratified_folds(self.labels, 10, key=1)
-        self.grid = Forest(search="caret").grid(self._training(self.folds >= 0))
+        self.grid = Forest(search="caret").candidates(self._training(self.folds >= 0))
 
     def save(self, folder: Path) -> Path:
         folder.mkdir()

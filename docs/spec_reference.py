@@ -16,6 +16,8 @@ _KINDS = {
     "reads": "reads, or a range",
     "boolean": "`true`, `false`",
     "text": "text",
+    "names": "a list of names",
+    "mapping": "a mapping",
 }
 _BOUNDS = {"minimum": "≥", "above": ">", "maximum": "≤", "below": "<"}
 

@@ -30,3 +30,19 @@ class Part(Settings):
     name: ClassVar[str]  # as written in a spec
     title: ClassVar[str]  # as shown in figures and reports
     citation: ClassVar[str] = ""  # the method's source, for the report's references
+    # Fields that are taken as written: a list in one is a single value, and keys keep their case.
+    verbatim: ClassVar[frozenset[str]] = frozenset()
+
+    @classmethod
+    def choices(cls, field: str) -> list[str]:
+        """The values that a field may take, where they depend on what is installed."""
+        return []
+
+    @property
+    def own_title(self) -> str:
+        """The title, unless a setting names this part better."""
+        return self.title
+
+    def flat(self, only_given: bool) -> dict[str, Any]:
+        """The settings as tables and titles show them."""
+        return self.model_dump(mode="json", exclude_unset=only_given)

@@ -32,7 +32,7 @@ def case(seed):
 )
 def test_cart_is_rpart(seed, grid, shares):
     training, new = case(seed)
-    candidates = Cart(search="caret", **RPART).grid(training)
+    candidates = Cart(search="caret", **RPART).candidates(training)
     np.testing.assert_allclose([candidate.complexity for candidate in candidates], grid)
     found = Cart(complexity=0.03, **RPART).fit(training).probabilities(new)
     np.testing.assert_allclose(found[:5], shares, atol=1e-8)

@@ -171,7 +171,7 @@ def test_the_forest_is_as_accurate_as_scikit_learns(sizes, genes, mtry):
     ("genes", "expected"), [(50, [2, 26, 50]), (499, [2, 250, 499]), (500, [2, 31, 500]), (1, [1])]
 )
 def test_the_forest_can_tune_over_carets_grid(genes, expected):
-    grid = Forest(search="caret").grid(problem(genes=genes)[0])
+    grid = Forest(search="caret").candidates(problem(genes=genes)[0])
     assert [candidate.mtry for candidate in grid] == expected
 
 

@@ -65,7 +65,7 @@ def test_plda_matches_r(cohort, plda):
 def test_plda_tuning_matches_r(cohort, plda):
     (training, _), golden = cohort, plda["cv"]
     classifier = Plda(fold_size_factors="quantile")
-    grid = classifier.grid(training)
+    grid = classifier.candidates(training)
     errors = []
     for fold in range(1, 6):
         out = np.array(golden["fold_of_sample"]) == fold

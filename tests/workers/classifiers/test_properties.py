@@ -47,7 +47,7 @@ def check_answers(classifier, known, labels, new, balanced):
     probabilities = predictor.probabilities(new)
     assert ((probabilities >= 0) & (probabilities <= 1)).all()
     assert np.array_equal(predictor.classes(new), probabilities > 0.5)
-    grid = classifier.grid(training)
+    grid = classifier.candidates(training)
     assert np.shape(classifier.try_grid(grid, training, new)) == (len(grid), len(new))
 
 
@@ -87,7 +87,7 @@ def test_inputs_are_left_as_they_were(classifier):
     training, new, _ = problem_for(classifier)
     before = training.values.copy(), training.labels.copy(), new.copy()
     classifier.fit(training).probabilities(new)
-    classifier.try_grid(classifier.grid(training), training, new)
+    classifier.try_grid(classifier.candidates(training), training, new)
     assert all(map(np.array_equal, before, (training.values, training.labels, new)))
 
 
@@ -111,16 +111,16 @@ def test_balancing_finds_more_of_a_rare_class(classifier):
 @pytest.mark.parametrize("genes", [8, 120])
 def test_the_grid_gives_what_separate_fits_give(classifier, genes):
     training, new, _ = problem_for(classifier, sizes=(25, 20), genes=genes, new=12)
-    grid = classifier.grid(training)
+    grid = classifier.candidates(training)
     separate = [candidate.fit(training).classes(new) for candidate in grid]
     assert np.array_equal(classifier.try_grid(grid, training, new), separate)
     for candidate in grid:
-        assert type(classifier)(**candidate.model_dump()).grid(training) == [candidate]
+        assert type(classifier)(**candidate.model_dump()).candidates(training) == [candidate]
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_every_classifier_has_something_to_tune(name):
-    assert len(CLASSIFIERS[name]().grid(problem(scale=False)[0])) >= 3
+    assert len(CLASSIFIERS[name]().candidates(problem(scale=False)[0])) >= 3
 
 
 COUNTS = np.random.default_rng(0).poisson(9, (12, 40)).astype(float)

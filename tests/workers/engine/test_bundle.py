@@ -97,7 +97,7 @@ def test_tuning_picks_what_scikit_learn_picks_with_selection_inside_the_folds(se
         steps = SelectKBest(f_classif, k=4), StandardScaler(), KNeighborsClassifier(k)
         return (cross_val_predict(make_pipeline(*steps), values, labels, cv=split) == labels).sum()
 
-    grid = [each.k for each in analysis.classifier.grid(fit.features.training(True, seed))]
+    grid = [each.k for each in analysis.classifier.candidates(fit.features.training(True, seed))]
     assert fit.tuned == f"k={max(grid, key=right_answers)}"
 
 

@@ -11,6 +11,7 @@ from seqplan_workers.classifiers.logistic import Logistic
 from seqplan_workers.classifiers.nblda import Nblda
 from seqplan_workers.classifiers.plda import Plda
 from seqplan_workers.classifiers.ridge import Ridge
+from seqplan_workers.classifiers.scikit_learn import ScikitLearn
 from seqplan_workers.classifiers.svm import Svm
 
 _PARTS: tuple[type[Classifier], ...] = (
@@ -25,5 +26,6 @@ _PARTS: tuple[type[Classifier], ...] = (
     Forest,
     Plda,
     Nblda,
+    ScikitLearn,
 )
 CLASSIFIERS = {part.name: part for part in _PARTS}

@@ -48,6 +48,11 @@ class Classifier(Part):
     needs_scaling: ClassVar[bool] = False
     needs_whole_counts: ClassVar[bool] = False
 
+    @property
+    def needs_tuning(self) -> bool:
+        """Whether its settings hold a choice that only `tuning: cv` can make."""
+        return False
+
     def fewest_samples(self) -> int:
         """The least number of training samples, over both classes, that a fit needs."""
         return 2
@@ -56,7 +61,7 @@ class Classifier(Part):
     def fit(self, training: Training) -> Predictor:
         """Learn from the training samples, or raise FitError."""
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         """The settings that `tuning: cv` tries, simplest first: the first of the best wins."""
         return [self]
 

@@ -50,7 +50,7 @@ class Cart(Classifier):
             tree.fallbacks = (TOO_FEW_TO_SPLIT,)
         return tree
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         if self.complexity is not None:
             return [self]
         tries: Sequence[float] = _WIDE_COMPLEXITIES

@@ -33,7 +33,7 @@ class Centroids(Classifier):
     def fit(self, training: Training) -> Hyperplane:
         return _Differences(training).boundary(self.threshold or 0.0)
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         if self.threshold is not None:
             return [self]
         largest = np.abs(_Differences(training).t).max()

@@ -51,7 +51,7 @@ class CountClassifier(Classifier):
         model = CountModel(self, training, self.size_factors)
         return CountPredictor(model, model.effects(self.rho or 0.0))
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         if self.rho is not None:
             return [self]
         model = CountModel(self, training, self.size_factors)

@@ -41,7 +41,7 @@ class ElasticNet(Classifier):
         # Coming down to it in steps is quicker than starting there.
         return self._fits(training, np.append(path[path > penalty][::3], penalty))[-1]
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         if self.penalty is not None:
             return [self]
         penalties = self._penalties(training).tolist()

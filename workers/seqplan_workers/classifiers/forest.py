@@ -40,7 +40,7 @@ class Forest(Classifier):
             list(self._stands(training, rank_genes(by_gene(training.values)))), self.trees
         )
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         if self.mtry is not None:
             return [self]
         genes = training.values.shape[1]

@@ -44,7 +44,7 @@ class Knn(Classifier):
             raise FitError("k-NN has fewer training samples than k")
         return Neighbours(training, k)
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         if self.k is not None:
             return [self]
         # A fold keeps about half of the samples at least, and the smaller class can still win.

@@ -45,7 +45,7 @@ class Lda(Classifier):
     def fit(self, training: Training) -> Hyperplane:
         return _Scatter(training).boundary(self.shrinkage or 0.0)
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         if self.shrinkage is not None:
             return [self]
         return [self.model_copy(update={"shrinkage": value}) for value in _SHRINKAGES]

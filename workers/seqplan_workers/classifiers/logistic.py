@@ -37,7 +37,7 @@ class Logistic(Classifier):
             return fit_glm(training.values, training.labels, weights)
         return _RidgePath(training).fit(self.penalty or 1.0)
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         if self.penalty is not None:
             return [self]
         return [self.model_copy(update={"penalty": penalty}) for penalty in _PENALTIES]

@@ -42,7 +42,7 @@ class Ridge(LinearScore):
     def fit_in_place(self, samples: HeldSamples, genes: Indices) -> Hyperplane:
         return _LeastSquares(samples, genes).fit(self.penalty or _USUAL_PENALTY)
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         if self.penalty is not None:
             return [self]
         return [self.model_copy(update={"penalty": penalty}) for penalty in _PENALTIES]

@@ -60,7 +60,7 @@ class Svm(Classifier):
     def fit(self, training: Training) -> "Machine":
         return Machine(_Problem(self, training), self.cost or 1.0)
 
-    def grid(self, training: Training) -> Sequence[Self]:
+    def candidates(self, training: Training) -> Sequence[Self]:
         if self.cost is not None:
             return [self]
         costs = _CARET_COSTS if self.search == "caret" else _WIDE_COSTS[self.kernel]

@@ -138,7 +138,7 @@ class _TransformedTraining:
         balanced = settings.class_weight == "balanced"
         classifier, tuned = settings.classifier, ""
         if settings.tuning == "cv":
-            grid = classifier.grid(features.training(balanced, self._key))
+            grid = classifier.candidates(features.training(balanced, self._key))
             classifier = self._validation(settings).best(settings, grid) if grid[1:] else grid[0]
             tuned = _chosen_settings(classifier, [settings.classifier, *grid])
         if isinstance(classifier, LinearScore):
@@ -177,8 +177,9 @@ class _TransformedTraining:
 
 
 def _chosen_settings(best: Classifier, others: Sequence[Classifier]) -> str:
+    alternatives = [other.flat(only_given=False) for other in others]
     return ", ".join(
         f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}"
-        for name, value in best
-        if any(getattr(other, name) != value for other in others)
+        for name, value in best.flat(only_given=False).items()
+        if any(other.get(name) != value for other in alternatives)
     )

@@ -3,16 +3,19 @@
 from functools import cache
 from importlib.metadata import version
 
+from seqplan_workers.estimators import plug_in_versions
+
 # Raise it whenever any result would change. Golden hashes in the tests guard it.
 SCIENCE_VERSION = 2
 
-_LIBRARIES = ("seqplan", "numpy", "scipy", "numba")
+_LIBRARIES = ("seqplan", "numpy", "scipy", "numba", "scikit-learn")
 
 
 @cache
 def versions() -> dict[str, str]:
     """What a job records, and its report prints."""
-    return {name: version(name) for name in _LIBRARIES} | {"science": str(SCIENCE_VERSION)}
+    libraries = {name: version(name) for name in _LIBRARIES}
+    return libraries | plug_in_versions() | {"science": str(SCIENCE_VERSION)}
 
 
 def fingerprint() -> str:

@@ -3,6 +3,7 @@
 from seqplan_workers.selections.base import Selection
 from seqplan_workers.selections.everything import Everything
 from seqplan_workers.selections.expressed import Expressed
+from seqplan_workers.selections.gene_list import GeneList
 from seqplan_workers.selections.markers import Markers
 from seqplan_workers.selections.moderated_t import ModeratedT
 from seqplan_workers.selections.t_test import TTest
@@ -11,6 +12,7 @@ from seqplan_workers.selections.variance import Variance
 _REGISTERED: list[type[Selection]] = [
     Everything,
     Expressed,
+    GeneList,
     Markers,
     ModeratedT,
     TTest,

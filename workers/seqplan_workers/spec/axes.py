@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from seqplan_workers.errors import Problem, SpecError
@@ -11,6 +12,13 @@ from seqplan_workers.spec.checking import as_mapping
 from seqplan_workers.spec.limits import too_many
 
 Block = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """One value, whatever lists it holds."""
+
+    value: Any
 
 
 def blocks_of(section: Any, place: str) -> list[Block]:
@@ -68,7 +76,7 @@ def _points(written: Any, place: str) -> list[Any]:
         axes = [_points(value, f"{place}.{name}") for name, value in written.items()]
         return [dict(zip(written, point, strict=True)) for point in itertools.product(*axes)]
     if not isinstance(written, list):
-        return [written]
+        return [written.value if isinstance(written, Verbatim) else written]
     if any(isinstance(value, list) for value in written):
         fix = "write one flat list, and a range of reads as 250K-300K"
         raise SpecError(Problem(place, f"has a list inside a list; {fix}"))

@@ -24,6 +24,7 @@ _EXPECTED = {
     "finite": "a finite number",
     "string": "text",
     "bool": "true or false",
+    "dict": "a mapping of names to values",
 }
 
 
@@ -56,7 +57,7 @@ def chosen_name(written: Any, names: Collection[str], place: str) -> str:
     """Return the one of `names` that was meant, whatever its letter case."""
     if isinstance(written, str) and written.strip().lower() in names:
         return written.strip().lower()
-    got = "it is missing" if written is None else f"got {shown(written)}{_hint(written, names)}"
+    got = "it is missing" if written is None else f"got {shown(written)}{nearest_hint(written, names)}"
     raise SpecError(Problem(place, f"must be one of {', '.join(names)}; {got}"))
 
 
@@ -75,7 +76,7 @@ def as_mapping(written: Any, place: str) -> dict[str, Any]:
 def refuse_unknown(written: Collection[str], known: Collection[str], place: str) -> None:
     others = f"; the fields are {', '.join(known)}" if known else "; remove it"
     problems = [
-        Problem(_dotted(place, name[:80]), f"is not a field here{_hint(name, known) or others}")
+        Problem(_dotted(place, name[:80]), f"is not a field here{nearest_hint(name, known) or others}")
         for name in written
         if name not in known
     ]
@@ -100,9 +101,10 @@ def _as_choice(value: Any, field: FieldInfo) -> Any:
     return value
 
 
-def _hint(written: Any, names: Collection[str]) -> str:
-    nearest = difflib.get_close_matches(str(written)[:80].lower(), names, n=1, cutoff=0.55)
-    return f"; did you mean {nearest[0]!r}?" if nearest else ""
+def nearest_hint(written: Any, names: Collection[str]) -> str:
+    spelled = {name.lower(): name for name in names}
+    nearest = difflib.get_close_matches(str(written)[:80].lower(), spelled, n=1, cutoff=0.55)
+    return f"; did you mean {spelled[nearest[0]]!r}?" if nearest else ""
 
 
 def _message(errors: list[ErrorDetails], field: FieldInfo | None) -> str:
@@ -114,7 +116,7 @@ def _message(errors: list[ErrorDetails], field: FieldInfo | None) -> str:
     if field is None:
         return sentence
     words = [choice for choice in choices_of(field.annotation) if isinstance(choice, str)]
-    return f"{sentence}; got {shown(errors[0]['input'])}{_hint(errors[0]['input'], words)}"
+    return f"{sentence}; got {shown(errors[0]['input'])}{nearest_hint(errors[0]['input'], words)}"
 
 
 def _demand(error: ErrorDetails, field: FieldInfo | None) -> str:

@@ -1,8 +1,11 @@
 """Which pipelines can run on which scenarios."""
 
+from collections.abc import Callable, Collection
+
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models.base import Shape
+from seqplan_workers.selections.gene_list import GeneList
 from seqplan_workers.spec.study import Skipped
 
 FEWEST_PER_CLASS = 2  # a class's variance needs two
@@ -25,6 +28,22 @@ def skipped_pairs(shapes: list[Shape], pipelines: list[PipelineSettings]) -> lis
         Skipped(pipeline=place, scenarios=scenarios, reason=str(obstacle))
         for (place, obstacle), scenarios in skipped.items()
     ]
+
+
+def check_gene_lists(
+    pipelines: list[PipelineSettings],
+    dataset_ids: Collection[str | None],
+    gene_names_of: Callable[[str], list[str]],
+) -> None:
+    """Refuse a list with a gene that some scenario lacks: without it, it is another panel."""
+    lists = dict.fromkeys(p.selection for p in pipelines if isinstance(p.selection, GeneList))
+    for dataset_id in dataset_ids if lists else ():
+        if dataset_id is None:
+            message = "a list needs a dataset, since simulated genes have no names"
+            raise SpecError(Problem("analysis.selection", message))
+        gene_names = gene_names_of(dataset_id)
+        for genes in lists:
+            genes.places_in(gene_names)
 
 
 def _obstacle(shape: Shape, pipeline: PipelineSettings) -> Problem | None:

@@ -1,11 +1,13 @@
 """From a spec's `analysis` section to its distinct pipelines."""
 
+from collections import Counter
 from collections.abc import Hashable
 from typing import Any
 
-from seqplan_workers.engine.pipeline import PipelineSettings
+from seqplan_workers.engine.pipeline import PARTS, PipelineSettings
+from seqplan_workers.selections.gene_list import GeneList
 from seqplan_workers.settings import Part
-from seqplan_workers.spec.axes import Block, combinations, in_block
+from seqplan_workers.spec.axes import Block, Verbatim, combinations, in_block
 from seqplan_workers.spec.checking import checked
 from seqplan_workers.spec.limits import MOST_PIPELINES
 from seqplan_workers.spec.study import Pipeline, Written
@@ -15,20 +17,47 @@ from seqplan_workers.transforms.identity import Identity
 def distinct_pipelines(blocks: list[Block]) -> list[PipelineSettings]:
     """Multiply out the axes, keeping the first of the combinations that mean the same."""
     distinct: dict[Hashable, PipelineSettings] = {}
-    for number, written in combinations(blocks, "analysis", MOST_PIPELINES, "pipelines"):
+    for number, written in combinations(list(map(_marked, blocks)), "analysis", MOST_PIPELINES, "pipelines"):
         with in_block("analysis", number):
-            pipeline = checked(PipelineSettings, written, "analysis")
-        if pipeline.classifier.needs_whole_counts:
-            pipeline = pipeline.model_copy(update={"transform": Identity()})
+            pipeline = _settled(checked(PipelineSettings, written, "analysis"))
         distinct.setdefault(tuple(_with_effect(pipeline).values()), pipeline)
     return list(distinct.values())
+
+
+def _marked(block: Block) -> Block:
+    """Mark the settings of parts that are not axes."""
+
+    def marked(written: Any, verbatim: set[str]) -> Any:
+        if isinstance(written, list):
+            return [marked(each, verbatim) for each in written]
+        if not isinstance(written, dict):
+            return written
+        return {k: Verbatim(v) if str(k).strip().lower() in verbatim else v for k, v in written.items()}
+
+    return block | {
+        step: marked(block[step], {name for part in parts.values() for name in part.verbatim})
+        for step, parts in PARTS.items()
+        if step in block
+    }
+
+
+def _settled(pipeline: PipelineSettings) -> PipelineSettings:
+    """Let a part overrule the fields that it decides."""
+    decided: dict[str, Any] = {}
+    if pipeline.classifier.needs_whole_counts:
+        decided["transform"] = Identity()
+    if pipeline.classifier.needs_tuning:
+        decided["tuning"] = "cv"
+    if isinstance(pipeline.selection, GeneList):
+        decided["features"] = len(pipeline.selection.genes)
+    return pipeline.model_copy(update=decided)
 
 
 def as_pipelines(pipelines: list[PipelineSettings]) -> list[Pipeline]:
     return [
         Pipeline(
             fields={name: _shown(value) for name, value in _with_effect(pipeline).items()},
-            settings=pipeline.model_dump(mode="json"),
+            settings=pipeline.model_dump(mode="json", exclude=None if pipeline.selection.takes_features else {"features"}),
             title=title,
         )
         for pipeline, title in zip(pipelines, _titles(pipelines), strict=True)
@@ -48,16 +77,16 @@ def _shown(value: Any) -> Written:
     return value.name + _given_settings(value) if isinstance(value, Part) else value
 
 
-def _given_settings(part: Part) -> str:
-    given = part.model_dump(mode="json", exclude_unset=True)
-    words = [f"{name}={_plain(value)}" for name, value in given.items()]
+def _given_settings(part: Part, besides: str = "") -> str:
+    given = part.flat(only_given=True)
+    words = [f"{name}={_plain(value)}" for name, value in given.items() if value != besides]
     return f"({', '.join(words)})" if words else ""
 
 
 def _plain(value: Any) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
-    return "none" if value is None else str(value).lower()
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
 def _titles(pipelines: list[PipelineSettings]) -> list[str]:
@@ -68,16 +97,21 @@ def _titles(pipelines: list[PipelineSettings]) -> list[str]:
         for name in described[0]
         if name == "classifier" or len({phrases[name] for phrases in described} - {""}) > 1
     ]
-    return [", ".join(filter(None, (phrases[name] for name in varying))) for phrases in described]
+    titles, seen = [], Counter[str]()
+    for phrases in described:
+        title = ", ".join(filter(None, (phrases[name] for name in varying)))
+        seen[title] += 1  # long lists of genes can begin alike
+        titles.append(f"{title} ({seen[title]})" if seen[title] > 1 else title)
+    return titles
 
 
 def _phrases(pipeline: PipelineSettings, study: list[PipelineSettings]) -> dict[str, str]:
     def title(field: str) -> str:
         part = getattr(pipeline, field)
-        namesakes = {
-            getattr(other, field) for other in study if getattr(other, field).name == part.name
-        }
-        return f"{part.title} {_given_settings(part)}".strip() if len(namesakes) > 1 else part.title
+        others = (getattr(other, field) for other in study)
+        if all(other == part for other in others if other.own_title == part.own_title):
+            return part.own_title
+        return f"{part.own_title} {_given_settings(part, besides=part.own_title)}".strip()
 
     tuned = pipeline.tuning == "cv"
     return {

@@ -18,7 +18,7 @@ from seqplan_workers.spec.header import Header
 from seqplan_workers.spec.quantities import format_reads
 
 _BOUNDS = {"ge": "minimum", "gt": "above", "le": "maximum", "lt": "below"}
-_TYPES = {tuple: "reads", bool: "boolean", float: "number", int: "integer", str: "text"}
+_TYPES = {dict: "mapping", tuple: "reads", bool: "boolean", float: "number", int: "integer", str: "text"}
 
 
 @cache
@@ -26,7 +26,8 @@ def spec_schema() -> dict[str, Any]:
     """Each field has a name, help, type, choices, default, whether it is required, and bounds.
 
     `type` is what it takes besides its `choices`: integer, number, reads, boolean or text; or
-    choice if nothing else; or part, for a name from `parts` with that part's own fields.
+    choice if nothing else; or part, for a name from `parts` with that part's own fields. A
+    mapping, or a list of names, is one value and never an axis.
     """
     return {
         "study": _fields(Header),
@@ -62,7 +63,14 @@ def _part(part: type[Part]) -> dict[str, Any]:
 
 
 def _fields(settings: type[Settings]) -> list[dict[str, Any]]:
-    return [_field(name, field) for name, field in settings.model_fields.items()]
+    fields = [_field(name, field) for name, field in settings.model_fields.items()]
+    if issubclass(settings, Part):
+        for field in fields:
+            if choices := settings.choices(field["name"]):
+                field |= {"type": "choice", "choices": choices}
+            if field["name"] in settings.verbatim:
+                field["type"] = "mapping" if field["type"] == "mapping" else "names"
+    return fields
 
 
 def _field(name: str, field: FieldInfo) -> dict[str, Any]:

@@ -1,0 +1,195 @@
+"""Any classifier with scikit-learn's interface."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.classifiers.base import Classifier, Predictor, Training
+from seqplan_workers.classifiers.odds import class_counts, probabilities_from, sample_weights
+from seqplan_workers.errors import FitError, Problem, SpecError
+from seqplan_workers.estimators import estimator_class, estimator_names
+from seqplan_workers.spec.checking import nearest_hint, refuse_unknown
+
+UNWEIGHTED = "the estimator takes no weights and gives no probabilities, so classes were not balanced"
+NO_PROBABILITIES = "the estimator gives no probabilities, so its scores stood in for them"
+
+_PLACE = "analysis.classifier"
+_MOST_CANDIDATES = 200
+_WORD = re.compile(r"[\w:+-]{0,100}")  # no path of a file or of a module is one
+
+
+class ScikitLearn(Classifier):
+    """Any classifier of scikit-learn, or one that this service's operator has installed."""
+
+    name = "sklearn"
+    title = "scikit-learn"
+    citation = (
+        "Pedregosa F, Varoquaux G, Gramfort A, et al. (2011). Scikit-learn: machine learning in "
+        "Python. Journal of Machine Learning Research 12:2825-2830."
+    )
+    verbatim = frozenset({"settings", "grid"})
+
+    estimator: str = "LogisticRegression"
+    """The name of its class."""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """Its own settings, by their exact names, such as `{max_depth: 3}`. A list here is one value.
+    `random_state` comes from the replicate unless you give it."""
+    grid: dict[str, Any] = Field(default_factory=dict)
+    """Values to choose among by cross-validation, such as `{C: [0.1, 1, 10]}`. It turns on
+    `tuning: cv`. Put the simplest first, since a tie goes to the first."""
+    scale: bool = False
+    """Whether each gene is first scaled by the training samples' mean and SD."""
+
+    # As JSON, 1 is not 1.0: `max_features` takes the first as one gene, and the second as all.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ScikitLearn) and self.model_dump_json() == other.model_dump_json()
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
+
+    @classmethod
+    def choices(cls, field: str) -> list[str]:
+        return estimator_names() if field == "estimator" else []
+
+    @field_validator("estimator")
+    @classmethod
+    def _installed(cls, written: str) -> str:
+        names = estimator_names()
+        spelled = {name.casefold(): name for name in names}
+        if name := written if written in names else spelled.get(written.strip().casefold()):
+            return name
+        hint = nearest_hint(written, names) or f"; they are {', '.join(names)}"
+        message = f"{written[:80]!r} is not one of the installed estimators{hint}"
+        raise SpecError(Problem(f"{_PLACE}.estimator", message))
+
+    @field_validator("settings", "grid")
+    @classmethod
+    def _plain_values(cls, written: dict[str, Any]) -> dict[str, Any]:
+        if not _is_plain(list(written.values())):
+            raise ValueError("may hold only numbers, single words, true, false, null and lists")
+        return written
+
+    @model_validator(mode="after")
+    def _known_settings(self) -> Self:
+        try:
+            known = [name for name in self._unset().get_params(deep=False) if name != "n_jobs"]
+        except Exception as error:
+            message = f"{self.estimator} is installed, but cannot be loaded: {error}"
+            raise SpecError(Problem(f"{_PLACE}.estimator", message)) from error
+        refuse_unknown(self.settings, known, f"{_PLACE}.settings")
+        refuse_unknown(self.grid, known, f"{_PLACE}.grid")
+        for name, values in self.grid.items():
+            if name in self.settings or not (isinstance(values, list) and values):
+                message = "must be a list of values to try, for a name that settings does not give"
+                raise SpecError(Problem(f"{_PLACE}.grid.{name}", message))
+        if (size := math.prod(map(len, self.grid.values()))) > _MOST_CANDIDATES:
+            message = f"makes {size:,} candidates, and the limit is {_MOST_CANDIDATES}; try fewer"
+            raise SpecError(Problem(f"{_PLACE}.grid", message))
+        return self
+
+    @property
+    def own_title(self) -> str:
+        return self.estimator
+
+    @property
+    def needs_tuning(self) -> bool:
+        return bool(self.grid)
+
+    def flat(self, only_given: bool) -> dict[str, Any]:
+        scale = {"scale": True} if self.scale else {}
+        return {"estimator": self.estimator, **self.settings, **self.grid, **scale}
+
+    def fit(self, training: Training) -> "FittedEstimator":
+        from sklearn.preprocessing import StandardScaler
+        from sklearn.utils.validation import has_fit_parameter
+
+        negatives, positives = class_counts(training.labels)
+        # An estimator that is told how to weigh the classes is left to do so.
+        own_weights = any(self.settings.get(name) for name in ("class_weight", "priors"))
+        balance = training.balanced and negatives != positives and not own_weights
+        with _failing_the_fit(self.estimator):
+            estimator = self._unset()
+            usual = {"random_state": training.key % 2**32, "n_jobs": 1}
+            taken = {name: usual[name] for name in usual.keys() & estimator.get_params(deep=False)}
+            estimator.set_params(**taken | self.settings)
+            scaler = StandardScaler().fit(training.values) if self.scale else None
+            weighs = balance and has_fit_parameter(estimator, "sample_weight")
+            weights = {"sample_weight": sample_weights(training.labels, True)} if weighs else {}
+            estimator.fit(_input(training.values, scaler), training.labels.astype(int), **weights)
+        odds = negatives / positives if balance and not weighs else 1.0
+        fitted = FittedEstimator(self.estimator, estimator, scaler, odds)
+        if not hasattr(estimator, "predict_proba"):
+            fitted.fallbacks = (NO_PROBABILITIES, UNWEIGHTED) if odds != 1 else (NO_PROBABILITIES,)
+        return fitted
+
+    def candidates(self, training: Training) -> Sequence[Self]:
+        points = (dict(zip(self.grid, each, strict=True)) for each in itertools.product(*self.grid.values()))
+        return [self.model_copy(update={"settings": self.settings | point, "grid": {}}) for point in points]
+
+    def losses(
+        self, grid: Sequence[Self], fold: Training, held_out: Floats, truth: Labels
+    ) -> Floats:
+        """A candidate that fails, as one may on few samples, loses to any other."""
+        losses = np.full((len(grid), len(truth)), np.inf)
+        for place, candidate in enumerate(grid):
+            with suppress(FitError):
+                losses[place] = candidate.fit(fold).classes(held_out) != truth
+        return losses
+
+    def _unset(self) -> Any:
+        return estimator_class(self.estimator)()
+
+
+@dataclass
+class FittedEstimator(Predictor):
+    """`odds` multiplies the estimator's own, where it could not weigh the classes itself."""
+
+    name: str
+    estimator: Any
+    scaler: Any
+    odds: float
+
+    def probabilities(self, values: Floats) -> Floats:
+        with _failing_the_fit(self.name):
+            values = _input(values, self.scaler)
+            if hasattr(self.estimator, "predict_proba"):
+                found = np.asarray(self.estimator.predict_proba(values), dtype=np.float64)[:, 1]
+                found = found * self.odds / (1 + found * (self.odds - 1))
+            elif hasattr(self.estimator, "decision_function"):
+                found = probabilities_from(np.asarray(self.estimator.decision_function(values)))
+            else:
+                found = np.asarray(self.estimator.predict(values))
+            found = found.astype(np.float64).reshape(len(values))
+        if not ((found >= 0) & (found <= 1)).all():
+            raise FitError(f"{self.name} gave no probability for some test samples")
+        return found
+
+
+def _input(values: Floats, scaler: Any) -> Floats:
+    """A copy, since other pipelines share the values and an estimator may overwrite them."""
+    return scaler.transform(values) if scaler else np.array(values, order="C")
+
+
+@contextmanager
+def _failing_the_fit(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        reason = str(error).strip().partition("\n")[0][:300]
+        raise FitError(f"{name} raised {type(error).__name__}: {reason}") from error
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, list):
+        return all(map(_is_plain, value))
+    if isinstance(value, str):
+        return bool(_WORD.fullmatch(value))
+    return value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
