@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from seqplan.client.connection import Connection, path_of
-from seqplan.client.specs import as_json
+from seqplan.client.gene_lists import GenesLike, fixed_list
+from seqplan.client.specs import as_json, load_spec
 from seqplan.records import Description
 
 
@@ -46,11 +47,16 @@ class Dataset:
         group: str | None = None,
         batch: str | None = None,
         min_reads: float | str | None = None,
+        genes: GenesLike | None = None,
     ) -> dict[str, Any]:
-        """Return the spec that the command of that name would run, to submit or to edit first."""
+        """Return the spec that the command of that name would run, to submit or to edit first.
+
+        `genes` is a fixed list for every pipeline to use: the names, or a file of them.
+        """
         path = path_of("datasets", self.id, "specs", purpose)
         options = given(group=group, batch=batch, min_reads=min_reads)
-        return dict(self._connection.call("GET", path, params=options)["spec"])
+        spec = self._connection.call("GET", path, params=options)["spec"]
+        return load_spec(spec, {} if genes is None else fixed_list(genes))
 
     def delete(self) -> None:
         self._connection.call("DELETE", path_of("datasets", self.id), repeatable=False)

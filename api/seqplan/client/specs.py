@@ -13,6 +13,7 @@ from seqplan_workers.errors import SpecError
 SpecLike = Mapping[str, Any] | str | PathLike[str]
 
 _PART_FIELDS = ("transform", "selection", "classifier")
+_KEEP_CASE = ("settings", "grid")  # an estimator's own names
 _RULES_OUT = {"holdout": ("test_samples", "prevalence"), "test_samples": ("holdout",)}
 
 
@@ -25,7 +26,7 @@ def load_spec(spec: SpecLike, changes: Mapping[str, Any] | None = None) -> dict[
     else:
         document = parsed(read_spec, _text_of(spec))
     for field, value in (changes or {}).items():
-        document = _with_change(document, field.lower().split("."), as_json(value), field)
+        document = _with_change(document, field.split("."), as_json(value), field)
     return document
 
 
@@ -69,17 +70,24 @@ def as_json(value: Any) -> Any:
     return json.loads(json.dumps(value, default=plain))
 
 
-def _with_change(section: Any, names: list[str], value: Any, field: str) -> Any:
+def _with_change(
+    section: Any,
+    names: list[str],
+    value: Any,
+    field: str,
+    spelled: Callable[[str], str] = str.lower,
+) -> Any:
     """Return the section with one field set, in every block of a list. None removes the field."""
     if isinstance(section, list):
         return [_with_change(block, names, value, field) for block in section]
     if not isinstance(section, dict | None):
         raise InputError(f"{field}: cannot be set, since what holds it is {section!r}")
-    changed = {str(name).lower(): inner for name, inner in (section or {}).items()}
-    name, *deeper = names
+    changed = {spelled(str(name)): inner for name, inner in (section or {}).items()}
+    name, deeper = spelled(names[0]), names[1:]
     if deeper:
         inner = _with_settings(changed.get(name)) if name in _PART_FIELDS else changed.get(name)
-        return changed | {name: _with_change(inner, deeper, value, field)}
+        spelled = str if name in _KEEP_CASE else spelled
+        return changed | {name: _with_change(inner, deeper, value, field, spelled)}
     dropped = (name,) if value is None else _RULES_OUT.get(name, ())
     return {k: v for k, v in (changed | {name: value}).items() if k not in dropped}
 

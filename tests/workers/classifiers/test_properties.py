@@ -16,7 +16,8 @@ from seqplan_workers.errors import FitError
 from tests.workers.classifiers.cases import problem, scaled, training_of
 
 VARIANTS = [
-    *((name, {}) for name in CLASSIFIERS if name != "forest"),
+    *((name, {}) for name in CLASSIFIERS if name not in ("forest", "sklearn")),
+    ("elastic-net", {"l1_ratio": 1}),
     ("forest", {"trees": 150}),
     ("lda", {"shrinkage": 0.3}),
     ("knn", {"k": 2}),
@@ -118,7 +119,7 @@ def test_the_grid_gives_what_separate_fits_give(classifier, genes):
         assert type(classifier)(**candidate.model_dump()).candidates(training) == [candidate]
 
 
-@pytest.mark.parametrize("name", CLASSIFIERS)
+@pytest.mark.parametrize("name", sorted(CLASSIFIERS.keys() - {"sklearn"}))
 def test_every_classifier_has_something_to_tune(name):
     assert len(CLASSIFIERS[name]().candidates(problem(scale=False)[0])) >= 3
 

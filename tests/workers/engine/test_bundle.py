@@ -60,12 +60,12 @@ def test_drawing_test_samples_in_pieces_changes_nothing(monkeypatch):
 def test_changing_test_samples_changes_nothing_that_was_fitted():
     study = study_of(COUNTS, EVERY_PART | {"selection": "t-test", "tuning": "cv", "folds": 3})
     training, test = (draw_counts(study, 0, 0, part=part) for part in ("training", "test"))
-    recipes = numbered([PipelineSettings.model_validate(p.settings) for p in study.pipelines])
+    pipelines = numbered([PipelineSettings.model_validate(p.settings) for p in study.pipelines])
     others = test.matrix.copy()
     others[1:] = others[1:, ::-1] * 50
 
     def first_sample(matrix):
-        fits = fit_all(recipes, HeldSamples(training.matrix, training.labels), None, key=1)
+        fits = fit_all(pipelines, HeldSamples(training.matrix, training.labels), None, key=1)
         answers = predicting.predict_all(fits, HeldSamples(matrix, test.labels), True)
         fitted = [(fit.features.genes.tolist(), fit.tuned) for fit in fits]
         return fitted, [answers[fit].probabilities[0] for fit in fits]

@@ -45,6 +45,10 @@ GOLDEN = {
         "selection moderated-t": "fa3f78af8b9b",
         "classifier ridge": "090d1d7c40a7",
         "default pipelines": "3cfafbe4771a",
+        "selection list": "b626f35a9570",
+        "classifier elastic-net": "fa02d694a831",
+        "classifier centroids": "c478e024ea93",
+        "classifier sklearn": "b56cee73eb26",
         "metrics": "0b0a11ee2493",
     }
 }
@@ -101,11 +105,19 @@ CASES = (
         f"model {name}": (name, {"classifier": "lda", **PANELS.get(name, {})}, ["error"])
         for name in MODELS
     }
+    | {
+        "selection list": (
+            "resample",
+            {"selection": {"name": "list", "genes": ["gene3", "gene9"]}},
+            ["brier"],
+        )
+    }
     | {"default pipelines": ("resample", None, ["balanced_error", "brier"])}
     | {
         f"{field} {name}": ("negative-binomial", {"classifier": "lda", field: name}, ["brier"])
         for field, names in [("transform", TRANSFORMS), ("selection", SELECTIONS)]
         for name in names
+        if name != "list"  # which needs a dataset
     }
     | {
         f"classifier {name}": (

@@ -29,7 +29,7 @@ def fit_path(
     previous = penalties[0]
     for step, penalty in enumerate(penalties):
         l1, l2 = share * penalty, (1 - share) * penalty
-        # The strong rule guesses which genes can enter: Tibshirani and others (2012), JRSS B 74:245.
+        # The strong rule guesses who can enter: Tibshirani and others (2012), JRSS B 74:245.
         working = (current != 0) | (pulls >= 2 * l1 - share * previous)
         while True:
             genes = np.flatnonzero(working)
@@ -124,7 +124,9 @@ def _descend(
         for row in range(len(design)):
             if curvatures[row] > 0 and (all_rows or fitted[row] != 0):
                 pull = np.dot(design[row], errors) + curvatures[row] * fitted[row]
-                size = max(abs(pull) - l1 * (row < last), 0.0) / (curvatures[row] + l2 * (row < last))
+                size = max(abs(pull) - l1 * (row < last), 0.0) / (
+                    curvatures[row] + l2 * (row < last)
+                )
                 change = (size if pull > 0 else -size) - fitted[row]
                 if change != 0:
                     fitted[row] += change

@@ -18,7 +18,9 @@ from seqplan_workers.errors import FitError, Problem, SpecError
 from seqplan_workers.estimators import estimator_class, estimator_names
 from seqplan_workers.spec.checking import nearest_hint, refuse_unknown
 
-UNWEIGHTED = "the estimator takes no weights and gives no probabilities, so classes were not balanced"
+UNWEIGHTED = (
+    "the estimator takes no weights and gives no probabilities, so classes were not balanced"
+)
 NO_PROBABILITIES = "the estimator gives no probabilities, so its scores stood in for them"
 
 _PLACE = "analysis.classifier"
@@ -117,9 +119,9 @@ class ScikitLearn(Classifier):
         balance = training.balanced and negatives != positives and not own_weights
         with _failing_the_fit(self.estimator):
             estimator = self._unset()
-            usual = {"random_state": training.key % 2**32, "n_jobs": 1}
-            taken = {name: usual[name] for name in usual.keys() & estimator.get_params(deep=False)}
-            estimator.set_params(**taken | self.settings)
+            seeded = "random_state" in estimator.get_params(deep=False)
+            seed = {"random_state": training.key % 2**32} if seeded else {}
+            estimator.set_params(**seed | self.settings)
             scaler = StandardScaler().fit(training.values) if self.scale else None
             weighs = balance and has_fit_parameter(estimator, "sample_weight")
             weights = {"sample_weight": sample_weights(training.labels, True)} if weighs else {}
@@ -131,8 +133,14 @@ class ScikitLearn(Classifier):
         return fitted
 
     def candidates(self, training: Training) -> Sequence[Self]:
-        points = (dict(zip(self.grid, each, strict=True)) for each in itertools.product(*self.grid.values()))
-        return [self.model_copy(update={"settings": self.settings | point, "grid": {}}) for point in points]
+        points = (
+            dict(zip(self.grid, each, strict=True))
+            for each in itertools.product(*self.grid.values())
+        )
+        return [
+            self.model_copy(update={"settings": self.settings | point, "grid": {}})
+            for point in points
+        ]
 
     def losses(
         self, grid: Sequence[Self], fold: Training, held_out: Floats, truth: Labels
@@ -192,4 +200,8 @@ def _is_plain(value: Any) -> bool:
         return all(map(_is_plain, value))
     if isinstance(value, str):
         return bool(_WORD.fullmatch(value))
-    return value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
+    return (
+        value is None
+        or isinstance(value, int)
+        or (isinstance(value, float) and math.isfinite(value))
+    )

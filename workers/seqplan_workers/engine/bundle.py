@@ -9,6 +9,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Array
 from seqplan_workers.engine.fitting import Fit, fit_all, numbered
+from seqplan_workers.engine.gene_lists import GeneLists
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.engine.predicting import predict_all
 from seqplan_workers.errors import FitError
@@ -69,13 +70,14 @@ def replicate_key(seed: int, replicate: int) -> int:
 
 def run_bundle(bundle: Bundle, inputs: Inputs | None = None) -> Outcomes:
     """Draw, fit and score. Running a bundle again gives the same arrays."""
-    recorder = _Recorder(bundle)
+    inputs = inputs or Inputs()
+    recorder = _Recorder(bundle, inputs)
     families = _families(bundle)
     for row, replicate in enumerate(bundle.replicates):
         key = replicate_key(bundle.seed, replicate)
         fit_key = derive_key(key, "fit")
         for scenarios, models in families:
-            for member, draw in models[0].draw(models, bundle.evaluation, key, inputs or Inputs()):
+            for member, draw in models[0].draw(models, bundle.evaluation, key, inputs):
                 recorder.analyse(draw, fit_key, row, scenarios[member])
     return recorder.finished()
 
@@ -94,7 +96,9 @@ def _families(bundle: Bundle) -> list[tuple[list[int], list[DataModel]]]:
 class _Recorder:
     """Analyses draws and fills in a bundle's arrays."""
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, inputs: Inputs) -> None:
+        self._lists = GeneLists(inputs.datasets)
+        self._dataset_ids = [settings.get("dataset") for settings in bundle.scenarios]
         self._active = bundle.active
         self._pipelines = [np.flatnonzero(row).tolist() for row in bundle.active]
         self._numbered = numbered([PipelineSettings.model_validate(p) for p in bundle.pipelines])
@@ -115,13 +119,10 @@ class _Recorder:
 
     def analyse(self, draw: Draw, key: int, row: int, scenario: int) -> None:
         pipelines = self._pipelines[scenario]
-        fits = fit_all(
-            [self._numbered[p] for p in pipelines],
-            draw.training,
-            draw.markers,
-            key,
-            self._calibrate,
-        )
+        dataset_id = self._dataset_ids[scenario]
+        bound = [self._lists.bind(self._numbered[p], dataset_id, draw.gene_ids) for p in pipelines]
+        ready, left_out = zip(*bound, strict=True)
+        fits = fit_all(ready, draw.training, draw.markers, key, self._calibrate)
         distinct = dict.fromkeys(fit for fit in fits if isinstance(fit, Fit))
         answers = predict_all(distinct, draw.test, self._with_probabilities)
         scores = {
@@ -130,7 +131,7 @@ class _Recorder:
             if isinstance(predictions, Predictions)
         }
         markers = None if draw.markers is None else set(draw.markers.tolist())
-        for pipeline, fit in zip(pipelines, fits, strict=True):
+        for pipeline, fit, fallbacks in zip(pipelines, fits, left_out, strict=True):
             cell = (row, scenario, pipeline)
             result = fit if isinstance(fit, FitError) else answers[fit]
             if isinstance(result, FitError):
@@ -140,7 +141,7 @@ class _Recorder:
                 self._outcomes.values[cell] = scores[fit]
                 if draw.test_rows is not None and row < len(self._outcomes.predictions):
                     self._outcomes.predictions[cell][draw.test_rows] = _compact(result)
-                self._note(cell, {**draw.notes, **_notes_on(fit)})
+                self._note(cell, {**draw.notes, **_notes_on(fit, fallbacks)})
                 if self._numbered[pipeline].settings.selection.takes_features:
                     self._record_genes(cell, fit, draw, markers)
 
@@ -174,7 +175,7 @@ def _compact(predictions: Predictions) -> Array:
     return np.where(predictions.classes, np.maximum(rounded, _JUST_OVER_HALF), rounded)
 
 
-def _notes_on(fit: Fit) -> dict[str, str]:
-    fallbacks = (*(fit.transform.fallbacks if fit.transform else ()), *fit.predictor.fallbacks)
+def _notes_on(fit: Fit, fallbacks: tuple[str, ...]) -> dict[str, str]:
+    fallbacks += (*(fit.transform.fallbacks if fit.transform else ()), *fit.predictor.fallbacks)
     notes = {"fallback": "; ".join(fallbacks)} if fallbacks else {}
     return notes | {"tuned": fit.tuned} if fit.tuned else notes

@@ -57,7 +57,11 @@ def chosen_name(written: Any, names: Collection[str], place: str) -> str:
     """Return the one of `names` that was meant, whatever its letter case."""
     if isinstance(written, str) and written.strip().lower() in names:
         return written.strip().lower()
-    got = "it is missing" if written is None else f"got {shown(written)}{nearest_hint(written, names)}"
+    got = (
+        "it is missing"
+        if written is None
+        else f"got {shown(written)}{nearest_hint(written, names)}"
+    )
     raise SpecError(Problem(place, f"must be one of {', '.join(names)}; {got}"))
 
 
@@ -76,7 +80,9 @@ def as_mapping(written: Any, place: str) -> dict[str, Any]:
 def refuse_unknown(written: Collection[str], known: Collection[str], place: str) -> None:
     others = f"; the fields are {', '.join(known)}" if known else "; remove it"
     problems = [
-        Problem(_dotted(place, name[:80]), f"is not a field here{nearest_hint(name, known) or others}")
+        Problem(
+            _dotted(place, name[:80]), f"is not a field here{nearest_hint(name, known) or others}"
+        )
         for name in written
         if name not in known
     ]

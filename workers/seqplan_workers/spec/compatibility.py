@@ -1,12 +1,12 @@
 """Which pipelines can run on which scenarios."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models.base import Shape
 from seqplan_workers.selections.gene_list import GeneList
-from seqplan_workers.spec.study import Skipped
+from seqplan_workers.spec.study import Skipped, Study
 
 FEWEST_PER_CLASS = 2  # a class's variance needs two
 
@@ -30,18 +30,14 @@ def skipped_pairs(shapes: list[Shape], pipelines: list[PipelineSettings]) -> lis
     ]
 
 
-def check_gene_lists(
-    pipelines: list[PipelineSettings],
-    dataset_ids: Collection[str | None],
-    gene_names_of: Callable[[str], list[str]],
-) -> None:
+def check_gene_lists(study: Study, gene_names_of: Callable[[str], list[str]]) -> None:
     """Refuse a list with a gene that some scenario lacks: without it, it is another panel."""
-    lists = dict.fromkeys(p.selection for p in pipelines if isinstance(p.selection, GeneList))
-    for dataset_id in dataset_ids if lists else ():
-        if dataset_id is None:
-            message = "a list needs a dataset, since simulated genes have no names"
-            raise SpecError(Problem("analysis.selection", message))
-        gene_names = gene_names_of(dataset_id)
+    selections = (PipelineSettings.model_validate(p.settings).selection for p in study.pipelines)
+    lists = dict.fromkeys(each for each in selections if isinstance(each, GeneList))
+    if lists and not all(scenario.settings.get("dataset") for scenario in study.scenarios):
+        message = "a list needs a dataset, since simulated genes have no names"
+        raise SpecError(Problem("analysis.selection", message))
+    for gene_names in map(gene_names_of, study.datasets if lists else ()):
         for genes in lists:
             genes.places_in(gene_names)
 

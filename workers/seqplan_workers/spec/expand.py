@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, NoReturn
+from typing import Any
 
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
@@ -12,7 +12,7 @@ from seqplan_workers.selections import SELECTIONS
 from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.axes import Block, blocks_of, in_block, values_of
 from seqplan_workers.spec.checking import as_mapping, checked, chosen_name, refuse_unknown
-from seqplan_workers.spec.compatibility import check_gene_lists, skipped_pairs
+from seqplan_workers.spec.compatibility import skipped_pairs
 from seqplan_workers.spec.header import Header
 from seqplan_workers.spec.limits import check_size
 from seqplan_workers.spec.pipelines import as_pipelines, distinct_pipelines
@@ -26,13 +26,12 @@ MOST_PREDICTED_REPLICATES = 1000
 MOST_PREDICTIONS = 25_000_000  # replicates × scenarios × pipelines × samples: 100 MB
 
 
-def no_datasets(dataset_id: str) -> NoReturn:
+def no_datasets(dataset_id: str) -> DatasetFacts:
     raise SpecError(Problem("data.dataset", f"there is no dataset {dataset_id!r}; upload it first"))
 
 
 def expand(
-    document: Mapping[str, Any], facts_of: Callable[[str], DatasetFacts] = no_datasets,
-    gene_names_of: Callable[[str], list[str]] = no_datasets,
+    document: Mapping[str, Any], facts_of: Callable[[str], DatasetFacts] = no_datasets
 ) -> Study:
     """Return the study that a spec describes, or raise SpecError naming the field and the fix."""
     written = as_mapping(copy.deepcopy(document), "spec")
@@ -54,7 +53,6 @@ def expand(
     dataset_ids = dict.fromkeys(each.model.dataset_id for each in models)
     datasets = {name: facts_of(name) for name in dataset_ids if name is not None}
     scenarios = _scenarios(models, evaluation, datasets)
-    check_gene_lists(pipelines, dataset_ids, gene_names_of)
     tracked = [
         pipeline.features
         for pipeline in pipelines

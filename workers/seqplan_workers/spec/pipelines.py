@@ -17,7 +17,9 @@ from seqplan_workers.transforms.identity import Identity
 def distinct_pipelines(blocks: list[Block]) -> list[PipelineSettings]:
     """Multiply out the axes, keeping the first of the combinations that mean the same."""
     distinct: dict[Hashable, PipelineSettings] = {}
-    for number, written in combinations(list(map(_marked, blocks)), "analysis", MOST_PIPELINES, "pipelines"):
+    for number, written in combinations(
+        list(map(_marked, blocks)), "analysis", MOST_PIPELINES, "pipelines"
+    ):
         with in_block("analysis", number):
             pipeline = _settled(checked(PipelineSettings, written, "analysis"))
         distinct.setdefault(tuple(_with_effect(pipeline).values()), pipeline)
@@ -32,7 +34,9 @@ def _marked(block: Block) -> Block:
             return [marked(each, verbatim) for each in written]
         if not isinstance(written, dict):
             return written
-        return {k: Verbatim(v) if str(k).strip().lower() in verbatim else v for k, v in written.items()}
+        return {
+            k: Verbatim(v) if str(k).strip().lower() in verbatim else v for k, v in written.items()
+        }
 
     return block | {
         step: marked(block[step], {name for part in parts.values() for name in part.verbatim})
@@ -57,7 +61,9 @@ def as_pipelines(pipelines: list[PipelineSettings]) -> list[Pipeline]:
     return [
         Pipeline(
             fields={name: _shown(value) for name, value in _with_effect(pipeline).items()},
-            settings=pipeline.model_dump(mode="json", exclude=None if pipeline.selection.takes_features else {"features"}),
+            settings=pipeline.model_dump(
+                mode="json", exclude=None if pipeline.selection.takes_features else {"features"}
+            ),
             title=title,
         )
         for pipeline, title in zip(pipelines, _titles(pipelines), strict=True)

@@ -18,7 +18,14 @@ from seqplan_workers.spec.header import Header
 from seqplan_workers.spec.quantities import format_reads
 
 _BOUNDS = {"ge": "minimum", "gt": "above", "le": "maximum", "lt": "below"}
-_TYPES = {dict: "mapping", tuple: "reads", bool: "boolean", float: "number", int: "integer", str: "text"}
+_TYPES = {
+    dict: "mapping",
+    tuple: "reads",
+    bool: "boolean",
+    float: "number",
+    int: "integer",
+    str: "text",
+}
 
 
 @cache
