@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -52,6 +52,11 @@ def _estimator(make: Callable[..., Any], **settings: Any) -> Peer:
     return lambda known, labels, new: make(**settings).fit(known, labels).predict(new)
 
 
+def _elastic_net(known: Floats, labels: Labels, new: Floats) -> Array:
+    net = LogisticRegression(C=20 / len(known), l1_ratio=0.5, solver="saga", **_BALANCED)
+    return net.fit(known, labels).predict(new)
+
+
 def _effects(known: Floats, labels: Labels) -> tuple[Floats, Floats]:
     observed = np.array([known[~labels].sum(axis=0), known[labels].sum(axis=0)])
     shares = observed.sum(axis=0) / observed.sum()
@@ -86,6 +91,13 @@ _PEERS: tuple[tuple[str, dict[str, Any], str, Peer], ...] = (
     ("svm", {}, "scikit-learn", _estimator(SVC, gamma="auto", **_BALANCED)),
     ("svm", {"kernel": "linear"}, "scikit-learn", _estimator(SVC, kernel="linear", **_BALANCED)),
     ("logistic", {}, "scikit-learn", _estimator(LogisticRegression, **_BALANCED)),
+    (
+        "elastic-net",
+        {"penalty": 0.05},
+        "scikit-learn",
+        _elastic_net,
+    ),
+    ("centroids", {}, "scikit-learn", _estimator(NearestCentroid)),
     (
         "cart",
         {},
@@ -127,7 +139,7 @@ def _each(size: Size, samples: int, genes: int, new: int, suffix: str = "") -> I
         if name == "forest" and genes <= _MOST_YDF_GENES and find_spec("ydf"):
             library, peer = "ydf", ydf_forest
         peers = {library: partial(peer, training.values, training.labels, unknown)}
-        yield Contest(" ".join([name, *settings.values()]) + suffix, *known, ours, peers)
+        yield Contest(" ".join([name, *map(str, settings.values())]) + suffix, *known, ours, peers)
 
 
 def contests(sizes: Sequence[Size], lab: Lab) -> Iterator[Contest]:

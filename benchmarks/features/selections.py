@@ -11,6 +11,7 @@ from benchmarks.features.lab import Lab
 from benchmarks.features.sizes import Size, cohort
 from benchmarks.features.studies import one_job
 from seqplan_workers.arrays import Array, Floats, Labels
+from seqplan_workers.samples import HeldSamples
 from seqplan_workers.selections import SELECTIONS
 
 
@@ -20,10 +21,16 @@ def _numpy_t(values: Floats, labels: Labels) -> Floats:
     return ((labels - labels.mean()) @ values) ** 2 / spreads
 
 
+_NAMES = [name for name in SELECTIONS if name != "list"]  # a list leaves nothing to choose
 _SCORES = {
     "t-test": {"NumPy": _numpy_t, "scikit-learn": lambda *both: f_classif(*both)[0]},
     "variance": {"NumPy": lambda values, _: values.var(axis=0)},
 }
+
+
+def _choose(name: str, held: HeldSamples, features: int, markers: Array) -> Array:
+    fresh = HeldSamples(held.values(), held.labels)  # which has kept no sums from the last time
+    return SELECTIONS[name]().choose(fresh, features, markers)
 
 
 def _best(score, values: Floats, labels: Labels, features: int) -> Array:
@@ -33,11 +40,11 @@ def _best(score, values: Floats, labels: Labels, features: int) -> Array:
 def contests(sizes: Sequence[Size], lab: Lab) -> Iterator[Contest]:
     for size in sizes:
         held, markers = cohort(size), np.arange(size.features)
-        for name, selection in SELECTIONS.items():
-            ours = partial(selection().choose, held, size.features, markers)
+        for name in _NAMES:
+            ours = partial(_choose, name, held, size.features, markers)
             peers = {
                 peer: partial(_best, score, held.values(), held.labels, size.features)
                 for peer, score in _SCORES.get(name, {}).items()
             }
             yield Contest(name, size, f"{size.features} of {size.shape}", size.cells, ours, peers)
-        yield one_job(lab, size, selection=list(SELECTIONS), classifier="knn")
+        yield one_job(lab, size, selection=_NAMES, classifier="knn")

@@ -29,7 +29,9 @@ EVERY_PART = {
     "transform": list(TRANSFORMS),
     "selection": ["t-test", "none"],
     "features": 8,
-    "classifier": list(CLASSIFIERS),
+    "classifier": [
+        {"name": n, "estimator": "GaussianNB"} if n == "sklearn" else n for n in CLASSIFIERS
+    ],
 }
 
 
