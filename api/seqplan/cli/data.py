@@ -92,7 +92,6 @@ def _read_here(
     counts: list[Path], sheet: Path | None, reading: dict[str, Any], batch: str | None
 ) -> dict[str, Any]:
     """Call the server's reader directly: reading needs no workers, and nothing is to be kept."""
-    from seqplan_service.datasets.confounding import batch_check
     from seqplan_service.datasets.options import ReadOptions
     from seqplan_service.datasets.reading import read_upload
     from seqplan_workers.spec.checking import checked
@@ -100,10 +99,14 @@ def _read_here(
     files = named_files(counts, sheet, Path())
     try:
         upload = read_upload(*files, checked(ReadOptions, reading, ""))
-        check = {"batch": batch_check(upload.facts, batch).model_dump()} if batch else {}
+        description = upload.description.model_dump(mode="json")
+        if batch:
+            from seqplan_service.datasets.confounding import batch_check
+
+            description["batch"] = batch_check(upload.facts, batch).model_dump()
     except SpecError as error:
         raise as_input_error(error) from None
-    return upload.description.model_dump(mode="json") | check
+    return description
 
 
 def _say_description(facts: Mapping[str, Any]) -> None:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from seqplan_service.datasets.donors import ID_WORDS
 from seqplan_service.datasets.labels import class_order
-from seqplan_workers.models.resample.cohort import FEWEST_PER_CLASS, is_blank
+from seqplan_workers.dataset import FEWEST_PER_CLASS, is_blank
 
 _MOST_LISTED = 100
 # What the heading of a label column says, from the strongest sign down.

@@ -10,14 +10,8 @@ from seqplan_service.cautions import Caution
 from seqplan_service.datasets.description import BatchCheck, Confounder, SheetColumn
 from seqplan_service.datasets.donors import DONOR_WORDS, ID_WORDS, donor_columns
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
-from seqplan_workers.dataset import DatasetFacts
-from seqplan_workers.models.resample.cohort import (
-    cohort_of,
-    column_name,
-    cross_table,
-    is_blank,
-    number,
-)
+from seqplan_workers.dataset import DatasetFacts, column_name, is_blank
+from seqplan_workers.models.resample.cohort import cohort_of, cross_table, number
 from seqplan_workers.numerics.keys import derive_key, generator
 
 # A flag needs an association that is both large enough to matter and unlikely to be chance.

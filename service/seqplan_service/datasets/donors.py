@@ -7,8 +7,8 @@ from collections.abc import Hashable, Sequence
 
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets.vocabulary import is_trait
-from seqplan_workers.dataset import DatasetFacts
-from seqplan_workers.models.resample.cohort import FEWEST_PER_CLASS, is_blank, means_no_group
+from seqplan_workers.dataset import FEWEST_PER_CLASS, DatasetFacts, is_blank
+from seqplan_workers.models.resample.cohort import means_no_group
 
 _DONOR = "donor|patient|subject|individual|participant|person|animal|mouse|rat|pair|case"
 _ID = "s|id|no|nr|num|number|code|name|barcode|submitter|uuid|ch1"

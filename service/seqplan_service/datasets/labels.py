@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal
-from seqplan_workers.models.resample.cohort import FEWEST_PER_CLASS, column_name, is_blank
+from seqplan_workers.dataset import FEWEST_PER_CLASS, column_name, is_blank
 
 _CONTROL = (
     r"(normal|control|ctrl|ctl|cntrl|healthy|wt|wild ?type|mock|vehicle|veh|dmso|pbs|saline|sham"

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from seqplan_workers.models.resample.cohort import is_blank
+from seqplan_workers.dataset import is_blank
 
 _ENDINGS = re.compile(
     r"([._-](gz|bz2|xz|txt|tsv|csv|tab|out|xlsx?|sf|bam|sam|cram|fastq|fq|gbgout|results|genes"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,9 +21,11 @@ from seqplan_service.datasets.sample_names import FROM_NAME, classes_in, keep_sa
 from seqplan_service.datasets.sheets.annotation import Annotation
 from seqplan_service.datasets.sheets.sheet import Sheet
 from seqplan_service.datasets.text.delimited import Delimited
-from seqplan_service.datasets.upload import Upload
 from seqplan_service.datasets.values import check_distinct, check_raw
 from seqplan_service.datasets.vocabulary import SHEET_TITLE
+
+if TYPE_CHECKING:
+    from seqplan_service.datasets.upload import Upload
 
 
 def read_upload(
@@ -30,7 +33,7 @@ def read_upload(
     sheet: NamedFile | None,
     options: ReadOptions,
     max_bytes: int = limits.MAX_BYTES,
-) -> Upload:
+) -> "Upload":
     """Read, match and check everything, or raise SpecError. A name may carry its folders."""
     if not 1 <= len(counts) <= limits.MAX_FILES:
         raise refusal("counts", f"give from 1 to {limits.MAX_FILES:,} files; got {len(counts):,}")
@@ -62,6 +65,9 @@ def read_upload(
         name: cells for name, cells in own_columns.items() if any(cells)
     } | annotation.columns
     from_names, name_notes = _columns_from(names if table.named else [], columns, options.label)
+
+    from seqplan_service.datasets.upload import Upload  # slow, and no refusal should wait for it
+
     upload = Upload(
         format=table.format,
         counts=np.ascontiguousarray(table.counts),

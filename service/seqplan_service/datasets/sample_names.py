@@ -9,7 +9,7 @@ from seqplan_service.datasets.count_table import CountTable
 from seqplan_service.datasets.names import short_names
 from seqplan_service.datasets.refusal import listed, refusal
 from seqplan_service.datasets.vocabulary import ALIGNMENTS
-from seqplan_workers.models.resample.cohort import FEWEST_PER_CLASS
+from seqplan_workers.dataset import FEWEST_PER_CLASS
 
 FROM_NAME = "from_name"
 _TCGA_PATIENT = re.compile(r"TCGA[-._]\w\w[-._]\w{4}(?=[-._]\d\d)")

@@ -93,13 +93,21 @@ def test_kallistos_hdf5(tmp_path):
     assert_is_the_experiment(read(tmp_path, files, SHEET))
 
 
-@pytest.mark.parametrize("declared", ["A1:CV1000000", "A1"])
-def test_a_workbook_with_a_stray_cell_is_refused_unread(tmp_path, declared):
-    cells = '<c r="A1"><v>1</v></c><c r="CV1000000" t="n"><v>1</v></c>'
+STRAY_CELLS = {
+    "xl/worksheets/sheet1.xml": '<dimension ref="A1"/><c r="A1"><v>1</v></c>'
+    '<c r="CV1000000" t="n"><v>1</v></c><c r="XFD1048576" s="1"/>',
+    "content.xml": '<table:table><table:table-row table:number-rows-repeated="999999"/>'
+    '<table:table-row><table:table-cell table:number-columns-repeated="99"/>'
+    '<table:table-cell office:value-type="float"/><table:table-cell/>',
+}
+
+
+@pytest.mark.parametrize("part", STRAY_CELLS)
+def test_a_workbook_with_a_stray_cell_is_refused_unread(tmp_path, part):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as book:
         book.writestr("[Content_Types].xml", "")
-        book.writestr("xl/worksheets/sheet1.xml", f'<dimension ref="{declared}"/>{cells}')
-    assert "reach row 1,000,000 and column CV" in refused(tmp_path, content.getvalue())
+        book.writestr(part, STRAY_CELLS[part])
+    assert "reach row 1,000,000 and column 100," in refused(tmp_path, content.getvalue())
 
 
 def test_rows_that_share_a_name_are_one_donors(tmp_path):

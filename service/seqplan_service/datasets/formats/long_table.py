@@ -7,13 +7,14 @@ from seqplan_service.datasets.count_table import CountTable
 from seqplan_service.datasets.formats.quantifiers import count_column
 from seqplan_service.datasets.limits import check_cells
 from seqplan_service.datasets.names import tidy_all
-from seqplan_service.datasets.refusal import refusal
+from seqplan_service.datasets.refusal import listed, refusal
 from seqplan_service.datasets.table.body import read_body
 from seqplan_service.datasets.table.layout import Layout, Preview
 from seqplan_workers.arrays import Indices
 
 FORMAT = "table with a row for each gene and sample"
 _MOST_COLUMNS = 30
+_MOST_MEASURES = 3
 
 
 class _Column:
@@ -30,16 +31,22 @@ class _Column:
 
 def read(preview: Preview) -> CountTable | None:
     """Return None unless two columns each repeat, and between them name every row."""
-    if (counted := _count_column(preview)) is None:
+    if not (counted := _count_columns(preview)):
         return None
     names, source = preview.names, preview.text.name
-    others = [index for index in range(len(names)) if index != counted]
-    values, texts = read_body(preview, Layout(FORMAT, names, others[0], [counted]), others)
+    others = [index for index in range(len(names)) if index not in counted]
+    values, texts = read_body(preview, Layout(FORMAT, names, others[0], counted[:1]), others)
     rows = values.shape[1]
     columns = [_Column(names[index], texts[index]) for index in others]
     if (keys := _genes_and_samples(columns, rows)) is None:
         return None
     genes, samples = keys
+    if len(counted) > 1:
+        message = (
+            f"{source} has a row for each gene and sample, and several measures: "
+            f"{listed(names[index] for index in counted)}. Name the column of raw counts 'count'."
+        )
+        raise refusal("counts", message)
     if genes.pairs_with(samples) < rows:
         message = (
             f"{source} has a row for each gene and sample, but some pairs have several rows. "
@@ -61,54 +68,61 @@ def read(preview: Preview) -> CountTable | None:
     return CountTable(source, FORMAT, counts[:, kept], gene_names, samples.values, traits, notes)
 
 
-def _count_column(preview: Preview) -> int | None:
-    """Return the one column of counts, unless a glance shows that some column names each row."""
-    head, text = preview.head, preview.text
-    if not 3 <= len(preview.names) <= _MOST_COLUMNS:
-        return None
-    numeric = [index for index, is_numeric in enumerate(head.numeric) if is_numeric]
+def _count_columns(preview: Preview) -> list[int]:
+    """Return the columns that could hold the counts, or none if a glance rules out a long table."""
+    head, names = preview.head, preview.names
+    if not 3 <= len(names) <= _MOST_COLUMNS:
+        return []
     texts = [index for index, is_numeric in enumerate(head.numeric) if not is_numeric]
-    unexplained = [index for index in numeric if index and not _is_explained(preview.names[index])]
-    counted = count_column(preview)
-    if counted is None and len(unexplained) == 1:
-        counted = unexplained[0]
-    if counted is None or not texts:
-        return None
-    for index in texts:
-        if not any(text.data.count(cell.encode()) > 1 for cell in head.column(index)[:3]):
-            return None
-    return counted
-
-
-def _is_explained(heading: str) -> bool:
-    known = words.is_annotation(heading) or words.is_trait(heading)
-    return known or bool(
-        words.SAMPLE_NAME.fullmatch(words.plain(heading)) or words.NORMALISED.search(heading)
+    numbers = [
+        index
+        for index, name in enumerate(names)
+        if index not in texts and not (words.is_annotation(name) or words.NORMALISED.search(name))
+    ]
+    counted = [
+        i for i in numbers if i and not (words.is_trait(names[i]) or _says_samples(names[i]))
+    ]
+    if (named := count_column(preview)) is not None:
+        counted = [named]
+    could_name = {0, *texts, *numbers} - set(counted)
+    if not texts or len(could_name) < 2 or len(counted) > _MOST_MEASURES:
+        return []
+    recurring = (
+        any(_recurs(cell, preview.text.data) for cell in head.column(i)[-2:]) for i in texts
     )
+    return counted if all(recurring) else []
+
+
+def _recurs(cell: str, data: bytes) -> bool:
+    start = data.find(cell.encode())
+    end = start + len(cell.encode()) + 1  # with the separator, or A1BG would be found in A1BG-AS1
+    return data.find(data[start:end], end) >= 0
+
+
+def _says_samples(heading: str) -> bool:
+    return bool(words.SAMPLE_NAME.fullmatch(words.plain(heading)))
 
 
 def _genes_and_samples(columns: list[_Column], rows: int) -> tuple[_Column, _Column] | None:
-    repeating = [column for column in columns if 1 < len(column.values) <= 0.6 * rows]
-
-    def says_genes(column: _Column) -> bool:
-        return words.is_gene_heading(column.heading)
-
-    def says_samples(column: _Column) -> bool:
-        return bool(words.SAMPLE_NAME.fullmatch(words.plain(column.heading)))
-
+    repeating = [column for column in columns if 1 < len(column.values) <= 0.75 * rows]
     if len(repeating) < 2:
         return None
-    genes = max(repeating, key=lambda c: (says_genes(c), not says_samples(c), len(c.values)))
+    genes = max(
+        repeating,
+        key=lambda own: (
+            words.is_gene_heading(own.heading),
+            not _says_samples(own.heading),
+            len(own.values),
+        ),
+    )
     samples = max(
         (column for column in repeating if column is not genes),
-        key=lambda column: (says_samples(column), column.pairs_with(genes), -len(column.values)),
+        key=lambda own: (_says_samples(own.heading), own.pairs_with(genes), -len(own.values)),
     )
     # In one sample's table of transcripts genes repeat too, but cross with no other column.
-    pairs = samples.pairs_with(genes)
-    crossed = pairs > 0.9 * rows and pairs > 0.02 * len(genes.values) * len(samples.values)
-    is_named = says_samples(samples)
-    return (
-        (genes, samples)
-        if is_named or (crossed and not words.is_annotation(samples.heading))
-        else None
+    crossed = samples.pairs_with(genes) > max(
+        0.9 * rows, 0.02 * len(genes.values) * len(samples.values)
     )
+    if _says_samples(samples.heading) or (crossed and not words.is_annotation(samples.heading)):
+        return genes, samples
+    return None

@@ -1,5 +1,6 @@
 """R data (.rds, .rda): a matrix, a data frame, or one of Bioconductor's containers."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -40,7 +41,8 @@ def read_counts(name: str, data: bytes) -> CountTable | dict[str, Delimited]:
         objects = dict(parse(name, data).walk())
         if containers := {key: held for key in objects if (held := _container(objects[key]))}:
             title = _choose(
-                name, {key: _cells(*own.assays.values()) for key, own in containers.items()}
+                name,
+                {key: max(1, *map(_cells, own.assays.values())) for key, own in containers.items()},
             )
             return _read_container(name, objects[title].classes[0], containers[title])
         tables = {key: item for key, item in objects.items() if _cells(item)}
@@ -112,6 +114,9 @@ def _container(item: RObject) -> _Container | None:
 
 def _read_container(name: str, kind: str, container: _Container) -> CountTable:
     assays = [title for title, assay in container.assays.items() if assay.is_matrix]
+    if not assays:
+        message = f"the {kind} in {name} holds no plain matrix. Save as.matrix() of its counts."
+        raise refusal("counts", message)
     title = next(filter(COUNTS_TITLE.search, assays), assays[0])
     assay = container.assays[title]
     check_cells(name, *assay.shape)
@@ -132,13 +137,11 @@ def _frame(item: RObject) -> dict[str, RObject]:
     return {name: column for name, column in columns.items() if column.is_vector}
 
 
-def _cells(*items: RObject) -> int:
-    """How many numbers the largest of these matrices and data frames holds."""
-    sizes = [item.shape[0] * item.shape[1] for item in items if item.is_matrix]
-    columns = [[own for own in _frame(item).values() if own.is_numbers] for item in items]
-    return max(
-        [0, *sizes, *(sum(len(column.numbers()) for column in own) for own in columns)]
-    ) or int(any(map(_frame, items)))
+def _cells(item: RObject) -> int:
+    """How many numbers a matrix or a data frame holds."""
+    if item.is_matrix:
+        return math.prod(item.shape)
+    return sum(len(column.numbers()) for column in _frame(item).values() if column.is_numbers)
 
 
 def _may_be_sheet(item: RObject) -> bool:

@@ -10,7 +10,9 @@ from seqplan_service.datasets.limits import Allowance, check_cells
 from seqplan_service.datasets.refusal import refusal
 from seqplan_service.datasets.text.delimited import Delimited
 
-_FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*><(?:\w+:)?(?:v|is|f)\b')
+_XLSX_CELL = re.compile(rb' r="([A-Z]{1,8})(\d{1,12})"[^<>/]*>\s*<(?:\w+:)?(?:v|is|f)\b')  # filled
+_ODS_TAG = re.compile(rb"<table:table(-row|-cell|)([ /][^<>]*|)>")
+_ODS_REPEATS = re.compile(rb'-repeated="(\d{1,12})')
 _PIECE = 1 << 20
 _CELLS_ALWAYS_ALLOWED = 2_000_000
 
@@ -52,27 +54,45 @@ def _check_size(name: str, data: bytes, allowance: Allowance) -> None:
             raise refusal(allowance.field, message)
         for part in archive.namelist():
             if part.endswith(".xml"):
-                _refuse_stray_cells(name, archive.read(part), allowance.field)
+                xml = archive.read(part)
+                reach = _reach_in_ods if part == "content.xml" else _reach_in_xlsx
+                _refuse_stray_cells(name, *reach(xml), len(xml), allowance.field)
 
 
-def _refuse_stray_cells(name: str, xml: bytes, field: str) -> None:
+def _refuse_stray_cells(name: str, rows: int, columns: int, size: int, field: str) -> None:
     """The rectangle up to the furthest cell would be held, whatever size the file declares."""
-    columns: set[bytes] = set()
-    rows = 0
-    for start in range(0, len(xml), _PIECE):
-        if cells := _FILLED_CELL.findall(xml, start, start + _PIECE + 200):
-            letters, numbers = zip(*cells, strict=True)
-            columns.update(letters)
-            rows = max(rows, *(int(number[:12]) for number in set(numbers)))
-    last = max(columns, key=lambda letters: (len(letters), letters), default=b"")[:8]
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
-    if rows * width > max(_CELLS_ALWAYS_ALLOWED, len(xml)):
+    if rows * columns > max(_CELLS_ALWAYS_ALLOWED, size):
         message = (
-            f"{name} is too large: its cells reach row {rows:,} and column {last.decode()}, though "
+            f"{name} is too large: its cells reach row {rows:,} and column {columns:,}, though "
             "nearly all are empty. Delete the stray cells outside the table."
         )
         raise refusal(field, message)
-    check_cells(name, rows, width, field)
+    check_cells(name, rows, columns, field)
+
+
+def _reach_in_xlsx(xml: bytes) -> tuple[int, int]:
+    """Each cell gives its place, such as CV7."""
+    rows, last = 0, b""
+    for start in range(0, len(xml), _PIECE):
+        if cells := _XLSX_CELL.findall(xml, start, start + _PIECE + 200):
+            letters, numbers = map(set, zip(*cells, strict=True))
+            rows = max(rows, *map(int, numbers))
+            last = max(last, *letters, key=lambda column: (len(column), column))
+    return rows, sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
+
+
+def _reach_in_ods(xml: bytes) -> tuple[int, int]:
+    """Rows and cells follow each other, and each says how often it is repeated."""
+    rows = columns = row = column = 0
+    for tag in _ODS_TAG.finditer(xml):
+        repeats = int(times[1]) if (times := _ODS_REPEATS.search(tag[2])) else 1
+        if tag[1] == b"-cell":
+            column += repeats
+            if b"value-type" in tag[2]:
+                rows, columns = max(rows, row), max(columns, column)
+        else:
+            row, column = row + repeats if tag[1] else 0, 0
+    return rows, columns
 
 
 def _plain_numbers(row: list) -> list:

@@ -11,7 +11,7 @@ from seqplan_service.datasets.sheets.grid import Grid
 from seqplan_service.datasets.sheets.matching import Aliases, Matching, match, shortenings
 from seqplan_service.datasets.text.delimited import Delimited
 from seqplan_service.datasets.vocabulary import names_samples
-from seqplan_workers.models.resample.cohort import FEWEST_PER_CLASS, column_name
+from seqplan_workers.dataset import FEWEST_PER_CLASS, column_name
 
 _MOST_LINES_TO_TURN = 1_000
 

@@ -19,7 +19,7 @@ from seqplan_service.datasets.text.numbers import looks_numeric, mark_shown_by, 
 from seqplan_service.datasets.values import LARGEST_COUNT, complaint_about, narrowed
 from seqplan_service.datasets.vocabulary import SUMMARY_ROW
 from seqplan_workers.arrays import Array
-from seqplan_workers.models.resample.cohort import is_blank
+from seqplan_workers.dataset import is_blank
 
 _BLOCK_BYTES = (1 << 22, 1 << 26)  # at least, at most
 _BLOCK_BYTES_PER_COLUMN = 4_000  # Arrow pays for each column of each block

@@ -17,7 +17,7 @@ from seqplan_service.datasets.vocabulary import (
     SUMMARY_ROW,
     plain,
 )
-from seqplan_workers.models.resample.cohort import is_blank
+from seqplan_workers.dataset import is_blank
 
 _ROWS_FOR_WIDTH = 15
 

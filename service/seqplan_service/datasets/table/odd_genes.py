@@ -15,11 +15,20 @@ import numpy as np
 from seqplan_workers.arrays import Array, Floats
 
 _FEWEST_GENES = 10
+_FEWEST_SAMPLES = 8  # to tell whether a gene follows their depths
 _PEERS = 400  # the genes that the ends are compared with
 _MOST_AT_AN_END = 200
 _LARGEST_SCORE = 150  # ages, hours, percentages and clinical scores stay below it
-_PHRASE = re.compile(r"(?=.*[a-z]{3})(?!.*\d\d).*[^\W\d_][ _.]+[^\W\d_].*")  # n_cells, not Y_RNA
-_WORD = re.compile(r"[A-Za-z][a-z]{2,}")  # cells and Braak, not mCherry
+# n_cells, not Y_RNA; cells and Braak, not mCherry. Each with the genes' names that are too like it.
+_WORDINGS = [
+    (
+        re.compile(r"(?=.*[a-z]{3}).*[^\W\d_][ _.]+[^\W\d_].*"),
+        re.compile(r".*[^\W\d_][ _.][^\W\d_].*"),
+    ),
+    (re.compile(r"[a-z]{3,}"), re.compile(r"[a-z]+\w{0,3}")),
+    (re.compile(r"[A-Z][a-z]{2,}"), re.compile(r"[A-Z][a-z]+\w{0,3}")),
+]
+_LIKE_AN_ID = re.compile(r"\d{3}|-\d|\w\(\w+\)\w")  # ERCC-00002, Candidate-7, tD(GUC)D
 
 
 class Oddity(IntEnum):
@@ -66,41 +75,39 @@ def not_genes(names: list[str], by_gene: Array, samples_in_rows: bool) -> list[i
     start, end = odd_ends(names)
     if len(names) < _FEWEST_GENES or not (start or end or samples_in_rows):
         return []
-    genes = _Genes(by_gene, [*start, *end])
-    leading = [
-        place for place in start if genes.is_unlike(place, start[place], True, samples_in_rows)
-    ]
-    trailing = [
-        place for place in end if genes.is_unlike(place, end[place], False, samples_in_rows)
-    ]
+    genes = _Genes(by_gene, [*start, *end], samples_in_rows)
+    leading = [place for place in start if genes.is_unlike(place, start[place], at_start=True)]
+    trailing = [place for place in end if genes.is_unlike(place, end[place], at_start=False)]
     if samples_in_rows:
-        # MMSE looks like any gene symbol. And what stands before a covariate is one too.
-        first = max(leading, default=-1) + 1
-        unnoticed = takewhile(genes.is_no_count, range(first, len(names) // 3))
-        leading = [*range(first), *unnoticed]
+        leading = list(range(max(leading, default=-1) + 1))  # all that stand before a covariate
+        # Among symbols in no order, nothing but its values tells MMSE from a gene.
+        unnoticed = range(len(leading), len(names) // 3)
+        leading += takewhile(
+            lambda at: not _LIKE_AN_ID.search(names[at]) and genes.is_no_count(at), unnoticed
+        )
     return sorted({*leading, *trailing})
 
 
 class _Genes:
     """What the counts of the table's undoubted genes are like."""
 
-    def __init__(self, by_gene: Array, doubted: list[int]) -> None:
-        self._by_gene = by_gene
+    def __init__(self, by_gene: Array, doubted: list[int], samples_in_rows: bool) -> None:
+        self._by_gene, self._samples_in_rows = by_gene, samples_in_rows
         self._peers = by_gene[_peers(len(by_gene))].astype(np.float64)
         self._depths = by_gene.sum(axis=0, dtype=np.float64) - by_gene[doubted].sum(axis=0)
         self._log_depths = np.log1p(self._depths)
 
-    def is_unlike(self, place: int, oddity: Oddity, at_start: bool, samples_in_rows: bool) -> bool:
+    def is_unlike(self, place: int, oddity: Oddity, at_start: bool) -> bool:
         values = self._by_gene[place].astype(np.float64)
         # A transgene's usual place is the last row, so it takes more to be left out there.
-        if not (at_start or samples_in_rows):
+        if not (at_start or self._samples_in_rows):
             is_pool = values.sum() > self._peers.sum(axis=1).max()
             return self.is_no_count(place) or (
                 oddity is Oddity.WORDS and (is_pool or _is_score(values))
             )
         if oddity is Oddity.WORDS or self.is_no_count(place) or _is_score(values):
             return True
-        leads = oddity is Oddity.FOREIGN and at_start and samples_in_rows
+        leads = oddity is Oddity.FOREIGN and at_start and self._samples_in_rows
         return leads and not _is_switched(values) and self._slope(values)[0] < 0.5
 
     def is_no_count(self, place: int) -> bool:
@@ -117,13 +124,13 @@ class _Genes:
         expressed = self._peers[self._peers.mean(axis=1) >= 5]
         steadiest = np.log1p(expressed).std(axis=1).min() if len(expressed) else 0
         steady = values.mean() >= 5 and np.log1p(values).std() < steadiest
-        return bool(steady and slope < min(0.5, 1 - 3 * error))
+        return bool(steady and _is_score(values) and slope < min(0.3, 1 - 4 * error))
 
     def _slope(self, values: Floats) -> tuple[float, float]:
         """Regress log count on log depth: return the slope, near 1 for a gene, and its error."""
         depths = self._log_depths - self._log_depths.mean()
         spread = depths @ depths
-        if len(values) < 6 or spread < 1e-6:
+        if len(values) < _FEWEST_SAMPLES or spread < 1e-6:
             return 1.0, np.inf
         logs = np.log1p(values) - np.log1p(values).mean()
         slope = depths @ logs / spread
@@ -144,15 +151,15 @@ def _judge_of_names(peers: list[str]) -> Callable[[str, bool], Oddity]:
     def share(test: Callable[[str], object]) -> float:
         return sum(bool(test(name)) for name in peers) / len(peers)
 
-    wordings = [kind for kind in (_PHRASE, _WORD) if share(kind.fullmatch) < 0.02]
     all_numbered = share(_has_digit) >= 0.98
     stem, with_stem = Counter(map(_stem, peers)).most_common(1)[0]
+    has_stem = with_stem >= 0.9 * len(peers)
+    wordings = [words for words, alike in _WORDINGS if has_stem or share(alike.fullmatch) < 0.02]
     ordered = [name.casefold() for name in peers]
     is_sorted = sum(one <= other for one, other in pairwise(ordered)) >= 0.95 * (len(peers) - 1)
 
     def oddity(name: str, at_start: bool) -> Oddity:
-        has_stem = with_stem >= 0.9 * len(peers)
-        if (has_stem and _stem(name) == stem) or re.search(r"\d{3}", name):
+        if (has_stem and _stem(name) == stem) or _LIKE_AN_ID.search(name):
             return Oddity.NONE
         if any(kind.fullmatch(name) for kind in wordings):
             return Oddity.WORDS

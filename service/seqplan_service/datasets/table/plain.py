@@ -12,7 +12,7 @@ from seqplan_service.datasets.table.odd_samples import not_samples
 from seqplan_service.datasets.table.orientation import has_samples_in_rows
 from seqplan_service.datasets.text.numbers import looks_numeric
 from seqplan_service.datasets.vocabulary import plain
-from seqplan_workers.models.resample.cohort import is_blank
+from seqplan_workers.dataset import is_blank
 
 _SHARE_IN_BLOCK = 0.8
 

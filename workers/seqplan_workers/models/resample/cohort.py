@@ -1,7 +1,6 @@
 """The samples of a dataset that a scenario uses, with their donors and batches."""
 
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Self
 
@@ -9,7 +8,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
-from seqplan_workers.dataset import Dataset, DatasetFacts
+from seqplan_workers.dataset import FEWEST_PER_CLASS, Dataset, DatasetFacts, column_name, is_blank
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.base import DataModel, Prepared
@@ -17,19 +16,11 @@ from seqplan_workers.models.chance import Signal
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.spec.quantities import Depth, one_depth
 
-# Two to train on, so that a class has a variance, and one to test on.
-FEWEST_PER_CLASS = 3
 NO_GROUP = "none"
-_NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>"})  # "null" is a genotype
 
 
 def means_no_group(value: object) -> bool:
     return isinstance(value, str) and value.strip().lower() == NO_GROUP
-
-
-def is_blank(value: str) -> bool:
-    """Whether a cell of a sample sheet says that there is no value."""
-    return value.casefold() in _NO_VALUE
 
 
 @dataclass(frozen=True)
@@ -167,19 +158,6 @@ def cohort_of(
     )
     _require_enough(facts, cohort.class_donors, "group", f"values of {group!r}")
     return cohort
-
-
-def column_name(columns: list[str], wanted: str, field: str) -> str:
-    """Return a sheet column's own spelling, whatever the letter case in which it was asked for."""
-    if wanted in columns:
-        return wanted
-    alike = [name for name in columns if name.casefold() == wanted.strip().casefold()]
-    if len(alike) == 1:
-        return alike[0]
-    near = alike or get_close_matches(wanted, columns, n=1)
-    hint = f" Did you mean {near[0]!r}?" if near else ""
-    choice = f"Choose from: {', '.join(columns[:60])}." if columns else "There is none to choose."
-    raise SpecError(Problem(field, f"the sample sheet has no column {wanted!r}.{hint} {choice}"))
 
 
 def count_classes(labels: Labels) -> ClassSizes:

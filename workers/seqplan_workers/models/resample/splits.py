@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from seqplan_workers.arrays import Indices
+from seqplan_workers.dataset import FEWEST_PER_CLASS
 from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.models.resample.cohort import FEWEST_PER_CLASS, Cohort
+from seqplan_workers.models.resample.cohort import Cohort
 
 Split = tuple[Indices, Indices]  # ascending positions in the cohort: training, test
 
