@@ -1,14 +1,18 @@
 """A `JobResults` held in memory, from real bundles or from made-up values."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from seqplan_service.advice.advising import advise
+from seqplan_service.dispatch.work import narrowed
+from seqplan_service.render.findings import worded_advice, worded_findings
 from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.outcomes import Outcomes, Status
+from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.study import Study
 from support.studies import run_study
@@ -24,6 +28,8 @@ class Held:
     descriptions: dict = field(default_factory=dict)  # by dataset id
     complete: bool = True
     advice: dict | None = None
+    advice_due: bool = False
+    with_data: bool = True
     job_id: str = "held"
     versions: dict = field(default_factory=lambda: {"seqplan": "0.1.0", "science": "1"})
 
@@ -58,9 +64,12 @@ class Held:
     def gene_names(self, dataset_id):
         return self.inputs.datasets[dataset_id].gene_names
 
-    def confirm(self, scenario, pipelines, replicates):
+    def simulate(self, scenarios, pipeline, replicates):
         """Run fresh replicates, as the workers do for `advise`."""
-        return run_bundle(Bundle.of(self.study, [scenario], replicates, pipelines), self.inputs)
+        parts = {"scenarios": scenarios, "pipelines": [self.study.pipelines[pipeline]]}
+        study = narrowed(self.study, 0).model_copy(update=parts)
+        outcomes = run_bundle(Bundle.of(study, range(len(scenarios)), replicates), self.inputs)
+        return outcomes.values[:, :, 0], outcomes.status[:, :, 0]
 
 
 def study_of(document, datasets=None):
@@ -106,3 +115,19 @@ def made_up(study, replicates=None, seed=0, **fields):
     outcomes.values[:, ~study.active] = np.nan
     outcomes.recovered[:, ~study.active] = -1
     return Held(study, outcomes, **fields)
+
+
+def answer_of(results):
+    return worded_findings(results).answer
+
+
+def advice_on(results, simulate=None, **request):
+    """Advice with its words, as a request over HTTP gets it."""
+    given = advise(results, AdviceRequest(**request), simulate or results.simulate)
+    return worded_advice(results, given)
+
+
+def advised(results, **request):
+    """The same results, holding that advice as their own."""
+    given = advise(results, AdviceRequest(**request), results.simulate)
+    return replace(results, advice=given.model_dump(mode="json"))

@@ -14,15 +14,37 @@ class Advice(Record):
     """The recommended design, or the reason that there is none."""
 
     verdict: Literal[
-        "recommended", "unreachable", "over_budget", "unconfirmed", "no_signal", "confounded"
+        "recommended",
+        "unreachable",
+        "over_budget",
+        "unconfirmed",
+        "no_signal",
+        "confounded",
+        "chosen_genes",
     ]
-    reason: str
     design: Design | None
+    safer: Design | None
+    objection: Caution | None
+    shortfall: (
+        Literal[
+            "no_fit", "buys_nothing", "target_over_budget", "guessing", "fell_short", "out_of_reach"
+        ]
+        | None
+    )
+    nearest: Design | None
+    needed: Design | None
     frontier: list[Design]
     cases: list[CaseAdvice]
-    notes: list[str]
+    panels: list[PanelAdvice]
+    larger_pilot: LargerPilot | None
+    cautions: list[Caution]
     request: AdviceRequest
     covers_depth: bool
+    reason: str
+    notes: list[str]
+    bill: list[CostLine]
+    key_facts: list[list[str]]
+    tables: list[Table]
 
 
 class AdviceRequest(Record):
@@ -43,11 +65,38 @@ class AdviceRequest(Record):
     genes_chosen: Literal["beforehand", "on-labels"] | None
 
 
+class Answer(Record):
+    """The findings in plain sentences, as on page one of the report."""
+
+    headline: str
+    findings: list[str]
+    cautions: list[str]
+    partial: str | None
+
+
+class BatchCheck(Record):
+    """How class and batch are related."""
+
+    column: str
+    table: dict[str, dict[str, int]]
+    balanced_error: float
+    separable: bool
+    message: str
+
+
+class Batches(Record):
+    check: BatchCheck
+    is_harmless: bool
+    matched: Interval | None
+
+
 class CaseAdvice(Record):
     """What would do if one of the job's sets of assumptions were known to hold."""
 
     case: str
     design: Design | None
+    best: Design | None
+    leads: bool
 
 
 class Caution(Record):
@@ -66,6 +115,13 @@ class Confounder(Record):
     balanced_error: float
     p_value: float
     message: str
+
+
+class CostLine(Record):
+    item: Literal["donors", "samples", "million_reads", "genes"]
+    quantity: float
+    price: float
+    cost: float
 
 
 class Description(Record):
@@ -96,18 +152,23 @@ class Design(Record):
     """One study that a lab could run, with its price and its prospects in the advice's metric."""
 
     scenario: int
+    on_grid: bool
     pipeline: int
     pipeline_title: str
+    genes: int | None
+    is_panel: bool
     samples: int
     donors: int | None
     reads: float | None
     sequenced_reads: float | None
+    times_pilot_depth: float | None
     cost: float
     expected: float
     assured: float
     low: float
     high: float
     probability: float | None
+    paired_metrics: dict[str, float]
     replicates: int
     confirmed: bool
 
@@ -135,6 +196,48 @@ class Event(Record):
     message: str
 
 
+class Findings(Record):
+    """One reading of a job, from which every sentence, figure, page and report is made."""
+
+    kind: Literal["simulation", "evaluation", "forecast"]
+    complete: bool
+    replicates: Replicates
+    metric: str
+    focus: Focus | None
+    leaderboard: list[PipelineScore]
+    partner: dict[str, float]
+    lead: Lead | None
+    ranking: Ranking | None
+    trends: list[Trend]
+    conditions: list[Point] | None
+    has_realistic_depth: bool
+    baseline: float | None
+    samples: Samples | None
+    signal: Signal | None
+    shuffled: Shuffled | None
+    batches: Batches | None
+    objection: Caution | None
+    takes_advice: bool
+    advice_due: bool
+    advice: Advice | None
+    cautions: list[Caution]
+    answer: Answer | None
+
+
+class Focus(Record):
+    """Where in the grid the answer is given, and where charts open."""
+
+    scenario: int
+    setting: list[str]
+    averaged_over: int
+
+
+class Interval(Record):
+    mean: float
+    low: float | None
+    high: float | None
+
+
 class JobStatus(Record):
     """A submitted study with its state."""
 
@@ -144,6 +247,7 @@ class JobStatus(Record):
     shared: bool
     state: Literal["queued", "running", "succeeded", "failed", "cancelled"]
     progress: Progress
+    advice_due: bool
     seconds_left: float | None
     waiting: str | None
     error: str | None
@@ -159,6 +263,23 @@ class JobStatus(Record):
     created: str
     started: str | None
     finished: str | None
+
+
+class LargerPilot(Record):
+    """The pilot that would narrow the forecast's range usefully."""
+
+    added_samples: int
+    cost: float
+    narrowing: float
+
+
+class Lead(Record):
+    """How far the leader is ahead of the next pipeline of its kind."""
+
+    runner_up: int
+    margin: float
+    se: float
+    verdict: Literal["tie", "too_close", "in_these_samples", "clear"]
 
 
 class LibrarySizes(Record):
@@ -183,10 +304,43 @@ class NewToken(Record):
     token: str
 
 
+class PanelAdvice(Record):
+    """What it takes to do as well as asked with this many genes, at the advised depth."""
+
+    genes: int
+    is_panel: bool
+    design: Design | None
+    best: Design | None
+
+
 class PipelineOutline(Record):
     id: int
     title: str
     fields: dict[str, str | int | float | bool | None]
+
+
+class PipelineScore(Record):
+    """One pipeline at the focus, in the leading metric."""
+
+    pipeline: int
+    title: str
+    genes: int | None
+    is_yardstick: bool
+    replicates: int
+    mean: float
+    se: float | None
+    low: float | None
+    high: float | None
+    q05: float | None
+    q95: float | None
+    difference: float | None
+    difference_se: float | None
+    mean_rank: float | None
+
+
+class Point(Record):
+    level: str
+    mean: float
 
 
 class Progress(Record):
@@ -194,6 +348,34 @@ class Progress(Record):
 
     done: int
     total: int
+
+
+class Ranking(Record):
+    """The pipeline with the highest mean rank over scenarios and metrics."""
+
+    pipeline: int
+    mean_rank: float
+    scenarios: int
+    metrics: int
+
+
+class Replicates(Record):
+    """Those that have finished. With `precision`, scenarios stop at different numbers."""
+
+    least: int
+    most: int
+    finished: int
+    planned: int
+    precision: float | None
+
+
+class Samples(Record):
+    """The real samples that the job used."""
+
+    classes: dict[str, int]
+    left_out: int
+    genes: int
+    mean_reads: float
 
 
 class ScenarioOutline(Record):
@@ -209,6 +391,22 @@ class SheetColumn(Record):
     name: str
     distinct: int
     by_class: dict[str, dict[str, int]]
+
+
+class Shuffled(Record):
+    """The leader's score with shuffled labels."""
+
+    mean: float
+    within: str | None
+
+
+class Signal(Record):
+    """The test against chance: whether the classes differ more than shuffled labels do."""
+
+    p: float
+    least_p: float
+    found: bool
+    is_borderline: bool
 
 
 class Skipped(Record):
@@ -230,6 +428,17 @@ class StudyOutline(Record):
     datasets: list[str]
 
 
+class Table(Record):
+    """Text that is ready to show."""
+
+    name: str
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    text_columns: int
+    strong_row: int | None
+
+
 class Token(Record):
     """What is known of a token once it has been handed over."""
 
@@ -237,3 +446,16 @@ class Token(Record):
     user: str
     admin: bool
     created: str
+
+
+class Trend(Record):
+    """How the leader changes from one end of an axis to the other."""
+
+    axis: Literal["samples", "reads"]
+    unit: str
+    held: list[str]
+    first: Point
+    last: Point
+    is_beyond_noise: bool
+    enough: str | None
+    negligible: float

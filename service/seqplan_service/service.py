@@ -9,6 +9,7 @@ from seqplan_service.catalogue.deletions import Deletions
 from seqplan_service.catalogue.reserve import Reserve
 from seqplan_service.cluster.link import Link
 from seqplan_service.datasets.datasets import Datasets
+from seqplan_service.dispatch.advice_stage import AdviceStage
 from seqplan_service.dispatch.dispatcher import Dispatcher
 from seqplan_service.dispatch.pool import Pool
 from seqplan_service.errors import StartError, UnavailableError
@@ -90,7 +91,9 @@ class Service:
         started.callback(self.reserve.release)
         started.callback(self.helpers.close)
         pool = Pool(link, settings.bundle_seconds)
-        self._dispatcher = dispatcher = Dispatcher(database, storage, pool, self.watchers.announce)
+        advising = AdviceStage(settings, database, storage, pool, self.helpers)
+        dispatcher = Dispatcher(database, storage, pool, advising, self.watchers.announce)
+        self._dispatcher = dispatcher
         deletions = Deletions(self.reserve, dispatcher.discard)
         self.datasets = Datasets(settings, database, storage, self.helpers, deletions)
         self.jobs = Jobs(settings, database, storage, dispatcher, self.datasets, deletions)

@@ -56,6 +56,8 @@ class Job(View):
     """Whether every user may read the results."""
     state: State
     progress: Progress
+    advice_due: bool = False
+    """The job has been asked for advice, and is yet to give it."""
     seconds_left: float | None = None
     """The time left at the present share of the workers, once it has been measured."""
     waiting: str | None = None
@@ -76,6 +78,11 @@ class Job(View):
     created: datetime
     started: datetime | None
     finished: datetime | None
+
+    @property
+    def is_idle(self) -> bool:
+        """Nothing of it will change until someone asks."""
+        return self.state.finished and not self.advice_due
 
 
 class Event(View):

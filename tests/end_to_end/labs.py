@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 
-def pilot_frames(samples=24, genes=150, seed=0, classes=("control", "treated")):
+def pilot_frames(samples=24, genes=520, seed=0, classes=("control", "treated")):
     """Return genes × samples counts in which ten genes mark the second class, and the sheet."""
     random = np.random.default_rng(seed)
     names = [f"s{number}" for number in range(samples)]

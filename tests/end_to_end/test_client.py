@@ -41,7 +41,7 @@ def test_paths_frames_and_anndata_upload_as_the_same_dataset(client, tmp_path):
     for files in [write_pilot(tmp_path), (counts, sheet), (counts.T, sheet), (annotated, None)]:
         understood = client.upload(*files, label="condition").description
         assert understood["classes"] == {"control": 12, "treated": 12}
-        assert (understood["genes"], understood["total"]) == (150, counts.to_numpy().sum())
+        assert (understood["genes"], understood["total"]) == (520, counts.to_numpy().sum())
 
 
 def test_labels_can_be_chosen_after_the_upload(client):

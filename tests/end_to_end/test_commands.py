@@ -103,7 +103,7 @@ def test_inspect_says_the_same_here_and_on_a_server(seqplan, tmp_path):
     write_pilot(tmp_path)
     words = "inspect counts.tsv --sheet samples.csv --label condition"
     here, there = seqplan(f"{words} --json"), seqplan(f"{words} --server {{url}} --json")
-    assert (here["genes"], here["classes"]) == (150, {"control": 12, "treated": 12})
+    assert (here["genes"], here["classes"]) == (520, {"control": 12, "treated": 12})
     assert there == here | {"id": there["id"]}
     by_batch = seqplan(f"{words} --batch lane")
     assert "lane   control   treated" in by_batch

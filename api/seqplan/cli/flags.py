@@ -11,6 +11,7 @@ _CHOICES = {
     "ignore": ["NAME"],
     "min_reads": ["READS"],
     "samples_in": ["rows", "columns"],
+    "pilot_reads": ["READS"],
     "sheet": ["FILE"],
     **{option: ["COLUMN"] for option in ("batch", "group", "label", "sample_column")},
 }

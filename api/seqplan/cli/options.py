@@ -58,7 +58,29 @@ CostPerSample = Annotated[float | None, _text("PRICE", "Collecting and preparing
 CostPerMillionReads = Annotated[float | None, _text("PRICE", "Sequencing a million reads.")]
 CostPerDonor = Annotated[float | None, _text("PRICE", "Recruiting one donor.")]
 AssignedFraction = Annotated[float | None, _text("SHARE", "The share of reads counted in genes.")]
+PilotReads = Annotated[str | None, _text("READS", "Sequenced for each pilot sample, such as 25M.")]
+MaxGenes = Annotated[int | None, _text("N", "The most genes that the classifier may use.")]
+CostPerGene = Annotated[float | None, _text("PRICE", "Each gene of the panel, paid once.")]
+Biology = Annotated[
+    list[str] | None, _text("COLUMN", "A column that fixes the class and is no batch. Repeatable.")
+]
+GenesChosen = Annotated[str | None, _text("WHEN", "For a short table: beforehand or on-labels.")]
 
+_ADVICE = (
+    "target_error",
+    "budget",
+    "metric",
+    "probability",
+    "cost_per_sample",
+    "cost_per_million_reads",
+    "cost_per_donor",
+    "assigned_fraction",
+    "pilot_reads",
+    "max_genes",
+    "cost_per_gene",
+    "biology",
+    "genes_chosen",
+)
 _READING = (
     "label",
     "classes",
@@ -74,6 +96,11 @@ _READING = (
 def reading_options(parameters: dict[str, Any]) -> dict[str, Any]:
     """Pick, from a command's parameters, those given that say how to read the files."""
     return given(**{name: parameters[name] or None for name in _READING})
+
+
+def advice_request(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Pick those given that say what to advise on."""
+    return given(**{name: parameters[name] for name in _ADVICE if parameters[name] != ()})
 
 
 def parsed_changes(changes: list[str] | None) -> dict[str, Any]:

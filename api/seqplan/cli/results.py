@@ -4,38 +4,55 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from seqplan.cli.flags import with_flag
 from seqplan.cli.output import remark, say, say_json, say_table, say_wrapped
 from seqplan.client.job import Job
+from seqplan.records import Advice, Findings
 
 _MOST_ROWS = 20
 _MOST_COLUMNS = 8
 
 
 def conclude(
-    job: Job, out: Path, as_json: bool, replicates: bool, advice: Mapping[str, Any] | None = None
+    job: Job, out: Path, as_json: bool, replicates: bool, advice: Advice | None = None
 ) -> None:
-    """Write the job's files, and print its answer."""
+    """Write the job's files, and print its answer. `advice` may be a colleague's own."""
     job.save(out, replicates, advice)
-    sentences = job.answer()
-    if advice and advice["reason"] not in sentences:
-        sentences = [advice["reason"]]
+    findings = job.findings()
+    if advice and (findings.advice is None or advice.request != findings.advice.request):
+        sentences = [with_flag(advice.objection) if advice.objection else advice.reason]
         remark("This advice is in advice.json. The report keeps to what the job's owner asked.")
+    else:
+        advice, sentences = findings.advice, _sentences(findings)
     if as_json:
         extra = {"advice": advice} if advice else {}
-        results = {"answer": sentences, "summary": job.rows("summary"), **extra}
-        say_json({**job.status, "out": str(out), **results})
+        results = {"answer": sentences, "findings": findings, "summary": job.rows("summary")}
+        say_json({**job.refresh().status, "out": str(out), **results, **extra})
         return
     say()
     for sentence in sentences:
         say_wrapped(sentence)
-    if not advice:
-        _say_means(job)
+    for table in advice.tables if advice else []:
+        if table.name != "frontier":
+            say(f"\n{table.caption}")
+            say_table(table.header, table.rows)
+    if not (advice or findings.objection):
+        _say_means(job, findings.metric)
     say(f"\nJob {job.id}. The report is {out / 'report.pdf'}, with figures and tables beside it.")
 
 
-def _say_means(job: Job) -> None:
+def _sentences(findings: Findings) -> list[str]:
+    """The answer, with the flag that answers each caution."""
+    answer = findings.answer
+    assert answer
+    cautions = filter(None, [findings.objection, *findings.cautions])
+    flagged = {caution.message: with_flag(caution) for caution in cautions}
+    sentences = filter(None, [answer.partial, answer.headline, *answer.findings, *answer.cautions])
+    return [flagged.get(sentence, sentence) for sentence in sentences]
+
+
+def _say_means(job: Job, metric: str) -> None:
     study = job.study()
-    metric = study["metrics"][0]
     for reason in dict.fromkeys(skipped["reason"] for skipped in study["skipped"]):
         remark(f"Some combinations were skipped. {reason}")
     scenarios, pipelines = study["scenarios"][:_MOST_ROWS], study["pipelines"][:_MOST_COLUMNS]

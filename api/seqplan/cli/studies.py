@@ -7,14 +7,13 @@ from typing import Annotated, Any, Literal
 import typer
 
 from seqplan.cli import options
+from seqplan.cli.flags import with_flag
 from seqplan.cli.output import remark, say, say_json, say_table
 from seqplan.cli.results import conclude
 from seqplan.cli.workspace import Workspace, connect, local_state, workspace
-from seqplan.client.dataset import given
 from seqplan.client.errors import InputError
-from seqplan.client.specs import as_input_error, load_spec
+from seqplan.client.specs import load_spec
 from seqplan_service.presets import presets as shipped_presets
-from seqplan_workers.errors import SpecError
 
 
 def run(
@@ -93,6 +92,11 @@ def plan(
     cost_per_million_reads: options.CostPerMillionReads = None,
     cost_per_donor: options.CostPerDonor = None,
     assigned_fraction: options.AssignedFraction = None,
+    pilot_reads: options.PilotReads = None,
+    max_genes: options.MaxGenes = None,
+    cost_per_gene: options.CostPerGene = None,
+    biology: options.Biology = None,
+    genes_chosen: options.GenesChosen = None,
     sheet: options.Sheet = None,
     label: options.Label = None,
     classes: options.Classes = None,
@@ -125,18 +129,20 @@ def plan(
     if [bool(counts), bool(spec), bool(job)].count(True) != 1:
         raise InputError("give one of: a pilot's count files, --spec or --job")
     _refuse_idle_options(context.params)
-    request, edits = _advice_request(context.params), options.parsed_changes(changes)
+    request, edits = options.advice_request(context.params), options.parsed_changes(changes)
     if job:
         with connect(server or (str(out) if local_state(out).is_dir() else None)) as client:
             finished = client.job(job).wait()
-            conclude(finished, out, as_json, replicates_csv, finished.advice(**request))
+            advice = (None if request else finished.saved_advice()) or finished.advice(**request)
+            conclude(finished, out, as_json, replicates_csv, advice)
         return
     document = load_spec(spec) if spec else {}
     with workspace(out, server, workers) as place:
         if counts:
             document = _dataset_spec(place, "plan", counts, sheet, context.params)
-        finished = place.finish(_measuring(load_spec(document, edits), metric or "balanced_error"))
-        conclude(finished, out, as_json, replicates_csv, finished.advice(**request))
+        asked = {f"advice.{name}": value for name, value in request.items()}
+        finished = place.finish({"advice": {}} | load_spec(document, edits | asked))
+        conclude(finished, out, as_json, replicates_csv)
 
 
 def presets(
@@ -182,13 +188,18 @@ def _dataset_spec(
     facts = dataset.description
     classes = ", ".join(f"{size} {name}" for name, size in facts["classes"].items())
     remark(f"Read {facts['genes']:,} genes × {facts['samples']:,} samples. {classes}")
-    heeded = [f"--{name} {parameters[name]}." for name in ("group", "batch") if parameters[name]]
-    heeded += ["--min-reads"] * bool(parameters["min_reads"])
-    heeded += ["unless --group"] * bool(parameters["group"])
-    warnings = [w for w in facts["warnings"] if not any(h.lower() in w.lower() for h in heeded)]
-    for line in [*facts["notes"], *(f"warning: {warning}" for warning in warnings)]:
+    unheeded = [each for each in facts["cautions"] if not _is_heeded(each, parameters)]
+    for line in [*facts["notes"], *(f"warning: {with_flag(each)}" for each in unheeded)]:
         remark(line)
     return dataset.spec(purpose, **{name: parameters[name] for name in _COHORT})
+
+
+def _is_heeded(caution: Mapping[str, Any], parameters: dict[str, Any]) -> bool:
+    """Whether the option that answers it was given, or its column was named for anything."""
+    named = [parameters["group"], parameters["batch"], *(parameters.get("biology") or [])]
+    if (column := caution["values"].get("column")) and caution["code"] == "confounder":
+        return column.casefold() in [name.casefold() for name in named if name]
+    return bool(parameters.get(caution["option"]))
 
 
 def _refuse_idle_options(parameters: dict[str, Any]) -> None:
@@ -198,23 +209,3 @@ def _refuse_idle_options(parameters: dict[str, Any]) -> None:
     about_files += options.reading_options(parameters)
     if about_files and not parameters["counts"]:
         raise InputError(f"--{about_files[0].replace('_', '-')} goes with a pilot's count files")
-
-
-def _advice_request(parameters: dict[str, Any]) -> dict[str, Any]:
-    """Check the request now, as the server will, rather than after minutes of simulation."""
-    from seqplan_service.advice.types import AdviceRequest
-    from seqplan_workers.spec.checking import checked
-
-    request = given(**{name: parameters[name] for name in AdviceRequest.model_fields})
-    try:
-        checked(AdviceRequest, request, "")
-    except SpecError as error:
-        raise as_input_error(error) from None
-    return request
-
-
-def _measuring(spec: Mapping[str, Any], metric: str) -> dict[str, Any]:
-    """Make sure that the study measures what the target is in."""
-    written = spec.get("metrics") or []
-    metrics = written if isinstance(written, list) else [written]
-    return {**spec, "metrics": metrics if metric in metrics else [*metrics, metric]}

@@ -65,18 +65,30 @@ class Workspace:
         return dataset
 
     def finish(self, spec: Mapping[str, Any]) -> Job:
-        """Submit the spec, or resume its job, and wait for the end."""
-        memo = self._memo("job", spec)
-        if not memo.exists():
-            write_private(memo, secrets.token_hex(16))
-        job = self.client.submit(spec, idempotency_key=memo.read_text())
+        """Submit the spec, or resume its job, and wait for the end and for any advice."""
+        job = self._job_of(spec)
         if job.state in ("cancelled", "failed"):
             job.extend()
         if self._is_private:
             for other in self.client.jobs():
                 if other.id != job.id and not other.finished:
                     other.cancel()  # an interrupted run of another spec; rerunning it resumes it
-        return job.wait()
+        if job.wait().state == "succeeded" and "advice" in spec:
+            job.advice(**(spec["advice"] or {}))  # the job may have begun under other prices
+        return job
+
+    def _job_of(self, spec: Mapping[str, Any]) -> Job:
+        """Other prices or another target need no new grid, as long as it measures their metric."""
+        study = {name: value for name, value in spec.items() if name != "advice"}
+        needed = self.client.check(spec)["metrics"] if "advice" in spec else None
+        memo, key = self._memo("job-id", study, needed), self._memo("job", spec)
+        with suppress(FileNotFoundError, NotFoundError):
+            return self.client.job(memo.read_text())
+        if not key.exists():
+            write_private(key, secrets.token_hex(16))
+        job = self.client.submit(spec, idempotency_key=key.read_text())
+        write_private(memo, job.id)
+        return job
 
     def _memo(self, kind: str, *identity: Any) -> Path:
         text = json.dumps([version("seqplan"), *identity])

@@ -91,6 +91,10 @@ class Client:
         headers = {"Idempotency-Key": idempotency_key or secrets.token_hex(16)}
         return Job(self._connection, self._send_spec("jobs", spec, changes, headers=headers))
 
+    def check(self, spec: SpecLike, changes: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Raise what submitting would, or return the spec with its defaults filled in."""
+        return dict(self._send_spec("specs", spec, changes)["resolved"])
+
     def estimate(self, spec: SpecLike, changes: Mapping[str, Any] | None = None) -> Estimate:
         """The scenarios, run time and disk that a spec would take."""
         return Estimate(self._send_spec("estimates", spec, changes))

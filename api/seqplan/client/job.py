@@ -15,7 +15,7 @@ from seqplan.client.errors import InputError, JobFailedError, NotFoundError
 from seqplan.client.folder import replacing_results
 from seqplan.client.progress import progress_display, progress_words
 from seqplan.client.uploads import PathLikeText
-from seqplan.records import Advice, Event, JobStatus, StudyOutline
+from seqplan.records import Advice, Event, Findings, JobStatus, StudyOutline
 
 if TYPE_CHECKING:
     import xarray
@@ -71,6 +71,8 @@ class Job:
 
     def extend(self, replicates: int | None = None) -> Self:
         """Raise the replicates to a new total. Without one, resume a cancelled or failed job."""
+        if replicates is None and self.refresh().state == "succeeded":
+            return self
         total = self.status.replicates if replicates is None else replicates
         return self._update("POST", "extend", json=given(replicates=total))
 
@@ -95,6 +97,10 @@ class Job:
 
     def log(self) -> list[Event]:
         return list(map(Event, self._call("GET", "log")["events"]))
+
+    def findings(self) -> Findings:
+        """What the job has found, as typed facts, with its advice and its answer."""
+        return Findings(self._call("GET", "findings"))
 
     def answer(self) -> list[str]:
         """The sentences of the report's first page."""

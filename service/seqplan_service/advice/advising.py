@@ -1,39 +1,103 @@
-"""From a finished job and a request to the advice."""
+"""From a finished job and a request to the advice, as facts. `render.advice` words it."""
 
-from seqplan_service.advice import cautions, wording
-from seqplan_service.advice.choosing import choose, confirm_choice, frontier
-from seqplan_service.advice.menu import Confirm, Menu
-from seqplan_service.advice.types import Advice, AdviceRequest, CaseAdvice, Design, Verdict
+from typing import Any
+
+import pandas as pd
+
+from seqplan_service.advice import alternatives
+from seqplan_service.advice.assumptions import assumptions
+from seqplan_service.advice.checking import check_request
+from seqplan_service.advice.choosing import (
+    affordable,
+    allowed,
+    best,
+    cheapest,
+    frontier,
+    reaching,
+    useful,
+)
+from seqplan_service.advice.confirming import confirmed, corrected
+from seqplan_service.advice.menu import Menu, Row, Simulate
+from seqplan_service.advice.objections import VERDICTS, objection_to
+from seqplan_service.advice.types import Advice, Design, Shortfall, Verdict
 from seqplan_service.tables.source import JobResults
+from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.spec.advice import AdviceRequest
+
+_WIDE_RANGE = 0.08  # a forecast that leaves more open cannot decide between designs
 
 
-def advise(results: JobResults, request: AdviceRequest, confirm: Confirm) -> Advice:
-    """Recommend a design that holds in every case, or say why there is none.
-
-    `confirm(scenario, pipelines, replicates)` runs fresh replicates. Nothing else is simulated.
-    """
-    cautions.refuse_resampling(results)
-    grid = Menu(results, request)
-    verdict: Verdict
-    designs: list[Design] = []
-    design, cases = None, []
-    if objection := cautions.first_objection(results):
-        verdict, reason = objection
+def advise(results: JobResults, request: AdviceRequest, simulate: Simulate) -> Advice:
+    """Recommend a design, or say why there is none. Only `simulate` runs any replicates."""
+    check_request(results.study, request)
+    menu = Menu(results, request)
+    if not len(results.status(results.study.metrics[0])):
+        raise SpecError(Problem("", "the job has no finished replicates to advise from yet"))
+    found: dict[str, Any]
+    if objection := objection_to(results, request):
+        found = {"verdict": VERDICTS[objection.code], "objection": objection}
+        is_undecided = objection.code == "no_signal"
     else:
-        design, designs = confirm_choice(grid, grid.designs(list(grid.cases)), confirm)
-        if len(grid.cases) > 1:
-            cases = [CaseAdvice(case=c, design=choose(grid, grid.designs([c]))) for c in grid.cases]
-        if design:
-            verdict, reason = "recommended", wording.recommendation(grid, design, designs)
-        else:
-            verdict, reason = wording.refusal(grid, designs)
+        found = _from_designs(menu, simulate)
+        shown = found.get("design") or found.get("nearest")
+        is_undecided = bool(shown and shown.high - shown.low > _WIDE_RANGE)
+    if is_undecided and menu.pilots:
+        found["larger_pilot"] = alternatives.larger_pilot(menu, menu.pilots[0])
     return Advice(
-        verdict=verdict,
-        reason=reason + wording.by_case(grid, cases),
-        design=design,
-        frontier=frontier(grid, designs),
-        cases=cases,
-        notes=cautions.notes(results, grid, design),
+        **found,
+        cautions=assumptions(menu, found.get("design")),
         request=request,
-        covers_depth=grid.covers_depth,
+        covers_depth=menu.assigned_share is not None,
     )
+
+
+def _from_designs(menu: Menu, simulate: Simulate) -> dict[str, Any]:
+    grid = menu.grid(menu.leading_cases)
+    if grid.empty or allowed(menu, grid).empty:
+        return {"verdict": "unreachable", "shortfall": "no_fit"}
+    hoped = alternatives.candidates(menu, grid)
+    row, measured = confirmed(menu, hoped, simulate)
+    designs = corrected(menu, hoped, measured)
+    found: dict[str, Any]
+    if row:
+        design = menu.design(row)
+        safer = alternatives.with_margin(menu, designs, design)
+        found = {"verdict": "recommended", "design": design, "safer": safer}
+    else:
+        found = _refusal(menu, allowed(menu, hoped), measured)
+    reference = found.get("design") or found.get("nearest")
+    return found | {
+        "frontier": _frontier(menu, allowed(menu, designs[designs["on_grid"]]), row),
+        "cases": alternatives.by_case(menu, found.get("design"), found.get("nearest")),
+        "panels": alternatives.by_panel(menu, designs, reference) if reference else [],
+    }
+
+
+def _frontier(menu: Menu, grid: pd.DataFrame, advised: Row | None) -> list[Design]:
+    """Fresh replicates outrank the grid, so no design on show undercuts the advised one."""
+    if advised:
+        undercuts = (grid["cost"] <= advised["cost"]) & (grid["loss"] <= advised["loss"])
+        if (target := menu.request.target_error) is not None:
+            meets = grid.index.isin(reaching(menu, grid, target).index)
+            undercuts |= meets & (grid["cost"] <= advised["cost"])
+        grid = pd.concat([grid[~undercuts], pd.DataFrame([advised])], ignore_index=True)
+    return [menu.design(row) for row in frontier(grid).to_dict("records")]
+
+
+def _refusal(menu: Menu, designs: pd.DataFrame, measured: pd.DataFrame) -> dict[str, Any]:
+    def refused(verdict: Verdict, shortfall: Shortfall, **rows: Row | None) -> dict[str, Any]:
+        named = {name: menu.design(row) for name, row in rows.items() if row}
+        return {"verdict": verdict, "shortfall": shortfall, **named}
+
+    target, within = menu.request.target_error, affordable(menu, designs)
+    if within.empty:
+        return refused("over_budget", "buys_nothing", needed=cheapest(designs))
+    if target is not None and len(useful(measured)):
+        return refused("unconfirmed", "fell_short", nearest=best(useful(measured)))
+    meeting = designs[:0] if target is None else reaching(menu, designs, target)
+    if len(useful(meeting)) and measured.empty:
+        needed = cheapest(useful(meeting))
+        return refused("over_budget", "target_over_budget", needed=needed, nearest=best(within))
+    if target is None or len(meeting) or useful(designs).empty:
+        return refused("unreachable", "guessing", nearest=best(within))
+    return refused("unreachable", "out_of_reach", nearest=best(within))

@@ -1,193 +1,204 @@
-"""A finished job seen as a menu of designs, each with its price and its prospects."""
+"""A finished job seen as a menu of designs, each with its price and its prospects.
+
+Designs are rows of a frame until one is chosen, since the search weighs thousands.
+"""
 
 import json
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from seqplan_service.advice.types import AdviceRequest, Design
+from seqplan_service.advice.pilots import pilots_of
+from seqplan_service.advice.prices import cost_of
+from seqplan_service.advice.prospects import Prospects
+from seqplan_service.advice.types import Design
+from seqplan_service.tables.parts import declared, genes_used, knows_markers, model_of, panel_size
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.arrays import Array, Floats
-from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.metrics import METRICS
-from seqplan_workers.metrics.sampling_noise import likely_range, possible_values
-from seqplan_workers.models import MODELS
-from seqplan_workers.outcomes import Outcomes, Status
-from seqplan_workers.spec.study import Scenario, Study
+from seqplan_workers.models.base import DESIGN_AXES
+from seqplan_workers.spec.advice import AdviceRequest
+from seqplan_workers.spec.scenarios import resized
+from seqplan_workers.spec.study import Scenario
 
-Confirm = Callable[[int, list[int], range], Outcomes]
+# From scenarios, a pipeline and replicates to values and status, as replicate × scenario × metric.
+Simulate = Callable[[list[Scenario], int, range], tuple[Floats, Array]]
+Row = Mapping[str, Any]
 
-_CHOSEN_BY_THE_LAB = ("samples", "reads")
+POINT = ["pipeline", "reads", "samples"]  # what tells designs apart
 _FIRST_FRESH_REPLICATE = 1_000_000_000  # past any that a job can hold
 _FEWEST_FRESH, _MOST_FRESH = 50, 400
 
 
-@dataclass(frozen=True)
-class TargetMetric:
-    """The requested metric, and the job's metric that gives it."""
-
-    name: str
-    source: str
-
-    @classmethod
-    def of(cls, study: Study, name: str) -> "TargetMetric":
-        if name in study.metrics:
-            return cls(name, name)
-        alike = ["error", "accuracy"]
-        if all(scenario.shape.test[0] == scenario.shape.test[1] for scenario in study.scenarios):
-            alike.append("balanced_error")
-        if name in alike and (measured := [other for other in alike if other in study.metrics]):
-            return cls(name, measured[0])
-        message = (
-            f"this job did not measure {name!r}. Choose from: {', '.join(study.metrics)}; "
-            "or add it to the spec's metrics and run the job again"
-        )
-        raise SpecError(Problem("metric", message))
-
-    @property
-    def sign(self) -> int:
-        """Times this, lower is better."""
-        return -1 if METRICS[self.name].higher_is_better else 1
-
-    def convert(self, values: Floats) -> Floats:
-        opposite = METRICS[self.name].higher_is_better != METRICS[self.source].higher_is_better
-        return 1 - values if opposite else values
-
-
 class Menu:
-    """A lab chooses samples, reads and a pipeline. Any other axis makes cases, which it cannot."""
+    """A lab chooses samples, reads and a pipeline. Any other axis makes cases, which it cannot.
+
+    A row's `reads` are 0 where the model says nothing of depth.
+    """
 
     def __init__(self, results: JobResults, request: AdviceRequest) -> None:
         self.study = study = results.study
         self.request = request
-        self.measure = TargetMetric.of(study, request.metric)
-        self.covers_depth = all(
-            MODELS[s.settings["model"]].realistic_depth for s in study.scenarios
-        )
-        self.cases = _cases(study, self._usable_scenarios())
-        chooses_blind = [p.fields.get("selection") != "markers" for p in study.pipelines]
-        self.knows_markers = not any(chooses_blind)
-        values, status = results.values(self.measure.source), results.status(self.measure.source)
-        self._designs = {
-            (scenario, pipeline): design
+        self.prospects = Prospects(study, request)
+        self.metric = self.prospects.target.metric
+        self.pilots = pilots_of(study)
+        self.has_depth = all(declared(each).realistic_depth for each in study.scenarios)
+        self.assigned_share = self._assigned_share()
+        self.cases = self._cases(self._usable_scenarios())
+        blind = [place for place, each in enumerate(study.pipelines) if not knows_markers(each)]
+        self.knows_markers = not blind
+        read = cache(lambda metric: (results.values(metric), results.status(metric)))
+        self._cells = pd.DataFrame(
+            row
             for scenarios in self.cases.values()
-            for scenario in scenarios
-            for pipeline, blind in enumerate(chooses_blind)
-            if blind or self.knows_markers
-            if (
-                design := self._design(
-                    scenario, pipeline, values[:, scenario, pipeline], status[:, scenario, pipeline]
-                )
-            )
-        }
-        if not self._designs:
-            raise SpecError(Problem("", "the job has no finished replicates to advise from"))
-
-    def loss(self, design: Design) -> float:
-        return self.measure.sign * design.assured
-
-    def designs(self, cases: list[str]) -> list[Design]:
-        """For each size and depth, the best pipeline, as it does in the worst of these cases."""
-        scenarios = {scenario for case in cases for scenario in self.cases[case]}
-        in_each_case: dict[tuple[int, float | None, int], list[Design]] = {}
-        for (scenario, pipeline), design in self._designs.items():
-            if scenario in scenarios:
-                in_each_case.setdefault((design.samples, design.reads, pipeline), []).append(design)
-        worst = [
-            max(designs, key=self._rank)
-            for designs in in_each_case.values()
-            if len(designs) >= len(cases)
-        ]
-        best: dict[tuple[int, float | None], Design] = {}
-        for design in sorted(worst, key=self._rank):
-            best.setdefault((design.samples, design.reads), design)
-        return list(best.values())
-
-    def confirmed(self, design: Design, confirm: Confirm) -> Design | None:
-        """Measure a design again: the winner of a noisy grid is likely to have been lucky."""
-        count = min(max(self.study.replicates, _FEWEST_FRESH), _MOST_FRESH)
-        fresh = range(_FIRST_FRESH_REPLICATE, _FIRST_FRESH_REPLICATE + count)
-        outcomes = confirm(design.scenario, [design.pipeline], fresh)
-        cells = np.s_[:, 0, 0, self.study.metrics.index(self.measure.source)]
-        again = self._design(
-            design.scenario, design.pipeline, outcomes.values[cells], outcomes.status[cells]
+            for place in scenarios
+            for pipeline in blind or range(len(study.pipelines))
+            if (row := self._row(study.scenarios[place], place, pipeline, read, (place, pipeline)))
         )
-        return again and again.model_copy(update={"confirmed": True})
 
-    def _rank(self, design: Design) -> tuple[float, float]:
-        return self.loss(design), self.measure.sign * design.expected
+    @property
+    def leading_cases(self) -> list[str]:
+        """Those that the recommendation must hold in: all, unless the model leads with one."""
+        field, value = declared(self.study.scenarios[0]).leading_case or ("", None)
+        leading = [
+            case
+            for case, (first, *_) in self.cases.items()
+            if self.study.scenarios[first].fields.get(field, "") == value
+        ]
+        return leading or list(self.cases)
+
+    @property
+    def sample_step(self) -> int:
+        model = model_of(self.study.scenarios[0])
+        return model.sample_step(self.study.datasets.get(model.dataset_id or "")) if model else 2
+
+    def grid(self, cases: list[str]) -> pd.DataFrame:
+        """The simulated designs, each as it does in the worst of these cases."""
+        if self._cells.empty:
+            return self._cells
+        scenarios = [scenario for case in cases for scenario in self.cases[case]]
+        cells = self.priced(self._cells[self._cells["scenario"].isin(scenarios)])
+        alike = cells.groupby(POINT)["edge"]
+        cells = cells.assign(edge=alike.transform("min"))[alike.transform("size") >= len(cases)]
+        return cells.sort_values("loss", kind="stable").drop_duplicates(POINT, keep="last")
+
+    def priced(self, designs: pd.DataFrame) -> pd.DataFrame:
+        """Add `cost`, and `loss`: the assured value, signed so that lower is better."""
+        samples = designs["samples"]
+        donors = np.ceil((samples * designs["donor_share"]).round(9))
+        sequenced = designs["reads"] / (self.assigned_share or math.inf)
+        cost = cost_of(self.request, samples, donors, sequenced, designs["genes"])
+        loss = self.metric.sign * designs["assured"]
+        return designs.assign(donors=donors, cost=cost.round(6), loss=loss)
+
+    def measured(self, designs: pd.DataFrame, simulate: Simulate) -> pd.DataFrame:
+        """Run designs of one pipeline on replicates that the grid did not use."""
+        rows, study = designs.to_dict("records"), self.study
+        scenarios = [self._scenario_of(row) for row in rows]
+        count = min(max(2 * study.replicates, _FEWEST_FRESH), _MOST_FRESH)
+        fresh = range(_FIRST_FRESH_REPLICATE, _FIRST_FRESH_REPLICATE + count)
+        values, status = simulate(scenarios, rows[0]["pipeline"], fresh)
+
+        def read(metric: str) -> tuple[Any, Any]:
+            place = study.metrics.index(metric)
+            return values[..., place], status[..., place]
+
+        again = [
+            {**row, **fresh_row, "confirmed": True, "on_grid": row["on_grid"]}
+            for number, (row, scenario) in enumerate(zip(rows, scenarios, strict=True))
+            if (fresh_row := self._row(scenario, row["scenario"], row["pipeline"], read, (number,)))
+        ]
+        return self.priced(pd.DataFrame(again, columns=designs.columns))
+
+    def design(self, row: Row) -> Design:
+        pipeline, reads = self.study.pipelines[row["pipeline"]], row["reads"] or None
+        has_donors = self.study.scenarios[row["scenario"]].shape.donors is not None
+        same = ("scenario", "on_grid", "pipeline", "genes", "samples", "cost", "confirmed")
+        return Design(
+            **{name: row[name] for name in (*same, "expected", "assured", "low", "high")},
+            pipeline_title=pipeline.title,
+            is_panel=panel_size(pipeline) is not None,
+            donors=row["donors"] if has_donors else None,
+            reads=reads,
+            sequenced_reads=reads and self.assigned_share and reads / self.assigned_share,
+            times_pilot_depth=reads / self.pilots[0].depth if reads and self.pilots else None,
+            probability=None if self.request.target_error is None else row["probability"],
+            paired_metrics={
+                name: row[name] for name in self.prospects.paired if not math.isnan(row[name])
+            },
+            replicates=row["replicates"],
+        )
+
+    def _assigned_share(self) -> float | None:
+        """Of the sequenced reads. A short table's own reads say nothing of those."""
+        if self.pilots and self.request.pilot_reads:
+            return self.pilots[0].depth / self.request.pilot_reads
+        is_unknown = not self.has_depth or any(pilot.is_short for pilot in self.pilots)
+        return None if is_unknown else self.request.assigned_fraction
 
     def _usable_scenarios(self) -> list[int]:
-        """Without advice on depth, keep only the deepest counts: latent values cannot be bought."""
+        """Depth that has no price is not on offer: keep the pilot's, or else the deepest counts."""
         scenarios = list(enumerate(self.study.scenarios))
-        if self.covers_depth:
+        if self.assigned_share:
             return [place for place, _ in scenarios]
-        counted = [(place, each) for place, each in scenarios if each.shape.counts] or scenarios
-        counted.sort(key=lambda pair: pair[1].shape.reads or 0)
-        deepest = {(_assumptions(each), self._samples(each)): place for place, each in counted}
-        return sorted(deepest.values())
+        most = self.pilots[0].depth if self.pilots else math.inf
+
+        def merit(scenario: Scenario) -> tuple[bool, bool, float]:
+            reads = scenario.shape.reads or 0
+            return scenario.shape.counts, reads <= most, reads if reads <= most else -reads
+
+        scenarios.sort(key=lambda pair: merit(pair[1]))
+        if any(each.shape.counts for _, each in scenarios):  # latent values cannot be bought
+            scenarios = [(place, each) for place, each in scenarios if each.shape.counts]
+        kept = {(_assumptions(each), self._samples(each)): place for place, each in scenarios}
+        return sorted(kept.values())
+
+    def _cases(self, scenarios: list[int]) -> dict[str, list[int]]:
+        """Group scenarios by what a lab cannot choose, under the values of the fields that vary."""
+        fields = [self.study.scenarios[scenario].fields for scenario in scenarios]
+        varying = [
+            name
+            for name in fields[0]
+            if name not in DESIGN_AXES and len({each[name] for each in fields}) > 1
+        ]
+        cases: dict[str, list[int]] = {}
+        for scenario, each in zip(scenarios, fields, strict=True):
+            named = [f"{name} {each[name]}" for name in varying if each[name] is not None]
+            cases.setdefault(", ".join(named) or "the defaults", []).append(scenario)
+        return cases
 
     def _samples(self, scenario: Scenario) -> int:
         held_out = sum(scenario.shape.test) if self.study.evaluation.holdout else 0
         return sum(scenario.shape.training) + held_out
 
-    def _design(self, scenario: int, pipeline: int, values: Floats, status: Array) -> Design | None:
-        if not (status == Status.OK).any():
-            return None
-        request, measure = self.request, self.measure
-        shape = self.study.scenarios[scenario].shape
-        seen = measure.convert(values[status == Status.OK])
-        true = possible_values(seen, measure.name, shape.test, shape.model_error)
-        # A study whose fit fails, or that has no value, has missed its target.
-        worst = max(measure.sign * bound for bound in METRICS[measure.name].bounds)
-        lost = np.isin(status, (Status.FAILED, Status.UNDEFINED)).sum()
-        losses = np.append(measure.sign * true, np.full((lost, true.shape[1]), worst))
-        low, high = likely_range(seen, measure.name, shape.test, shape.model_error)
-        assured = np.sort(losses)[math.ceil(round(request.probability * len(losses), 9)) - 1]
-        target = request.target_error
+    def _scenario_of(self, row: Row) -> Scenario:
+        nearest = self.study.scenarios[row["scenario"]]
+        if row["on_grid"]:
+            return nearest
+        depth = {"reads": row["reads"]} if row["reads"] not in (0, nearest.shape.reads) else {}
+        return resized(self.study, nearest, samples=row["samples"], **depth)
 
-        samples = self._samples(self.study.scenarios[scenario])
-        donors = shape.donors and math.ceil(shape.donors * samples / sum(shape.training))
-        reads = shape.reads if self.covers_depth else None
-        sequenced = reads and reads / request.assigned_fraction
-        per_sample = (
-            request.cost_per_sample + request.cost_per_million_reads * (sequenced or 0) / 1e6
-        )
-        return Design(
-            scenario=scenario,
-            pipeline=pipeline,
-            pipeline_title=self.study.pipelines[pipeline].title,
-            samples=samples,
-            donors=donors,
-            reads=reads,
-            sequenced_reads=sequenced,
-            cost=round(samples * per_sample + (donors or samples) * request.cost_per_donor, 6),
-            expected=seen.mean(),
-            assured=measure.sign * assured,
-            low=low,
-            high=high,
-            probability=None if target is None else np.mean(losses <= measure.sign * target),
-            replicates=len(seen) + lost,
-        )
+    def _row(
+        self, scenario: Scenario, place: int, pipeline: int, read: Any, cell: tuple[int, ...]
+    ) -> Row | None:
+        shape = scenario.shape
+        figures = self.prospects.of(shape, lambda name: [a[:, *cell] for a in read(name)])
+        return figures and {
+            "scenario": place,
+            "pipeline": pipeline,
+            "genes": genes_used(self.study.pipelines[pipeline], scenario),
+            "samples": self._samples(scenario),
+            "donor_share": shape.donors / sum(shape.training) if shape.donors else 1.0,
+            "reads": (shape.reads or 0.0) if self.has_depth else 0.0,
+            "on_grid": True,
+            "confirmed": False,
+            **figures,
+        }
 
 
 def _assumptions(scenario: Scenario) -> str:
-    settings = {k: v for k, v in scenario.settings.items() if k not in _CHOSEN_BY_THE_LAB}
+    settings = {k: v for k, v in scenario.settings.items() if k not in DESIGN_AXES}
     return json.dumps(settings, sort_keys=True)
-
-
-def _cases(study: Study, scenarios: list[int]) -> dict[str, list[int]]:
-    """Group scenarios by what a lab cannot choose, under the values of the fields that vary."""
-    fields = [study.scenarios[scenario].fields for scenario in scenarios]
-    varying = [
-        name
-        for name in fields[0]
-        if name not in _CHOSEN_BY_THE_LAB and len({each[name] for each in fields}) > 1
-    ]
-    cases: dict[str, list[int]] = {}
-    for scenario, each in zip(scenarios, fields, strict=True):
-        named = [f"{name} {each[name]}" for name in varying if each[name] is not None]
-        cases.setdefault(", ".join(named) or "the defaults", []).append(scenario)
-    return cases

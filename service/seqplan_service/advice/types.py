@@ -1,51 +1,155 @@
-"""What a lab asks of a finished job, and what it is told."""
+"""What a lab is told to run."""
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import Field
 
+from seqplan_service.cautions import Caution
+from seqplan_service.views import View
 from seqplan_workers.spec.advice import AdviceRequest
 
 Verdict = Literal[
-    "recommended", "unreachable", "over_budget", "unconfirmed", "no_signal", "confounded"
+    "recommended",
+    "unreachable",
+    "over_budget",
+    "unconfirmed",
+    "no_signal",
+    "confounded",
+    "chosen_genes",
+]
+Shortfall = Literal[
+    "no_fit", "buys_nothing", "target_over_budget", "guessing", "fell_short", "out_of_reach"
 ]
 
 
-class Design(BaseModel, frozen=True):
+class Design(View):
     """One study that a lab could run, with its price and its prospects in the advice's metric."""
 
-    scenario: int  # where there are several cases, that of the least favourable
+    scenario: int
+    """The nearest on the grid; where there are several cases, that of the least favourable."""
+    on_grid: bool = True
+    """Whether it has that scenario's very size and depth."""
     pipeline: int
     pipeline_title: str
+    genes: int | None = None
+    """How many the classifier uses."""
+    is_panel: bool = False
+    """Whether those are a short list, and not all genes."""
     samples: int
-    donors: int | None  # where a donor gives several samples
-    reads: float | None  # assigned to genes, per sample; None if the advice does not cover depth
-    sequenced_reads: float | None  # to order, per sample
+    donors: int | None
+    """Where a donor gives several samples."""
+    reads: float | None
+    """Assigned to genes, per sample; null if the model says nothing of depth."""
+    sequenced_reads: float | None
+    """To order, per sample; null if that cannot be known."""
+    times_pilot_depth: float | None = None
     cost: float
-    expected: float  # the mean over possible studies
-    assured: float  # reached or bettered with the requested probability
-    low: float  # `low` to `high` holds 80% of possible studies
+    expected: float
+    """The mean over possible studies."""
+    assured: float
+    """Reached or bettered with the requested probability."""
+    low: float
     high: float
-    probability: float | None  # of meeting the target, if there is one
+    """`low` to `high` holds 80% of possible studies."""
+    probability: float | None
+    """Of meeting the target, if there is one."""
+    paired_metrics: dict[str, float] = Field(default_factory=dict)
+    """The expected values of metrics that are only read together, such as sensitivity."""
     replicates: int
-    confirmed: bool = False  # the figures come from fresh replicates, not from the grid
+    confirmed: bool = False
+    """The figures come from fresh replicates, not from the grid."""
 
 
-class CaseAdvice(BaseModel, frozen=True):
+class CaseAdvice(View):
     """What would do if one of the job's sets of assumptions were known to hold."""
 
-    case: str  # such as "case weak" or "correlation 0.8, noise 0.05"
-    design: Design | None  # from the grid, unconfirmed
+    case: str
+    """Such as "case weak" or "correlation 0.8, noise 0.05"."""
+    design: Design | None
+    best: Design | None = None
+    """Without a design, the one that comes nearest."""
+    leads: bool = False
+    """Whether the recommendation is meant to hold in this case."""
 
 
-class Advice(BaseModel, frozen=True):
+class PanelAdvice(View):
+    """What it takes to do as well as asked with this many genes, at the advised depth."""
+
+    genes: int
+    is_panel: bool
+    design: Design | None
+    best: Design | None
+    """Without a design, the one that comes nearest."""
+
+
+class LargerPilot(View):
+    """The pilot that would narrow the forecast's range usefully."""
+
+    added_samples: int
+    cost: float
+    narrowing: float
+    """The share by which the range should shrink."""
+
+
+class CostLine(View):
+    item: Literal["donors", "samples", "million_reads", "genes"]
+    quantity: float
+    price: float
+    cost: float
+
+
+class Table(View):
+    """Text that is ready to show."""
+
+    name: str
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    text_columns: int = 1
+    """The first columns hold words, and the rest numbers."""
+    strong_row: int | None = None
+
+
+class Advice(View):
     """The recommended design, or the reason that there is none."""
 
     verdict: Verdict
-    reason: str  # the answer in plain sentences, whatever the verdict
-    design: Design | None  # None unless the verdict is "recommended"
-    frontier: list[Design]  # by rising cost, each with a better `assured` than all before it
-    cases: list[CaseAdvice]  # empty unless the job varies something that a lab cannot choose
-    notes: list[str]  # assumptions and cautions
+    design: Design | None = None
+    """Null unless the verdict is `recommended`."""
+    safer: Design | None = None
+    """If the design only just meets the target, the cheapest that does so with a margin."""
+    objection: Caution | None = None
+    """What is wrong with the pilot, if that is why there is no design."""
+    shortfall: Shortfall | None = None
+    """Otherwise, why there is none."""
+    nearest: Design | None = None
+    """Without a design, the best that the budget allows."""
+    needed: Design | None = None
+    """What would do, if it is over the budget."""
+    frontier: list[Design] = Field(default_factory=list)
+    """By rising cost, each with a better `assured` than all before it."""
+    cases: list[CaseAdvice] = Field(default_factory=list)
+    """Empty unless the job varies something that a lab cannot choose."""
+    panels: list[PanelAdvice] = Field(default_factory=list)
+    """Empty unless the pipelines use different numbers of genes."""
+    larger_pilot: LargerPilot | None = None
+    cautions: list[Caution] = Field(default_factory=list)
     request: AdviceRequest
     covers_depth: bool
+
+    # The rest is rendered from the facts above, for each reader.
+    reason: str = ""
+    """The answer in plain sentences, whatever the verdict."""
+    notes: list[str] = Field(default_factory=list)
+    """The messages of the cautions."""
+    bill: list[CostLine] = Field(default_factory=list)
+    """The design's cost, line by line."""
+    key_facts: list[tuple[str, str]] = Field(default_factory=list)
+    """The design at a glance: titles with their text."""
+    tables: list[Table] = Field(default_factory=list)
+    """The bill, the cases, the panels and the frontier, as the page and the report show them."""
+
+    @property
+    def shown(self) -> Design | None:
+        """The design that the advice speaks of, recommended or not."""
+        return self.design or self.nearest

@@ -6,21 +6,26 @@ from seqplan_service.catalogue.jobs import no_such_job
 from seqplan_workers.spec.study import Study
 
 
-def put(connection: Connection, job_id: str, name: str, body: str) -> bool:
-    """Keep a document, and tell whether that changed anything."""
-    query = """
-        INSERT INTO documents VALUES (?, ?, ?)
-        ON CONFLICT (job, name) DO UPDATE SET body = excluded.body WHERE body != excluded.body
-    """
-    return connection.execute(query, (job_id, name, body)).rowcount > 0
+def put(connection: Connection, job_id: str, name: str, body: str) -> None:
+    connection.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", (job_id, name, body))
+
+
+def find(connection: Connection, job_id: str, name: str) -> str | None:
+    query = "SELECT body FROM documents WHERE job = ? AND name = ?"
+    row = connection.execute(query, (job_id, name)).fetchone()
+    return row and row["body"]
 
 
 def get(connection: Connection, job_id: str, name: str) -> str:
-    query = "SELECT body FROM documents WHERE job = ? AND name = ?"
-    row = connection.execute(query, (job_id, name)).fetchone()
-    if row is None:
+    if (body := find(connection, job_id, name)) is None:
         raise no_such_job(job_id)
-    return row["body"]
+    return body
+
+
+def remove(connection: Connection, job_id: str, name: str) -> bool:
+    """Tell whether there was such a document."""
+    query = "DELETE FROM documents WHERE job = ? AND name = ?"
+    return connection.execute(query, (job_id, name)).rowcount > 0
 
 
 def study(connection: Connection, job_id: str) -> Study:

@@ -41,12 +41,13 @@ class JobView:
         self._unredacted = self.committed
         if job.datasets and not with_data:
             self.committed = Redacted(**vars(self.committed))
-        self._with_data = with_data
+        self.with_data = with_data
         self.job_id = job_id
         self.revision = job.revision
         self.study = self.committed.study
         self.complete = job.state is State.SUCCEEDED
         self.versions: Mapping[str, str] = json.loads(self._documents["versions"])
+        self.advice_due = job.advice_due
         self.advice: Mapping[str, Any] | None = json.loads(self._documents.get("advice", "null"))
 
     def values(self, metric: str) -> Floats:
@@ -76,7 +77,7 @@ class JobView:
 
     def dataset_description(self, dataset_id: str) -> Mapping[str, Any]:
         description = json.loads(self._documents[f"description/{dataset_id}"])
-        if self._with_data:
+        if self.with_data:
             return description
         return {name: description[name] for name in _NAMING_NO_SAMPLE}
 

@@ -9,7 +9,10 @@ from seqplan_service.errors import NotFoundError
 from seqplan_service.views import Event, Job, Page, Progress, State, User
 from seqplan_workers.spec.study import Study
 
+ADVICE_DUE = "advice_due"  # the name of a document
 _UNFINISHED = "state IN ('queued', 'running')"
+_DUE = f"EXISTS (SELECT 1 FROM documents WHERE job = jobs.id AND documents.name = '{ADVICE_DUE}')"
+_COLUMNS = f"*, {_DUE} AS advice_due"
 
 
 class Usage(NamedTuple):
@@ -43,7 +46,7 @@ def insert(connection: Connection, job_id: str, owner: str, study: Study, **colu
 
 
 def get(connection: Connection, job_id: str) -> Job:
-    row = connection.execute("SELECT * FROM jobs WHERE id = ?", (job_id,)).fetchone()
+    row = connection.execute(f"SELECT {_COLUMNS} FROM jobs WHERE id = ?", (job_id,)).fetchone()
     if row is None:
         raise no_such_job(job_id)
     return _job(row)
@@ -51,7 +54,7 @@ def get(connection: Connection, job_id: str) -> Job:
 
 def by_idempotency_key(connection: Connection, owner: str, key: str) -> tuple[Job, str] | None:
     """Return the job that a key made, and the hash of the request that made it."""
-    query = "SELECT * FROM jobs WHERE owner = ? AND idempotency_key = ?"
+    query = f"SELECT {_COLUMNS} FROM jobs WHERE owner = ? AND idempotency_key = ?"
     row = connection.execute(query, (owner, key)).fetchone()
     return None if row is None else (_job(row), row["request_hash"])
 
@@ -65,7 +68,7 @@ def page(
     values = {"admin": user.admin, "name": user.name, "state": state, "limit": limit}
     total = connection.execute(f"SELECT count(*) {matching}", values).fetchone()[0]
     rows = connection.execute(
-        f"SELECT * {matching} ORDER BY rowid DESC LIMIT :limit OFFSET :offset",
+        f"SELECT {_COLUMNS} {matching} ORDER BY rowid DESC LIMIT :limit OFFSET :offset",
         values | {"offset": min(offset, total)},
     )
     return Page[Job](items=[_job(row) for row in rows], total=total)
@@ -100,7 +103,8 @@ def settle(connection: Connection, job_id: str, stored_bytes: int) -> None:
 
 
 def unsettled(connection: Connection) -> list[str]:
-    return [row[0] for row in connection.execute("SELECT id FROM jobs WHERE NOT settled")]
+    query = f"SELECT id FROM jobs WHERE NOT settled OR {_DUE}"
+    return [row[0] for row in connection.execute(query)]
 
 
 def delete(connection: Connection, job_id: str) -> None:
@@ -109,7 +113,8 @@ def delete(connection: Connection, job_id: str) -> None:
 
 def needing(connection: Connection, dataset_id: str) -> list[str]:
     """List the unfinished jobs that use a dataset."""
-    query = f"SELECT jobs.id FROM jobs, json_each(datasets) WHERE {_UNFINISHED} AND value = ?"
+    is_working = f"({_UNFINISHED} OR {_DUE})"
+    query = f"SELECT jobs.id FROM jobs, json_each(datasets) WHERE {is_working} AND value = ?"
     return [row[0] for row in connection.execute(query, (dataset_id,))]
 
 

@@ -34,9 +34,10 @@ def load(connection: Connection, storage: Storage, job_id: str) -> Committed:
     )
 
 
-def done(connection: Connection, job_id: str, scenario: int) -> int:
+def done(connection: Connection, job_id: str) -> list[int]:
+    """The replicates of each scenario that are done without a gap."""
     row = connection.execute("SELECT done FROM prefixes WHERE job = ?", (job_id,)).fetchone()
-    return int(np.frombuffer(row["done"], _COUNT)[scenario])
+    return np.frombuffer(row["done"], _COUNT).tolist()
 
 
 def save_prefixes(connection: Connection, job_id: str, committed: Committed) -> None:

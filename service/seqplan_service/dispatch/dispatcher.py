@@ -10,9 +10,10 @@ from contextvars import Context
 from typing import Any, TypeVar
 
 from seqplan_service.cancellation import tied
-from seqplan_service.catalogue import jobs, trash
+from seqplan_service.catalogue import advice, jobs, trash
 from seqplan_service.catalogue.database import Database
 from seqplan_service.cluster.link import Link
+from seqplan_service.dispatch.advice_stage import AdviceStage
 from seqplan_service.dispatch.inputs import StudyInputs
 from seqplan_service.dispatch.job_run import JobRun
 from seqplan_service.dispatch.pool import Pool
@@ -21,8 +22,10 @@ from seqplan_service.dispatch.tasks import TaskError
 from seqplan_service.errors import NotFoundError, OutdatedError, ServiceError, UnavailableError
 from seqplan_service.store.storage import Storage
 from seqplan_service.views import Job, State
+from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.engine.version import SCIENCE_VERSION
 from seqplan_workers.errors import SpecError
+from seqplan_workers.spec.study import Scenario
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -44,11 +47,17 @@ class Dispatcher:
     """Its public methods may be called from any thread."""
 
     def __init__(
-        self, database: Database, storage: Storage, pool: Pool, changed: Callable[[str], None]
+        self,
+        database: Database,
+        storage: Storage,
+        pool: Pool,
+        advising: AdviceStage,
+        changed: Callable[[str], None],
     ) -> None:
         self.pool = pool
         self.holds: dict[str, str] = {}  # by job: why its results cannot be kept just now
         self._database, self._storage = database, storage
+        self._advising = advising
         self.announce = changed
         self._tending: dict[str, asyncio.Task[None]] = {}
         self._stale: set[str] = set()
@@ -92,6 +101,13 @@ class Dispatcher:
         except CancelledError:
             raise UnavailableError("The service is stopping.") from None
 
+    def simulate(
+        self, owner: str, job_id: str, scenarios: list[Scenario], pipeline: int, replicates: range
+    ) -> tuple[Floats, Array]:
+        """Run the fresh replicates that advice on a job asks for, in this user's turn."""
+        fresh = self._advising.fresh_replicates(owner, job_id, scenarios, pipeline, replicates)
+        return self.wait_for(fresh)
+
     def with_outlook(self, job: Job) -> Job:
         """Add what only the running service knows: the time left, or the cause of a wait."""
         if job.state.finished:
@@ -123,6 +139,7 @@ class Dispatcher:
         self._stale.add(job_id)
         if run := self._runs.get(job_id):
             run.fail(SupersededError())
+        self._advising.interrupt(job_id)
         if job_id not in self._tending:
             # In a context of its own: a job outlasts the request that told of it.
             self._tending[job_id] = asyncio.create_task(self._tend(job_id), context=Context())
@@ -177,6 +194,9 @@ class Dispatcher:
                 await run.run(lambda: self.announce(job_id))
             finally:
                 del self._runs[job_id]
+        if job_id in self._stale:
+            return
+        await self._advising.run(writer.job, self.simulate)
         await asyncio.to_thread(writer.close)
         log.info("Job %s is finished and stored.", job_id)
 
@@ -192,6 +212,7 @@ class Dispatcher:
         with suppress(NotFoundError), self._database.write() as connection:
             unfinished = not jobs.get(connection, job_id).state.finished
             jobs.finish(connection, job_id, State.FAILED, reason)
+            advice.give_up(connection, job_id, reason)
             return unfinished
         return False
 

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -60,13 +60,11 @@ class Lanes:
         inputs: StudyInputs,
         bundle_seconds: float,
         arrived: Callable[[Piece], None],
-        pipelines: Sequence[int] | None = None,
     ) -> None:
         self._study = study
         self._inputs = inputs
         self._usual = bundle_seconds
         self._arrived = arrived
-        self._pipelines = pipelines
         self._heap: list[Lane] = []
         self._unsent = np.zeros(len(study.scenarios), dtype=np.int64)
         self._sizes = sizes_of(study)
@@ -89,7 +87,7 @@ class Lanes:
         budget = min(self._usual, max(share, _SMALLEST_SHARE * self._usual))
         taken, seconds = self._take(budget)
         bundles = [
-            Bundle.of(self._study, scenarios, range(start, stop), self._pipelines)
+            Bundle.of(self._study, scenarios, range(start, stop))
             for start, stop, scenarios in taken
         ]
 

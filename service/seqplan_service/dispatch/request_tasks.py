@@ -4,7 +4,6 @@ import asyncio
 import uuid
 from collections import deque
 from collections.abc import Callable, Sequence
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,11 @@ from seqplan_service.dispatch.pool import Pool
 from seqplan_service.dispatch.tasks import Demand, Task, TaskError
 from seqplan_service.errors import UnavailableError
 from seqplan_service.store.pieces import Piece
-from seqplan_workers.arrays import Array
+from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.engine.bundle import Bundle
 from seqplan_workers.engine.counts import Counts, CountsPart
 from seqplan_workers.engine.sizing import memory_needed
 from seqplan_workers.models.base import Prepared
-from seqplan_workers.outcomes import Outcomes
 from seqplan_workers.spec.study import Study
 
 _MOST_SECONDS_WITHOUT_WORKERS = 30
@@ -45,20 +43,31 @@ class RequestTasks(Demand):
         self, scenario: int, replicate: int, part: CountsPart, genes: list[int] | None
     ) -> Counts:
         await self._prepare([scenario])
-        arguments = (work.narrowed(self._study, scenario), replicate, part, genes)
+        arguments = (
+            work.narrowed(self._study, scenario),
+            replicate,
+            part,
+            genes,
+        )
         inputs = self._inputs.of([scenario])
         return (await self._run([Task(work.counts, arguments, inputs, "counts", self._keep)]))[0]
 
-    async def outcomes(self, scenario: int, pipelines: list[int], replicates: range) -> Outcomes:
-        await self._prepare([scenario])
-        seconds = self._pool.bundle_seconds
-        self._lanes = Lanes(self._study, self._inputs, seconds, self._keep, pipelines)
-        self._lanes.add([(scenario, replicates.start, replicates.stop)])
+    async def scores(self, replicates: range) -> tuple[Floats, Array]:
+        """Run a study of one pipeline: values and status, as replicate × scenario × metric."""
+        scenarios = range(len(self._study.scenarios))
+        await self._prepare(scenarios)
+        self._lanes = Lanes(self._study, self._inputs, self._pool.bundle_seconds, self._keep)
+        self._lanes.add((scenario, replicates.start, replicates.stop) for scenario in scenarios)
+        shape = (len(replicates), len(scenarios), len(self._study.metrics))
         pieces: list[Piece] = await self._until(
-            lambda pieces: sum(piece.stop - piece.start for piece in pieces) == len(replicates)
+            lambda pieces: sum(piece.outcomes.status.size for piece in pieces) == np.prod(shape)
         )
-        parts = [vars(piece.outcomes) for piece in sorted(pieces, key=attrgetter("start"))]
-        return Outcomes(**{name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
+        values, status = np.empty(shape), np.empty(shape, np.int8)
+        for piece in pieces:
+            rows = slice(piece.start - replicates.start, piece.stop - replicates.start)
+            values[rows, piece.scenarios] = piece.outcomes.values[:, :, 0]
+            status[rows, piece.scenarios] = piece.outcomes.status[:, :, 0]
+        return values, status
 
     async def replicate_seconds(self) -> float:
         """Measure one replicate of the whole grid, from lanes of every size among its own."""

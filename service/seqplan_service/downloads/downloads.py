@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from seqplan_service.advice import AdviceRequest
 from seqplan_service.downloads import writers
 from seqplan_service.downloads.cache import Cache, Download, Key
 from seqplan_service.service import Service
 from seqplan_service.views import User
 from seqplan_workers.engine.counts import CountsPart
+from seqplan_workers.spec.advice import AdviceRequest
 
 
 class Downloads:
@@ -44,12 +44,11 @@ class Downloads:
         return self._fetch(user, key, writers.counts, suffix, callback=fetch_counts)
 
     def advice(self, user: User, job_id: str, request: AdviceRequest) -> Download:
-        # Keeping advice raises the revision, so here the state and progress stand in for it.
-        job = self._service.jobs.get(user, job_id)
-        key = Key(job_id, None, (job.state, job.progress.done, request.model_dump_json()))
-        confirm = partial(self._service.results.confirm, user, job_id)
+        """Give the job's own advice if it answers this request, or else work some out."""
         source = self._service.results.source(user, job_id)
-        return self._fetch(user, key, writers.advice, source, request, callback=confirm)
+        key = Key(job_id, source.revision, (writers.advice, source.with_data, request))
+        simulate = partial(self._service.results.simulate, user, job_id)
+        return self._fetch(user, key, writers.advice, source, request, callback=simulate)
 
     def warm_up(self) -> None:
         """Have a helper load its libraries now, while a job runs, rather than when it is done."""

@@ -17,10 +17,10 @@ from seqplan_service.errors import NotFoundError
 from seqplan_service.subprocesses import loading
 
 if TYPE_CHECKING:
-    from seqplan_service.advice import AdviceRequest
     from seqplan_service.catalogue.job_view import ResultsSource
     from seqplan_service.tables.source import JobResults
     from seqplan_workers.engine.counts import Counts
+    from seqplan_workers.spec.advice import AdviceRequest
 
 Filters = tuple[tuple[str, str], ...]  # column and value
 
@@ -29,6 +29,7 @@ _LIBRARIES = (
     "seqplan_service.downloads.filters",
     "seqplan_service.downloads.frames",
     "seqplan_service.tables.by_name",
+    "seqplan_service.advice.advising",
     "seqplan_service.render.report",
     "seqplan_service.render.figures.drawing",
 )
@@ -57,13 +58,20 @@ def table(path: Path, source: ResultsSource, name: str, suffix: str, filters: Fi
     write_frames(path, filtered(results, table_frames(results, name), filters), suffix)
 
 
-def answer(path: Path, source: ResultsSource) -> None:
-    from seqplan_service.render.answer import answer, full_answer
+def findings(path: Path, source: ResultsSource) -> None:
+    from seqplan_service.render.findings import worded_findings
 
-    results = _view(source)
-    whole = {"sentences": answer(results), "complete": results.complete}
-    whole["advised"] = results.advice is not None
-    _write_json(path, whole | full_answer(results)._asdict())
+    path.write_bytes(worded_findings(_view(source)).model_dump_json().encode())
+
+
+def answer(path: Path, source: ResultsSource) -> None:
+    from seqplan_service.render.answer import sentences_of
+    from seqplan_service.render.findings import worded_findings
+
+    found = worded_findings(_view(source))
+    assert found.answer
+    whole = {"sentences": sentences_of(found.answer), "complete": found.complete}
+    _write_json(path, whole | {"advised": bool(found.advice)} | found.answer.model_dump())
 
 
 def figure_names(path: Path, source: ResultsSource) -> None:
@@ -104,18 +112,27 @@ def counts(path: Path, suffix: str, fetch_counts: Callable[[], Counts]) -> None:
 
 
 def advice(
-    path: Path, source: ResultsSource, request: AdviceRequest, confirm: Callable[..., Any]
+    path: Path, source: ResultsSource, request: AdviceRequest, simulate: Callable[..., Any]
 ) -> None:
-    from seqplan_service.advice import advise
+    from seqplan_service.advice.advising import advise
+    from seqplan_service.findings.grid import advice_of
+    from seqplan_service.render.findings import worded_advice
 
-    path.write_bytes(advise(_view(source), request, confirm).model_dump_json().encode())
+    results = _view(source)
+    given = advice_of(results)
+    if given is None or given.request.model_dump() != request.model_dump():
+        given = advise(results, request, simulate)
+    path.write_bytes(worded_advice(results, given).model_dump_json().encode())
 
 
-def latest_advice(path: Path, source: ResultsSource) -> None:
-    kept = _view(source).advice
-    if kept is None:
-        raise NotFoundError("This job has no advice yet. POST your costs and target here.")
-    _write_json(path, kept)
+def own_advice(path: Path, source: ResultsSource) -> None:
+    from seqplan_service.render.findings import worded_findings
+
+    found = worded_findings(_view(source))
+    if found.advice is None:
+        way = "It comes last." if found.advice_due else "POST your costs and target here."
+        raise NotFoundError(f"This job has no advice yet. {way}")
+    path.write_bytes(found.advice.model_dump_json().encode())
 
 
 def _view(source: ResultsSource) -> JobResults:

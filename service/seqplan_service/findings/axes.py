@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seqplan_service.render.wording import field_title, label, short_number
 from seqplan_service.tables.parts import model_of
+from seqplan_service.words import field_title, label, short_number
 from seqplan_workers.arrays import Array
-from seqplan_workers.models.base import DataModel
+from seqplan_workers.models.base import DESIGN_AXES, DataModel
 from seqplan_workers.spec.quantities import parse_reads
 from seqplan_workers.spec.study import Scenario, Study
 
@@ -124,7 +124,7 @@ def _axis(study: Study, name: str, models: dict[int, DataModel | None]) -> Axis:
         level_of[members[key]] = position
 
     def demerit(position: int) -> tuple:
-        if name in ("samples", "reads"):
+        if name in DESIGN_AXES:
             return (levels[keys[position]].number is None, -position)
         return (keys[position] != usual, abs(position - (len(keys) - 1) / 2))
 
@@ -134,7 +134,7 @@ def _axis(study: Study, name: str, models: dict[int, DataModel | None]) -> Axis:
 
 def _has_no_effect(name: str, scenario: Scenario, model: DataModel | None) -> bool:
     """Tell "makes no difference here" from a default that is None, such as full depth."""
-    if name in ("samples", "reads"):
+    if name in DESIGN_AXES:
         return False
     return name not in scenario.fields or model is None or name in model.without_effect()
 

@@ -5,21 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seqplan_service.advice.target import WantedMetric
+from seqplan_service.advice.types import Advice
 from seqplan_service.findings.axes import ANY, Axis, level_in, study_axes
-from seqplan_service.render.wording import counted, listed
 from seqplan_service.tables.memoize import memoized
+from seqplan_service.tables.parts import controls_of, kind_of
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
+from seqplan_service.words import counted, listed
 from seqplan_workers.arrays import Array, Indices
-from seqplan_workers.spec.study import Scenario, Study
-
-
-def is_shuffled(scenario: Scenario) -> bool:
-    return scenario.fields.get("labels") == "shuffled"
-
-
-def is_batch_matched(scenario: Scenario) -> bool:
-    return scenario.fields.get("matching") == "batch"
+from seqplan_workers.models.base import DESIGN_AXES, Kind
+from seqplan_workers.spec.advice import AdviceRequest
+from seqplan_workers.spec.study import Study
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class Grid:
     @property
     def conditions(self) -> list[Axis]:
         """The axes that describe the world, where samples and reads describe the design."""
-        return [axis for name, axis in self.axes.items() if name not in ("samples", "reads")]
+        return [axis for name, axis in self.axes.items() if name not in DESIGN_AXES]
 
     @property
     def averages(self) -> bool:
@@ -42,8 +39,12 @@ class Grid:
         return len(self.conditions) > 1 and "reads" not in self.axes and not self.study.datasets
 
     @property
-    def model(self) -> str:
-        return self.study.scenarios[self.focus].settings["model"]
+    def kind(self) -> Kind:
+        return kind_of(self.study.scenarios[self.focus])
+
+    @property
+    def is_from_pilot(self) -> bool:
+        return self.kind == "forecast" and bool(self.study.datasets)
 
     def averaged(self) -> list[str]:
         """The axes that the answer averages over."""
@@ -66,6 +67,16 @@ class Grid:
         """Name the levels of the other axes, such as ["180 samples", "correlation 0.8"]."""
         others = [axis for name, axis in self.axes.items() if name not in varied]
         return [axis.levels[self.held_level(axis)].phrase for axis in others]
+
+    def setting(self) -> list[str]:
+        """Name what the answer holds fixed, with the size and depth even if they never vary."""
+        scenario, held = self.study.scenarios[self.focus], self.held(self.averaged())
+        if "samples" not in self.axes:
+            held.insert(0, level_in(self.study, scenario, "samples").phrase)
+        depths = {each.fields.get("reads") for each in self.study.scenarios}
+        if len(depths) == 1 and all(depths):
+            held.insert(1, level_in(self.study, scenario, "reads").phrase)
+        return held + ["shuffled labels"] * ("shuffled" in controls_of(scenario))
 
     def context(self, shown: Collection[str] = (), free: Collection[str] = ()) -> str:
         """Say in sentences what is held fixed and what is averaged."""
@@ -95,26 +106,46 @@ class Grid:
 
 
 @memoized
+def advice_of(results: JobResults) -> Advice | None:
+    return Advice.model_validate(results.advice) if results.advice else None
+
+
+@memoized
+def request_of(results: JobResults) -> AdviceRequest | None:
+    if advice := advice_of(results):
+        return advice.request
+    written = results.study.spec.get("advice")
+    return None if written is None else AdviceRequest.model_validate(written)
+
+
+@memoized
+def leading_metric(results: JobResults) -> str:
+    """Everything on page one speaks of one metric: that of the advice, if any is asked for."""
+    request = request_of(results)
+    wanted = request and WantedMetric.find(results.study, request.metric)
+    return wanted.source.name if wanted else results.study.metrics[0]
+
+
+@memoized
 def grid_of(results: JobResults) -> Grid | None:
-    """Return None until some scenario has a value of the first metric."""
+    """Return None until some scenario has a value of the leading metric."""
     study = results.study
-    ready = summarise(results, study.metrics[0]).count.sum(axis=1) > 0
-    is_control = np.array([is_shuffled(s) or is_batch_matched(s) for s in study.scenarios])
+    ready = summarise(results, leading_metric(results)).count.sum(axis=1) > 0
+    is_control = np.array([bool(controls_of(scenario)) for scenario in study.scenarios])
     included = ready & ~is_control if (ready & ~is_control).any() else ready
     if not included.any():
         return None
     axes = study_axes(study, included)
-    design = (results.advice or {}).get("design")
-    focus = (
-        design["scenario"] if design and included[design["scenario"]] else _usual(axes, included)
-    )
+    advice = advice_of(results)
+    design = advice and advice.shown
+    focus = design.scenario if design and included[design.scenario] else _usual(axes, included)
     return Grid(study, included, {axis.name: axis for axis in axes}, focus)
 
 
 def _usual(axes: list[Axis], included: Array) -> int:
     """The largest and deepest design, at the model's default or middle conditions."""
     left = included
-    for axis in sorted(axes, key=lambda axis: axis.name in ("samples", "reads")):
+    for axis in sorted(axes, key=lambda axis: axis.name in DESIGN_AXES):
         narrowed = (left & np.isin(axis.level_of, (level, ANY)) for level in axis.preferred)
         left = next(mask for mask in narrowed if mask.any())
     return int(left.argmax())

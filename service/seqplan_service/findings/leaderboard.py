@@ -4,25 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seqplan_service.findings.grid import Grid, grid_of
+from seqplan_service.advice.target import WantedMetric
+from seqplan_service.findings.grid import Grid, advice_of, grid_of, leading_metric
 from seqplan_service.tables.differences import best_first
-from seqplan_service.tables.means import Means, metric_measure, rank_measure
+from seqplan_service.tables.means import Means, Scores, metric_scores, rank_scores
 from seqplan_service.tables.memoize import memoized
+from seqplan_service.tables.parts import knows_markers
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.statistics import averaged
 from seqplan_service.tables.summary import summarise
 from seqplan_workers.arrays import Floats, Indices
-from seqplan_workers.spec.study import Pipeline
 
 
 @dataclass(frozen=True)
 class Leaderboard:
-    """The pipelines in the first metric, at the grid's focus or averaged as the grid says."""
+    """The pipelines in the leading metric, at the grid's focus or averaged as the grid says."""
 
     grid: Grid
     metric: str
     scenarios: Indices
-    estimate: Means
+    means: Means
     # The pipelines with a value: the advised one, the rest by merit, then those of no use to a lab.
     order: list[int]
     difference: Floats  # from the first of them, paired
@@ -32,28 +33,44 @@ class Leaderboard:
     def leader(self) -> int:
         return self.order[0]
 
+    @property
+    def rivals(self) -> list[int]:
+        """The others that are, like the leader, told the true markers or not."""
+        told = [knows_markers(pipeline) for pipeline in self.grid.study.pipelines]
+        return [other for other in self.order[1:] if told[other] == told[self.leader]]
 
-def knows_markers(pipeline: Pipeline) -> bool:
-    """Such a pipeline is a yardstick: no real study knows its markers beforehand."""
-    return pipeline.fields.get("selection") == "markers"
+
+def scores_of(results: JobResults, metric: str) -> Scores:
+    """A design that was confirmed on a point of the grid has its fresh figures there too."""
+    scores, advice = metric_scores(results, metric), advice_of(results)
+    design = advice and advice.shown
+    if advice and design and design.confirmed and design.on_grid:
+        cell = scores.cells[:, design.scenario, design.pipeline]
+        cell[0] = design.paired_metrics.get(metric, cell[0])
+        wanted = WantedMetric.find(results.study, advice.request.metric)
+        if wanted and wanted.source.name == metric:
+            cell[0], *ends = wanted.convert(np.array([design.expected, design.low, design.high]))
+            cell[2:] = np.where(np.isnan(cell[2:]), np.nan, sorted(ends))
+    return scores
 
 
 @memoized
 def leaderboard_of(results: JobResults) -> Leaderboard | None:
     if (grid := grid_of(results)) is None:
         return None
-    study, metric = results.study, results.study.metrics[0]
+    study, metric = results.study, leading_metric(results)
     scenarios = grid.where(free=grid.averaged()) if grid.averages else np.array([grid.focus])
-    measure, summary = metric_measure(results, metric), summarise(results, metric)
-    estimate = measure.over(scenarios)
+    scores, summary = scores_of(results, metric), summarise(results, metric)
+    means = scores.over(scenarios)
     mostly_fails = (summary.failed - summary.count)[scenarios].sum(axis=0) > 0
-    order = [p for p in best_first(estimate.mean, metric).tolist() if ~np.isnan(estimate.mean[p])]
-    advised = ((results.advice or {}).get("design") or {}).get("pipeline")
+    order = [p for p in best_first(means.mean, metric).tolist() if ~np.isnan(means.mean[p])]
+    design = (advice := advice_of(results)) and advice.shown
+    advised = design.pipeline if design else None
     order.sort(key=lambda p: (p != advised, mostly_fails[p], knows_markers(study.pipelines[p])))
-    values = measure.replicates[:, scenarios]
+    values = scores.replicates[:, scenarios]
     values -= values[..., order[:1]]
     difference, se = averaged(values, np.arange(len(scenarios)))
-    return Leaderboard(grid, metric, scenarios, estimate, order, difference, se)
+    return Leaderboard(grid, metric, scenarios, means, order, difference, se)
 
 
 @memoized
@@ -62,6 +79,6 @@ def overall_ranks(results: JobResults) -> tuple[int, Means]:
     grid, active = grid_of(results), results.study.active
     assert grid is not None
     alike = np.flatnonzero(grid.included & (active == active[grid.focus]).all(axis=1))
-    if grid.model == "resample":  # its other scenarios are only parts of the dataset
+    if grid.kind == "evaluation":  # its other scenarios are only parts of the dataset
         alike = np.array([grid.focus])
-    return len(alike), rank_measure(results).over(alike)
+    return len(alike), rank_scores(results).over(alike)

@@ -1,115 +1,97 @@
-"""What more samples, more reads and other conditions change, in a sentence each."""
+"""What more samples, more reads and other conditions change."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from seqplan_service.findings.axes import ANY, Level
-from seqplan_service.findings.leaderboard import Leaderboard
-from seqplan_service.render.wording import is_share, listed, metric_title, score, short_number
-from seqplan_service.tables.means import metric_measure
-from seqplan_service.tables.parts import metric_of, model_of
+from seqplan_service.findings.leaderboard import Leaderboard, scores_of
+from seqplan_service.findings.types import Point, Trend
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.statistics import moments
-from seqplan_service.tables.summary import summarise
+from seqplan_service.words import short_number
 from seqplan_workers.arrays import Floats
+from seqplan_workers.metrics import metric_of
 
 _FEWEST_PAIRS = 10
 _NEGLIGIBLE = 0.01  # in any metric: one percentage point
 
 
-class _Point(NamedTuple):
-    level: Level
-    mean: float
+class _Step(NamedTuple):
+    point: Point
     se: float
     replicates: Floats  # each one's mean over the point's scenarios
 
 
-def _curve(results: JobResults, board: Leaderboard, name: str) -> list[_Point]:
-    grid, leader, measure = (
-        board.grid,
-        board.leader,
-        metric_measure(results, board.metric),
+def trends_of(results: JobResults, board: Leaderboard) -> list[Trend]:
+    return [trend for axis in ("samples", "reads") if (trend := _trend(results, board, axis))]
+
+
+def _trend(
+    results: JobResults, board: Leaderboard, name: Literal["samples", "reads"]
+) -> Trend | None:
+    grid = board.grid
+    if name not in grid.axes or len(curve := _curve(results, board, name)) < 2:
+        return None
+    axis, first, last = grid.axes[name], curve[0], curve[-1]
+    return Trend(
+        axis=name,
+        unit="" if axis.followers else axis.title,
+        held=grid.held([name, *grid.averaged()]),
+        first=first.point,
+        last=last.point,
+        is_beyond_noise=abs(last.point.mean - first.point.mean) > 2 * _error_of_change(first, last),
+        enough=_enough(curve, metric_of(board.metric).sign) if name == "reads" else None,
+        negligible=_NEGLIGIBLE,
     )
-    points = []
-    for level in grid.axes[name].numeric if name in grid.axes else []:
+
+
+def _curve(results: JobResults, board: Leaderboard, name: str) -> list[_Step]:
+    grid, leader, scores = board.grid, board.leader, scores_of(results, board.metric)
+    axis, steps = grid.axes[name], []
+
+    def text(level: Level) -> str:
+        is_achieved = name == "reads" and (grid.kind == "evaluation" or level.is_named)
+        if axis.followers:
+            return level.phrase
+        return short_number(level.number or 0) if is_achieved else level.tick
+
+    for level in axis.numeric:
         scenarios = grid.where({name: level}, grid.averaged())
-        mean, se, _, _ = (array[leader] for array in measure.over(scenarios))
+        mean, se, _, _ = (array[leader] for array in scores.over(scenarios))
         if not np.isnan(mean):
-            replicates = measure.replicates[:, scenarios, leader].mean(axis=1)
-            points.append(_Point(grid.axes[name].levels[level], mean, se, replicates))
-    return points
+            replicates = scores.replicates[:, scenarios, leader].mean(axis=1)
+            steps.append(_Step(Point(level=text(axis.levels[level]), mean=mean), se, replicates))
+    return steps
 
 
-def _error_of_change(first: _Point, last: _Point) -> float:
+def _error_of_change(first: _Step, last: _Step) -> float:
     """Scenarios that share draws differ more surely than their own errors suggest."""
     paired = moments(last.replicates - first.replicates)
     return float(paired.se if paired.size >= _FEWEST_PAIRS else np.hypot(first.se, last.se))
 
 
-def _change(board: Leaderboard, first: _Point, last: _Point) -> str:
-    metric = board.metric
-    ends = f"from {score(first.mean, metric)} to {score(last.mean, metric)}"
-    if score(first.mean, metric) == score(last.mean, metric):
-        return f"the {metric_title(metric)} stays at {score(last.mean, metric)}"
-    if not abs(last.mean - first.mean) > 2 * _error_of_change(first, last):
-        return f"the {metric_title(metric)} goes {ends}, which is within simulation noise"
-    return f"the {metric_title(metric)} {'rises' if last.mean > first.mean else 'falls'} {ends}"
+def _enough(curve: list[_Step], sign: int) -> str | None:
+    last = curve[-1]
+    behind = [sign * (step.point.mean - last.point.mean) > _NEGLIGIBLE for step in curve]
+    if not any(behind):
+        return None
+    enough = curve[np.flatnonzero(behind)[-1] + 1]
+    is_sure = enough is not last and _error_of_change(enough, last) < _NEGLIGIBLE / 2
+    return enough.point.level if is_sure else None
 
 
-def _opening(results: JobResults, board: Leaderboard, varied: str) -> str:
-    """Advice replaces the sentence that says where the answer stands, so say it here."""
-    held = board.grid.held([varied, *board.grid.averaged()])
-    return f"With {listed(held)}, going from" if results.advice and held else "From"
-
-
-def size_trend(results: JobResults, board: Leaderboard) -> str:
-    if len(curve := _curve(results, board, "samples")) < 2:
-        return ""
-    first, last = curve[0], curve[-1]
-    start = first.level.phrase if board.grid.axes["samples"].followers else first.level.tick
-    opening = _opening(results, board, "samples")
-    return f"{opening} {start} to {last.level.phrase}, {_change(board, first, last)}."
-
-
-def condition_range(results: JobResults, board: Leaderboard) -> str:
-    """Say how much the answer hangs on what a lab cannot choose."""
-    grid, metric = board.grid, board.metric
-    means = summarise(results, metric).mean[:, board.leader]
+def condition_range(results: JobResults, board: Leaderboard) -> tuple[Point, Point] | None:
+    """How much the answer hangs on what a lab cannot choose."""
+    grid, means = board.grid, scores_of(results, board.metric).cells[0, :, board.leader]
     names = [axis.name for axis in grid.conditions]
     scenarios = [s for s in grid.where(free=names).tolist() if not np.isnan(means[s])]
     if len(scenarios) < 2:
-        return ""
+        return None
 
-    def end(scenario: int) -> str:
+    def end(scenario: int) -> Point:
         levels = [(axis, axis.level_of[scenario]) for axis in grid.conditions]
         phrases = [axis.levels[level].phrase for axis, level in levels if level != ANY]
-        return f"{score(means[scenario], metric)} ({', '.join(phrases)})"
+        return Point(level=", ".join(phrases), mean=means[scenario])
 
-    least, most = (pick(scenarios, key=means.__getitem__) for pick in (min, max))
-    return f"Over the conditions, the {metric_title(metric)} runs from {end(least)} to {end(most)}."
-
-
-def depth_trend(results: JobResults, board: Leaderboard) -> str:
-    if len(curve := _curve(results, board, "reads")) < 2:
-        return ""
-
-    def depth(point: _Point) -> str:
-        is_achieved = board.grid.model == "resample" or point.level.is_named
-        return short_number(point.level.number or 0) if is_achieved else point.level.tick
-
-    first, last = curve[0], curve[-1]
-    words = (
-        f"{_opening(results, board, 'reads')} {depth(first)} to {depth(last)} reads per sample, "
-        f"{_change(board, first, last)}."
-    )
-    sign = 1 if metric_of(board.metric).higher_is_better else -1
-    short = [place for place, p in enumerate(curve) if sign * (last.mean - p.mean) > _NEGLIGIBLE]
-    enough = curve[short[-1] + 1] if short else last
-    if enough is not last and _error_of_change(enough, last) < _NEGLIGIBLE / 2:
-        little = "a percentage point" if is_share(board.metric) else f"{_NEGLIGIBLE}"
-        words += f" Going beyond {depth(enough)} reads gains less than {little}."
-    model = model_of(results.study.scenarios[board.grid.focus])
-    if model and not model.realistic_depth and not results.study.datasets:
-        words += " Real genes vary far more in abundance, so do not choose a depth from this model."
-    return words
+    return end(min(scenarios, key=means.__getitem__)), end(max(scenarios, key=means.__getitem__))

@@ -8,7 +8,7 @@ from pprint import saferepr
 from sqlite3 import Connection
 from typing import Any
 
-from seqplan_service.catalogue import datasets, documents, jobs, progress
+from seqplan_service.catalogue import advice, datasets, documents, jobs, progress
 from seqplan_service.catalogue.database import Database, new_id
 from seqplan_service.catalogue.deletions import Deletions
 from seqplan_service.datasets.datasets import Datasets
@@ -18,6 +18,7 @@ from seqplan_service.dispatch.inputs import StudyInputs, dataset_gone
 from seqplan_service.dispatch.request_tasks import RequestTasks
 from seqplan_service.errors import ConflictError, NotFoundError, UnavailableError
 from seqplan_service.jobs.access import owned_job, visible_job
+from seqplan_service.jobs.asking import check_advice_section, completed
 from seqplan_service.jobs.needs import check_memory, usage_of
 from seqplan_service.quotas import check_usage
 from seqplan_service.settings import ServiceSettings
@@ -29,6 +30,7 @@ from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.engine.sizing import memory_needed
 from seqplan_workers.engine.version import SCIENCE_VERSION, versions
 from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.expand import no_datasets
 from seqplan_workers.spec.limits import check_size
 from seqplan_workers.spec.study import Study
@@ -78,6 +80,8 @@ class Jobs:
             )
             for name, body in kept.items():
                 documents.put(connection, job_id, name, body)
+            if "advice" in study.spec:
+                advice.ask(connection, job_id)
             progress.begin(connection, job_id, len(study.scenarios))
             jobs.log(connection, job_id, "queued", f"Submitted by {user.name}.")
         return self._changed(user, job_id)
@@ -133,27 +137,53 @@ class Jobs:
             return jobs.events(connection, job_id)
 
     def cancel(self, user: User, job_id: str) -> Job:
-        """Stop a job and keep its results. One that has ended stays as it is."""
+        """Stop a job and its advice. It keeps its results, and an ended one its state."""
         with self._database.write() as connection:
             job = owned_job(connection, user, job_id)
-            jobs.finish(connection, job_id, State.CANCELLED, f"Cancelled by {user.name}.")
-        return job if job.state.finished else self._changed(user, job_id)
+            advice.give_up(connection, job_id, message := f"Cancelled by {user.name}.")
+            jobs.finish(connection, job_id, State.CANCELLED, message)
+        return job if job.is_idle else self._changed(user, job_id)
 
     def extend(self, user: User, job_id: str, replicates: int) -> Job:
         """Raise a job's replicates to a new total. The same total resumes a job that stopped."""
         with self._database.write() as connection:
             job = owned_job(connection, user, job_id)
             require_same_science(job, "extended or resumed")
-            if replicates < job.replicates:
-                message = f"is the new total, so at least the job's {job.replicates:,}"
+            study, done = documents.study(connection, job_id), progress.done(connection, job_id)
+            # Where every scenario stopped for its precision, a higher limit would run nothing.
+            all_stopped = job.state is State.SUCCEEDED and max(done) < job.replicates
+            present = max(done) if all_stopped else job.replicates
+            if replicates < present:
+                message = f"is the new total, so at least the job's {present:,}"
                 raise SpecError(Problem("replicates", f"{message}; got {replicates:,}"))
-            if replicates == job.replicates and job.state not in (State.FAILED, State.CANCELLED):
+            if replicates == present and job.state not in (State.FAILED, State.CANCELLED):
                 return self._dispatcher.with_outlook(job)
             check_size(job.scenarios, job.pipelines, replicates, len(job.metrics))
-            self._requeue(connection, job, replicates)
+            changes = {"replicates": replicates} | ({"precision": None} if all_stopped else {})
+            self._requeue(connection, job, _with_header(study, changes))
             message = f"Set to {replicates:,} replicates by {user.name}."
             jobs.log(connection, job_id, "extended", message)
         return self._changed(user, job_id)
+
+    def ask_for_advice(self, user: User, job_id: str, request: AdviceRequest) -> AdviceRequest:
+        """Check a request, and return it whole. That of the owner alone becomes the job's."""
+        with self._database.read() as connection:
+            job, study = visible_job(connection, user, job_id), documents.study(connection, job_id)
+        request = completed(study, request)
+        if user.name != job.owner:
+            return request
+        with self._database.write() as connection:
+            job, study = jobs.get(connection, job_id), documents.study(connection, job_id)
+            is_answered = job.advice_due or documents.find(connection, job_id, "advice")
+            if is_answered and study.spec.get("advice") == request.as_written():
+                return request
+            require_same_science(job, "advised on afresh")
+            _require_datasets(connection, study)
+            spec = study.spec | {"advice": request.as_written()}
+            _replace_study(connection, job_id, study.model_copy(update={"spec": spec}))
+            jobs.update(connection, job_id)
+        self._changed(user, job_id)
+        return request
 
     def rerun(self, user: User, job_id: str) -> Job:
         """Submit a job's spec, seed included, as a new job."""
@@ -186,6 +216,7 @@ class Jobs:
                 return no_datasets(dataset_id)
 
         study = expand_with_donors(document, facts_of)
+        check_advice_section(study)
         check_memory(study, self._dispatcher.link.worker_memory)
         return study
 
@@ -199,15 +230,13 @@ class Jobs:
                 kept[f"genes/{name}"] = json.dumps(whole(group, "gene").tolist())
         return kept
 
-    def _requeue(self, connection: Connection, job: Job, replicates: int) -> None:
-        study, total = documents.study(connection, job.id), {"replicates": replicates}
-        study = study.model_copy(update=total | {"spec": study.spec | total})
+    def _requeue(self, connection: Connection, job: Job, study: Study) -> None:
         _require_datasets(connection, study)
-        usage = usage_of(study)
+        usage, replicates = usage_of(study), study.replicates
         left = usage.queued_results * (1 - job.progress.done / (job.scenarios * replicates))
         others = jobs.usage(connection, job.owner, leaving_out=job.id)
         check_usage(self._settings, others, usage._replace(queued_results=round(left)))
-        documents.put(connection, job.id, "study", study.model_dump_json())
+        _replace_study(connection, job.id, study)
         jobs.update(
             connection,
             job.id,
@@ -239,6 +268,18 @@ def _earlier(connection: Connection, user: User, key: str | None, request_hash: 
             f"This Idempotency-Key made the job {job.id}, from another spec. Use a new key."
         )
     return job
+
+
+def _with_header(study: Study, changes: Mapping[str, Any]) -> Study:
+    spec = {name: value for name, value in {**study.spec, **changes}.items() if value is not None}
+    return study.model_copy(update={**changes, "spec": spec})
+
+
+def _replace_study(connection: Connection, job_id: str, study: Study) -> None:
+    """Advice on the study as it was must not head the report of the new one."""
+    documents.put(connection, job_id, "study", study.model_dump_json())
+    if "advice" in study.spec:
+        advice.ask(connection, job_id)
 
 
 def _require_datasets(connection: Connection, study: Study) -> None:

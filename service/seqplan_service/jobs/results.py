@@ -1,10 +1,8 @@
-"""A job's results, its count matrices and the advice given on it."""
+"""A job's results, its count matrices, and fresh replicates of it."""
 
-import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from seqplan_service.catalogue import documents, jobs, progress
+from seqplan_service.catalogue import documents, progress
 from seqplan_service.catalogue.database import Database
 from seqplan_service.catalogue.job_view import ResultsSource
 from seqplan_service.dispatch.dispatcher import Dispatcher, require_same_science
@@ -17,8 +15,9 @@ from seqplan_service.store.groups import decode_counts
 from seqplan_service.store.paths import counts_path, job_path
 from seqplan_service.store.storage import Storage
 from seqplan_service.views import Job, State, User
+from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.engine.counts import Counts, CountsPart
-from seqplan_workers.outcomes import Outcomes
+from seqplan_workers.spec.study import Scenario
 
 
 class Results:
@@ -52,7 +51,7 @@ class Results:
             if not _may_see_samples(user, job):
                 raise ForbiddenError("Sharing a job shares its results, but not its dataset.")
             _require_index("scenario", scenario, job.scenarios)
-            done = progress.done(connection, job_id, scenario)
+            done = progress.done(connection, job_id)[scenario]
             planned = done if job.state is State.SUCCEEDED else job.replicates
             _require_index("replicate", replicate, planned)
             path = counts_path(scenario, replicate)
@@ -65,25 +64,14 @@ class Results:
         drawing = self._request_tasks(user, job).counts(scenario, replicate, part, columns)
         return self._dispatcher.wait_for(drawing)
 
-    def confirm(
-        self, user: User, job_id: str, scenario: int, pipelines: Sequence[int], replicates: range
-    ) -> Outcomes:
-        """Run replicates of one scenario on the workers, and store nothing."""
+    def simulate(
+        self, user: User, job_id: str, scenarios: list[Scenario], pipeline: int, replicates: range
+    ) -> tuple[Floats, Array]:
+        """Run the fresh replicates of advice that the job will not keep."""
         with self._database.read() as connection:
             job = visible_job(connection, user, job_id)
         require_same_science(job, "confirmed on fresh replicates")
-        running = self._request_tasks(user, job).outcomes(scenario, list(pipelines), replicates)
-        return self._dispatcher.wait_for(running)
-
-    def keep_advice(self, user: User, job_id: str, advice: Mapping[str, Any]) -> None:
-        """Keep advice for the job's report. A colleague's question leaves the report as it is."""
-        with self._database.write() as connection:
-            owner = visible_job(connection, user, job_id).owner
-            if user.acts_for(owner) and documents.put(
-                connection, job_id, "advice", json.dumps(advice)
-            ):
-                jobs.update(connection, job_id)
-        self._dispatcher.announce(job_id)
+        return self._dispatcher.simulate(user.name, job_id, scenarios, pipeline, replicates)
 
     def _request_tasks(self, user: User, job: Job) -> RequestTasks:
         with self._database.read() as connection:

@@ -21,4 +21,4 @@ analysis:
   classifier: ridge
 evaluation:
   test_samples: 300
-metrics: [balanced_error, auc]
+metrics: [balanced_error, auc, sensitivity, specificity]

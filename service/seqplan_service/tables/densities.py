@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from seqplan_service.render.wording import is_share
-from seqplan_service.tables.parts import metric_of
 from seqplan_service.tables.rows import table
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.statistics import moments, ordered, quantile
+from seqplan_service.words import is_share
 from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.metrics import metric_of
 from seqplan_workers.spec.study import Study
 
 POINTS = 128

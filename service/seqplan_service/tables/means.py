@@ -24,7 +24,7 @@ class Means(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Measure:
+class Scores:
     """A metric or the rank. It reads the replicates only if an average needs them."""
 
     cells: Floats  # the fields of `Means` × scenario × pipeline
@@ -44,13 +44,13 @@ class Measure:
         return Means(*averaged(self.replicates, scenarios), unknown, unknown)
 
 
-def metric_measure(results: JobResults, metric: str) -> Measure:
+def metric_scores(results: JobResults, metric: str) -> Scores:
     summary = summarise(results, metric)
     cells = np.stack([summary.mean, summary.se, summary.low, summary.high])
-    return Measure(cells, lambda: results.values(metric))
+    return Scores(cells, lambda: results.values(metric))
 
 
-def rank_measure(results: JobResults) -> Measure:
+def rank_scores(results: JobResults) -> Scores:
     ranks = mean_ranks(results)
     cells = np.stack([ranks.mean, ranks.se, *np.full((2, *ranks.mean.shape), np.nan)])
-    return Measure(cells, lambda: replicate_ranks(results), is_rank=True)
+    return Scores(cells, lambda: replicate_ranks(results), is_rank=True)

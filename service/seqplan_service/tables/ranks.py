@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from seqplan_service.tables.memoize import memoized
-from seqplan_service.tables.parts import metric_of
 from seqplan_service.tables.rows import table_of_cells
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.statistics import Moments, joined, moments, ratio, scenario_blocks
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.metrics import metric_of
 from seqplan_workers.outcomes import Status
 
 _ROUNDING = 1e-12  # equal scores reached by different sums still tie

@@ -20,7 +20,9 @@ class JobResults(Protocol):
     study: Study
     complete: bool  # the job succeeded: every scenario reached its target
     versions: Mapping[str, str]  # of seqplan, its science and its libraries, when the job ran
-    advice: Mapping[str, Any] | None  # the latest advice given on this job
+    advice: Mapping[str, Any] | None  # as stored; None while it is due
+    advice_due: bool
+    with_data: bool  # whether the reader may know of the samples and their sheet
 
     def values(self, metric: str) -> Floats: ...
 

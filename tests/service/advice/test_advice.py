@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from seqplan_service.advice import AdviceRequest, advise
 from seqplan_workers.errors import SpecError
+from seqplan_workers.metrics import METRICS
 from seqplan_workers.outcomes import Outcomes, Status
-from support.held import Held, study_of
+from seqplan_workers.spec.advice import AdviceRequest
+from support.held import Held, advice_on, study_of
 
 SPREAD = 0.02  # of the true error between studies
 PRICES = {"cost_per_sample": 50, "cost_per_million_reads": 10, "assigned_fraction": 0.5}
@@ -19,6 +20,7 @@ HANDICAPS = {"weak": 0.1, "lda": 0.03, "markers": -0.05}
 def mean_error(scenario, pipeline):
     fields = [*scenario.fields.values(), *pipeline.fields.values()]
     handicap = sum(HANDICAPS.get(value, 0) for value in fields)
+    handicap += {10: 0.05, 50: 0.02}.get(pipeline.fields["features"], 0) * ("ridge" in fields)
     reads = scenario.shape.reads or np.inf
     return 0.06 + 4 / scenario.settings["samples"] + 60_000 / reads + handicap
 
@@ -30,77 +32,93 @@ class Job:
             {
                 "replicates": 2000,
                 "data": {"samples": [20, 40, 80, 160], **data},
-                "analysis": {"transform": "none", "classifier": ["lda", "knn"]},
+                "analysis": {
+                    "transform": "none",
+                    "selection": "t-test",
+                    "features": 10,
+                    "classifier": ["lda", "knn"],
+                },
                 "evaluation": {"test_samples": 100},
                 "metrics": ["balanced_error"],
                 **document,
             }
         )
-        self.confirmations = []
-        outcomes = self.run(
-            range(len(self.study.scenarios)), range(len(self.study.pipelines)), 2000
-        )
+        self.rounds = []
+        outcomes = self.run(self.study.scenarios, range(len(self.study.pipelines)), 2000)
         for place, scenario in enumerate(self.study.scenarios):
             outcomes.values[:, place] -= 0.15 * (scenario.settings["samples"] in lucky)
         self.results = Held(self.study, outcomes)
 
     def run(self, scenarios, pipelines, count):
         study, random = self.study, np.random.default_rng(count)
-        outcomes = Outcomes.pending((count, len(scenarios), len(pipelines)), 1, 0)
-        means = [
-            [mean_error(study.scenarios[s], study.pipelines[p]) for p in pipelines]
-            for s in scenarios
-        ]
+        outcomes = Outcomes.pending((count, len(scenarios), len(pipelines)), len(study.metrics), 0)
+        means = [[mean_error(s, study.pipelines[p]) for p in pipelines] for s in scenarios]
         true = random.normal(means, SPREAD, outcomes.values.shape[:3]).clip(0, 1)
         errors = random.binomial(100, true) / 100
-        outcomes.values[..., 0] = 1 - errors if study.metrics == ["accuracy"] else errors
+        for place, metric in enumerate(study.metrics):
+            outcomes.values[..., place] = 1 - errors if METRICS[metric].higher_is_better else errors
         outcomes.status[:] = Status.OK
         return outcomes
 
-    def confirm(self, scenario, pipelines, replicates):
+    def simulate(self, scenarios, pipeline, replicates):
         assert replicates.start >= self.study.replicates
-        self.confirmations.append(scenario)
-        return self.run([scenario], pipelines, len(replicates))
+        self.rounds.append([scenario.settings["samples"] for scenario in scenarios])
+        outcomes = self.run(scenarios, [pipeline], len(replicates))
+        return outcomes.values[:, :, 0], outcomes.status[:, :, 0]
 
     def advise(self, **request):
-        return advise(self.results, AdviceRequest(**PRICES | request), self.confirm)
+        return advice_on(self.results, self.simulate, **PRICES | request)
 
 
-def test_the_cheapest_design_that_meets_the_target_is_recommended():
-    advice = Job().advise(target_error=0.2)
+def cheapest_in_truth(target, per_sample=50, handicap=0.0):
+    """The least cost at which 80% of true errors are under the target, on a continuous scale."""
+    reads = np.geomspace(1e6, 1e7, 200)
+    room = target - 0.06 - handicap - 60_000 / reads - norm.ppf(0.8) * SPREAD
+    samples = np.where(room > 0, 4 / room, np.inf)
+    return np.min(np.maximum(samples, 20) * (per_sample + 20 * reads / 1e6))
+
+
+FINE_DEPTHS = {"model": "transcriptome", "reads": ["1M", "3M", "10M"]}
+
+
+@pytest.mark.parametrize("target", [0.14, 0.17, 0.2, 0.25])
+@pytest.mark.parametrize("per_sample", [50, 1000])
+def test_the_design_between_the_grids_points_costs_about_the_least_possible(target, per_sample):
+    job = Job(FINE_DEPTHS)
+    advice = job.advise(target_error=target, cost_per_sample=per_sample)
     design = advice.design
-    assert (advice.verdict, design.samples, design.reads) == ("recommended", 80, 1e6)
-    assert (design.cost, design.sequenced_reads) == (80 * (50 + 10 * 2), 2e6)
-    assert design.pipeline == 1
-    assert design.confirmed
-    assert "80 samples at 1M assigned reads each (2M sequenced)" in advice.reason
-
-
-def test_other_prices_give_another_design():
-    design = Job().advise(target_error=0.2, cost_per_sample=1000).design
-    assert (design.samples, design.reads) == (40, 1e7)
+    assert (advice.verdict, design.pipeline, design.confirmed) == ("recommended", 1, True)
+    assert design.cost == pytest.approx(cheapest_in_truth(target, per_sample), rel=0.1)
+    assert design.cost == pytest.approx(design.samples * (per_sample + 20 * design.reads / 1e6))
+    assert design.samples % 2 == 0
+    assert f"{design.samples} samples at " in advice.reason
 
 
 def test_the_probability_is_that_of_the_true_error_not_of_a_small_test_set():
-    design = Job().advise(target_error=0.2).design
+    design = (
+        Job({"model": "transcriptome", "reads": "1M", "samples": 80})
+        .advise(target_error=0.2)
+        .design
+    )
     # Left in, the test set's noise would make this 0.79.
     assert design.probability == pytest.approx(norm.cdf(0.2, 0.17, SPREAD), abs=0.06)
 
 
-def test_the_frontier_rises_in_cost_and_falls_in_error():
-    frontier = Job().advise(target_error=0.2).frontier
+def test_the_frontier_rises_in_cost_and_falls_in_error_and_nothing_undercuts_the_design():
+    advice = Job().advise(target_error=0.2)
+    frontier = advice.frontier
     sizes = [(design.samples, design.reads) for design in frontier]
-    assert sizes[:3] == [(20, 1e6), (40, 1e6), (80, 1e6)]
-    assert sizes[-1] == (160, 1e7)
+    assert (sizes[:2], sizes[-1]) == ([(20, 1e6), (40, 1e6)], (160, 1e7))
     assert np.all(np.diff([design.cost for design in frontier]) > 0)
     assert np.all(np.diff([design.assured for design in frontier]) < 0)
+    assert next(design for design in frontier if design.assured <= 0.2) == advice.design
 
 
 def test_a_lucky_winner_is_passed_over():
-    job = Job(lucky=[20])
+    job = Job(FINE_DEPTHS, lucky=[20])
     advice = job.advise(target_error=0.2)
-    assert job.study.scenarios[job.confirmations[0]].settings["samples"] == 20
-    assert (advice.design.samples, advice.design.reads) == (80, 1e6)
+    assert 20 in job.rounds[0]
+    assert advice.design.cost == pytest.approx(cheapest_in_truth(0.2), rel=0.25)
 
 
 def test_nothing_is_recommended_when_all_winners_were_lucky():
@@ -117,28 +135,76 @@ def job_with_shared_luck(luck):
     return job
 
 
-def test_after_failures_the_tries_close_in_on_the_cheapest_that_holds():
-    # True: 0.066 + 4 / samples + 0.017 at 80%, so 0.12 takes about 120; the grid says 40.
-    job = job_with_shared_luck(0.065)
-    assert 100 <= job.advise(target_error=0.12).design.samples <= 160
-    assert len(job.confirmations) <= 5
+@pytest.mark.parametrize("luck", [0.065, -0.015])
+def test_the_tries_close_in_on_the_cheapest_that_holds_whatever_the_grids_luck(luck):
+    # True: 0.066 + 4 / samples + 0.017 at 80%, so 0.12 takes 108.
+    assert job_with_shared_luck(luck).advise(target_error=0.12).design.samples == pytest.approx(
+        108, rel=0.15
+    )
 
 
 def test_a_refusal_does_not_quote_a_grid_figure_that_meets_the_target():
     advice = job_with_shared_luck(0.05).advise(target_error=0.065)
     assert advice.verdict == "unconfirmed"
-    assert "has a chance of 2" in advice.reason
+    assert advice.nearest.confirmed
+    assert advice.nearest.probability < 0.5
     assert "which reaches" not in advice.reason
 
 
-def test_a_design_at_the_limit_is_called_close_and_a_safer_one_is_named():
-    job = Job({"model": "transcriptome", "reads": "1M"})
-    clear = job.advise(target_error=0.2)
-    close = job.advise(target_error=clear.design.assured + 0.002)
-    assert "close call" not in clear.reason
-    assert close.design.scenario == clear.design.scenario
-    assert "close call" in close.reason
-    assert "For a margin, take 160 samples at 1M" in close.reason
+def test_a_design_at_the_limit_comes_with_a_safer_one():
+    job = Job(MANY_SIZES)
+    given = [job.advise(target_error=target) for target in (0.13, 0.14, 0.15, 0.16, 0.17, 0.45)]
+    close = [advice for advice in given if advice.design.probability < 0.84]
+    assert close == [advice for advice in given if advice.safer] != []
+    for advice in close:
+        assert advice.safer.probability >= 0.84
+        assert advice.design.cost < advice.safer.cost < 1.3 * advice.design.cost
+
+
+PANELS = {"selection": ["none", "t-test"], "features": [10, 50], "classifier": "ridge"}
+
+
+def test_a_small_panel_costs_samples_and_genes_cost_money():
+    job = Job(MANY_SIZES, analysis=PANELS)
+    free = job.advise(target_error=0.16)
+    assert not free.design.is_panel
+    needed = [4 / (0.16 - 0.083 - handicap) for handicap in (0.05, 0.02, 0)]
+    assert [panel.design.samples for panel in free.panels] == pytest.approx(needed, rel=0.15)
+    assert job.advise(target_error=0.16, max_genes=49).design.genes == 10
+    priced = job.advise(target_error=0.16, cost_per_gene=20)
+    assert priced.design.genes == 50
+    assert priced.design.cost == priced.design.samples * 250 + 50 * 20
+    with pytest.raises(SpecError, match="smallest panel"):
+        job.advise(max_genes=5)
+
+
+def test_the_printed_prices_give_the_printed_cost():
+    prices = {"cost_per_sample": 149.5, "cost_per_donor": 33.33, "cost_per_million_reads": 4.125}
+    advice = Job().advise(target_error=0.2, assigned_fraction=0.7, **prices)
+    *lines, total = ([cell.replace(",", "") for cell in row[1:]] for row in advice.tables[0].rows)
+    assert {float(price) for _, price, _ in lines} == set(prices.values())
+    for quantity, price, cost in lines:
+        assert round(float(quantity) * float(price), 2) == float(cost)
+    assert sum(float(cost) for *_, cost in lines) == pytest.approx(float(total[-1]), abs=1e-6)
+    assert f"at a cost of {advice.tables[0].rows[-1][-1]}," in advice.reason
+
+
+@pytest.mark.parametrize("metric", ["specificity", "sensitivity", "ppv", "ks", "brier"])
+def test_a_useless_classifier_is_never_recommended_in_any_metric(metric):
+    job = Job(metrics=[metric, "balanced_error"])
+    target = 0.7 if METRICS[metric].higher_is_better else 0.3
+    assert job.advise(metric=metric, target_error=target).design
+    job.results.outcomes.values[..., 1] = 0.49
+    advice = job.advise(metric=metric, target_error=target)
+    assert (advice.design, advice.shortfall) == (None, "guessing")
+
+
+def test_sensitivity_and_specificity_come_together_and_never_without_a_guard():
+    job = Job(metrics="specificity", advice={"metric": "Specificity"})
+    assert job.study.metrics == ["specificity", "sensitivity", "balanced_error"]
+    assert "with sensitivity" in job.advise(metric="specificity", target_error=0.8).reason
+    with pytest.raises(SpecError, match="can be had by guessing"):
+        Job(metrics="specificity").advise(metric="specificity")
 
 
 def test_a_models_own_error_widens_the_range_and_lowers_the_chance():
@@ -167,21 +233,37 @@ def test_an_error_given_as_the_target_for_auc_is_refused():
         AdviceRequest(metric="auc", target_error=0.1)
 
 
-def test_a_budget_buys_the_best_design_within_it():
-    design = Job().advise(budget=12_000).design
-    assert (design.samples, design.reads, design.probability) == (160, 1e6, None)
+def test_a_budget_is_spent_on_the_best_design_within_it():
+    design = Job(FINE_DEPTHS).advise(budget=12_000).design
+    reads = np.geomspace(1e6, 1e7, 200)
+    least = np.min(0.06 + 4 * (50 + 20 * reads / 1e6) / 12_000 + 60_000 / reads)
+    assert 11_000 < design.cost <= 12_000
+    assert 0.06 + 4 / design.samples + 60_000 / design.reads == pytest.approx(least, abs=0.003)
+    assert design.probability is None
+
+
+def test_noise_does_not_make_more_samples_look_worse():
+    job = Job(MANY_SIZES)
+    sizes = np.array([scenario.settings["samples"] for scenario in job.study.scenarios])
+    job.results.outcomes.values[:, sizes == 100] -= 0.035
+    assert job.advise(budget=1e6).design.samples >= 240
 
 
 def test_with_no_target_or_budget_spending_stops_where_it_stops_helping():
-    job = Job({"model": "transcriptome", "reads": ["1M", "10M", "100M"]})
-    assert (job.advise().design.samples, job.advise().design.reads) == (160, 1e7)
+    design = (
+        Job({"model": "transcriptome", "reads": ["1M", "3M", "10M", "30M", "100M"]}).advise().design
+    )
+    best = 0.06 + 4 / 160 + 60_000 / 1e8
+    assert 0.06 + 4 / design.samples + 60_000 / design.reads == pytest.approx(
+        best + 0.02, abs=0.004
+    )
 
 
 @pytest.mark.parametrize(
     ("request_", "verdict", "words"),
     [
-        ({"target_error": 0.02}, "unreachable", "No design of up to 160 samples"),
-        ({"target_error": 0.2, "budget": 3000}, "over_budget", "at a cost of 5,600"),
+        ({"target_error": 0.02}, "unreachable", "No design on the grid meets"),
+        ({"target_error": 0.2, "budget": 3000}, "over_budget", "which is over the budget of 3,000"),
         ({"budget": 10}, "over_budget", "buys no design"),
     ],
 )
@@ -206,18 +288,26 @@ def test_failed_fits_count_against_a_design():
     assert job.advise(target_error=0.2).design.pipeline == 0
 
 
-def test_the_design_holds_in_every_case():
+def test_the_middling_case_leads_and_all_stand_in_a_table():
+    job = Job({"model": "transcriptome", "reads": "10M", "case": ["weak", "middling", "strong"]})
+    advice = job.advise(target_error=0.15)
+    assert job.study.scenarios[advice.design.scenario].fields["case"] == "middling"
+    assert advice.reason.endswith("That is for the middling case.")
+    (table,) = (table for table in advice.tables if table.name == "cases")
+    names = ["Case weak (falls short)", "Case middling", "Case strong"]
+    assert [row[0] for row in table.rows] == names
+    assert table.rows[table.strong_row][1] == str(advice.design.samples)
+
+
+def test_otherwise_the_design_holds_in_every_case():
     job = Job({"model": "transcriptome", "reads": "10M", "case": ["weak", "strong"]})
     advice = job.advise(target_error=0.26)
-    assert advice.design.samples == 80
-    assert {c.case: c.design.samples for c in advice.cases} == {"case weak": 80, "case strong": 40}
+    weak, strong = (4 / (0.26 - 0.083 - handicap) for handicap in (0.1, 0))
+    assert advice.design.samples == pytest.approx(weak, rel=0.1)
+    assert [c.design.samples for c in advice.cases] == pytest.approx([weak, strong], rel=0.1)
     refused = job.advise(target_error=0.15)
-    assert refused.design is None
-    assert "For case strong: 80 samples" in refused.reason
-    assert (
-        "For case weak: no design will do; the best reaches balanced error of 2" in refused.reason
-    )
-    assert "For case strong: 40 samples" in advice.reason
+    assert [bool(each.design) for each in (refused, *refused.cases)] == [False, False, True]
+    assert "least favourable case" in refused.reason
 
 
 def test_the_papers_model_gives_no_depth_and_no_pipeline_that_knows_the_markers():
@@ -228,11 +318,13 @@ def test_the_papers_model_gives_no_depth_and_no_pipeline_that_knows_the_markers(
     )
     advice = job.advise(target_error=0.2)
     design = advice.design
-    assert (design.samples, design.reads, design.cost) == (40, None, 40 * 50)
+    assert (design.reads, design.cost) == (None, design.samples * 50)
+    assert design.samples == pytest.approx(36, rel=0.1)  # the first even size past 4 / 0.117
     assert job.study.scenarios[design.scenario].fields["reads"] == "10M"
     assert job.study.pipelines[design.pipeline].fields["selection"] == "t-test"
     assert [each.case for each in advice.cases] == ["noise 0.05", "noise 0.1"]
     assert not advice.covers_depth
+    assert "million" not in advice.tables[-1].caption
 
 
 def test_a_metric_where_higher_is_better_turns_the_target_round():

@@ -9,7 +9,7 @@ from seqplan_service.render.figures import drawing
 
 
 def chart(results, name):
-    return figures.plans(results)[name].build()
+    return figures.figures(results)[name].build()
 
 
 def collisions(a_chart):

@@ -19,6 +19,7 @@ from seqplan_service.settings import ServiceSettings
 from seqplan_service.views import Progress, State
 from seqplan_workers.engine.counts import draw_counts
 from seqplan_workers.errors import SpecError
+from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.text import read_spec
 from support.running import (
@@ -130,18 +131,65 @@ def test_counts_are_the_same_stored_exported_or_drawn_again(service, tmp_path):
         service.results.counts(ANA, job.id, 2, 0)
 
 
-def test_fresh_replicates_confirm_advice_and_the_owners_advice_is_kept(service):
+def test_fresh_replicates_are_those_of_the_study_and_are_not_stored(service):
     job = succeeded(service, service.jobs.submit(ANA, spec()))
-    fresh = service.results.confirm(ANA, job.id, 1, [1], range(10, 40))
-    expected = run_study(service.jobs.study(ANA, job.id), 40).values[10:, 1:, 1:]
-    np.testing.assert_array_equal(fresh.values, expected, strict=True)
-    revision = service.jobs.share(ANA, job.id, True).revision
-    for _ in range(2):
-        service.results.keep_advice(ANA, job.id, {"verdict": "mine"})
-    service.results.keep_advice(BEN, job.id, {"verdict": "theirs"})
-    view = view_of(service, job)
-    assert (view.advice, view.revision) == ({"verdict": "mine"}, revision + 1)
-    assert len(view.values("error")) == 4
+    study = service.jobs.study(ANA, job.id)
+    expected = run_study(study, 40).values[10:, :, 1]
+    for scenarios in (slice(1, 2), slice(0, 2)):
+        fresh, _ = service.results.simulate(
+            ANA, job.id, study.scenarios[scenarios], 1, range(10, 40)
+        )
+        np.testing.assert_array_equal(fresh, expected[:, scenarios], strict=True)
+    assert len(view_of(service, job).values("error")) == 4
+
+
+def test_advice_is_a_stage_of_the_job_and_follows_its_owners_request(service):
+    def advice():
+        view = view_of(service, reached(service, job, lambda now: now.is_idle))
+        return view.advice["request"]["budget"], min(
+            design["replicates"] for design in view.advice["frontier"]
+        )
+
+    asked = spec({"samples": [20, 60]}, advice={"budget": 9000})
+    job = succeeded(service, service.jobs.submit(ANA, asked))
+    assert view_of(service, job).advice["request"]["budget"] == 9000
+    service.jobs.share(ANA, job.id, True)
+    for other in (BEN, ADMIN):
+        service.jobs.ask_for_advice(other, job.id, AdviceRequest(budget=1))
+    assert advice() == (9000, 4)
+    service.jobs.ask_for_advice(ANA, job.id, AdviceRequest(budget=7000))
+    assert (view_of(service, job).advice or {"request": {"budget": 7000}})["request"][
+        "budget"
+    ] == 7000
+    assert advice() == (7000, 4)
+    assert service.jobs.study(ANA, job.id).spec["advice"] == {"budget": 7000}
+    service.jobs.extend(ANA, job.id, 6)
+    assert advice() == (7000, 6)
+    with pytest.raises(SpecError, match="did not measure 'auc'"):
+        service.jobs.ask_for_advice(ANA, job.id, AdviceRequest(metric="auc"))
+    assert advice() == (7000, 6)
+
+
+@pytest.mark.parametrize(
+    ("advice", "field"),
+    [
+        ({"metric": "sensitivity", "target_error": 0.1}, "advice.target_error"),
+        ({"metric": "AOC"}, "advice.metric"),
+        ({"max_genes": 2}, "advice.max_genes"),
+        ({"pilot_reads": "20M"}, "advice.pilot_reads"),
+    ],
+)
+def test_a_request_is_checked_before_anything_runs(service, advice, field):
+    with pytest.raises(SpecError) as refused:
+        service.jobs.submit(ANA, spec(advice=advice))
+    assert [problem.field for problem in refused.value.problems] == [field]
+
+
+def test_extending_a_job_that_stopped_for_its_precision_runs_more(service):
+    job = succeeded(service, service.jobs.submit(ANA, spec(replicates=1000, precision=0.5)))
+    assert job.progress.done == 2 * 100
+    job = succeeded(service, service.jobs.extend(ANA, job.id, 120))
+    assert (job.replicates, job.progress.done) == (120, 2 * 120)
 
 
 def test_an_idempotency_key_makes_one_job_for_its_user(service):
@@ -240,7 +288,7 @@ def test_a_job_of_another_science_version_opens_but_only_reruns(service):
     for call in (
         lambda: service.jobs.extend(ANA, job.id, 9),
         lambda: service.results.counts(ANA, job.id, 0, 1),
-        lambda: service.results.confirm(ANA, job.id, 0, [0], range(9, 12)),
+        lambda: service.jobs.ask_for_advice(ANA, job.id, AdviceRequest()),
     ):
         with pytest.raises(OutdatedError, match="rerun"):
             call()

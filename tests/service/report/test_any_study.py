@@ -56,7 +56,7 @@ def test_any_grid_at_any_stage_has_tables_figures_and_words(
     results.outcomes.recovered[status[..., 0] != Status.OK] = -1
     for table in TABLES.values():
         assert table(results).columns.is_unique
-    for plan in figures.plans(results).values():
+    for plan in figures.figures(results).values():
         assert any(panel.series for panel in plan.build().panels), plan.name
     content = report.content(results)
     drawn = [block.pop("svg", "") for block in content["first_page"] + content["body"]]

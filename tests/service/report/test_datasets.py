@@ -12,13 +12,12 @@ from pypdf import PdfReader
 from seqplan_service.datasets.evaluate import evaluate_spec
 from seqplan_service.downloads.csv_text import to_csv
 from seqplan_service.render import figures, report, typesetting
-from seqplan_service.render.answer import full_answer
-from seqplan_service.render.report import methods
+from seqplan_service.render.findings import worded_findings
 from seqplan_service.tables.by_name import TABLES, table_frames
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.spec.study import Study
-from support.held import made_up, study_of
+from support.held import answer_of, made_up, study_of
 from support.specs import AWKWARD, awkward_dataset, pages
 from tests.service.figures.layout import chart, collisions
 from tests.workers.models.resample.made_up import dataset_of
@@ -36,7 +35,7 @@ def results():
     made.outcomes.values[:, scenario_with(made, labels="shuffled")] = 0.5
     rng, chosen = np.random.default_rng(0), made.outcomes.chosen
     chosen[..., :7] = np.arange(7)
-    chosen[..., 7:] = rng.integers(0, 10, (*chosen.shape[:3], 1)) + np.array([10, 20, 30])
+    chosen[..., 7:10] = rng.integers(0, 10, (*chosen.shape[:3], 1)) + np.array([10, 20, 30])
     return made
 
 
@@ -75,7 +74,7 @@ def test_control_characters_and_long_names_do_not_break_a_figure(results):
 def test_genes_are_counted_by_name(results):
     table, names = TABLES["genes"](results), results.gene_names("d")
     rows = table.query("scenario == 2 and pipeline == 1")
-    expected = Counter(names[gene] for gene in results.chosen()[:, 2, 1].ravel())
+    expected = Counter(names[gene] for gene in results.chosen()[:, 2, 1, :10].ravel())
     assert dict(zip(rows["gene"], rows["times_chosen"], strict=True)) == expected
     assert list(rows["share"]) == sorted((times / 39 for times in expected.values()), reverse=True)
     assert sum(map(len, table_frames(results, "genes"))) == len(table)
@@ -89,7 +88,7 @@ def test_the_range_is_the_models_and_reaches_the_answer_and_the_curve(results):
         values[:, 0, best["pipeline"]], "balanced_error", scenario.shape
     )
     assert (best["low"], best["high"]) == (low, high)
-    assert f"from {low:.1%} to {high:.1%}" in full_answer(results).headline
+    assert f"from {low:.1%} to {high:.1%}" in answer_of(results).headline
     for name in ("learning-curve", "depth-curve"):
         (band,) = (s.band for s in chart(results, name).panels[0].series if s.band)
         assert (band[0][-1], band[1][-1]) == (low, high)
@@ -97,17 +96,18 @@ def test_the_range_is_the_models_and_reaches_the_answer_and_the_curve(results):
 
 
 def test_controls_never_pass_for_the_answer(results):
-    headline = full_answer(replace(results)).headline
+    headline = answer_of(replace(results)).headline
     for control in ({"labels": "shuffled"}, {"matching": "batch"}):
         results.outcomes.values[:, scenario_with(results, **control)] = 0
-    answer = full_answer(results)
+    answer = answer_of(results)
     assert answer.headline == headline
-    assert "39 of 39 shuffles did as well" in " ".join(answer.cautions)
+    assert (
+        "With labels shuffled within each =site α, the balanced error is 0.0%" in answer.findings[0]
+    )
 
 
 def test_a_batch_that_follows_the_label_is_flagged_with_its_table(results):
-    answer = full_answer(results)
-    assert "none of 39 shuffles" in answer.findings[0]
+    answer = answer_of(results)
     assert "Batch (=site α) alone" in answer.cautions[0]
     assert "With batch taken into account" in answer.cautions[0]
     tables = [b for b in report.content(results)["body"] if "by batch" in b.get("caption", "")]
@@ -130,17 +130,37 @@ def evaluated(dataset, **fields):
 def test_a_batch_that_is_the_class_is_the_headline_and_no_cure_is_claimed(results):
     labels = np.repeat([0, 1], 10)
     confounded = evaluated(dataset_of(labels, run=labels), batch="run")
-    assert "Class and batch cannot be told apart" in full_answer(confounded).headline
+    assert "Class and batch cannot be told apart" in answer_of(confounded).headline
     cure = "Batch was taken into account"
-    assert cure not in str(methods.section(confounded))
-    assert str(methods.section(results)).count(cure) == 1
+    assert cure not in str(report.content(confounded))
+    assert str(report.content(results)).count(cure) == 1
 
 
 def test_donors_are_flagged_only_until_they_are_kept_together():
     donors = np.arange(48) // 4
     dataset = dataset_of(donors % 2, fold=1, donor=donors)
-    assert "--group donor" in " ".join(full_answer(evaluated(dataset)).cautions)
-    assert "donor" not in " ".join(full_answer(evaluated(dataset, group="Donor")).cautions)
+    cautions = worded_findings(evaluated(dataset)).cautions
+    assert ("donors_split", "group", "donor") in [(c.code, c.option, c.value) for c in cautions]
+    assert "donor" not in " ".join(answer_of(evaluated(dataset, group="Donor")).cautions)
+
+
+def test_a_colleague_is_told_of_a_confounder_but_not_of_its_name():
+    labels = np.repeat([0, 1], 10)
+    results = evaluated(dataset_of(labels, hiv_status=labels + 5))
+    assert "hiv_status" in worded_findings(results).model_dump_json()
+    shared = replace(results, with_data=False)
+    assert "only the job’s owner sees predicts the label" in answer_of(shared).cautions[0]
+    assert "hiv" not in worded_findings(shared).model_dump_json() + str(report.content(shared))
+
+
+def test_samples_that_are_too_shallow_are_counted_out_everywhere():
+    dataset = dataset_of(np.repeat([0, 1], 10))
+    sizes = [10.0] * 4 + [1e6] * 15 + [10.0]
+    dataset = replace(dataset, facts=dataset.facts.model_copy(update={"library_sizes": sizes}))
+    results = evaluated(dataset, min_reads="100K")
+    assert list(worded_findings(results).samples.classes.values()) == [6, 9]
+    assert "dropped 5 of the 20 samples" in answer_of(results).cautions[0]
+    assert "15 samples: 9 of" in str(report.content(results))
 
 
 def test_a_changed_model_costs_only_the_range(results):

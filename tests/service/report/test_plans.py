@@ -3,11 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from seqplan_service.advice import AdviceRequest, advise
 from seqplan_service.render import figures, report
-from seqplan_service.render.answer import full_answer
+from seqplan_service.render.findings import worded_findings
 from seqplan_workers.models.base import Inputs
-from support.held import computed
+from support.held import advised, answer_of, computed
 from support.specs import awkward_dataset, pages
 from tests.service.figures.layout import chart, collisions
 
@@ -17,23 +16,23 @@ def forecast():
     document = {
         "seed": 1,
         "replicates": 20,
-        "data": {"model": "pilot", "dataset": "d", "samples": [12, 30, 60], "reads": ["1K", "10K"]},
+        "data": {
+            "model": "pilot",
+            "dataset": "d",
+            "samples": [12, 30, 60],
+            "reads": ["10K", "100K"],
+        },
         "analysis": {"classifier": ["lda", "knn"]},
-        "metrics": ["balanced_error"],
+        "metrics": ["balanced_error", "auc"],
     }
-    dataset = awkward_dataset()
+    dataset = awkward_dataset(genes=520)
     unbatched = replace(dataset, facts=dataset.facts.model_copy(update={"columns": {}}))
     return computed(document, {"d": unbatched})
 
 
-def advised(results, **request):
-    advice = advise(results, AdviceRequest(**request), results.confirm)
-    return replace(results, advice=advice.model_dump(mode="json"))
-
-
 def test_a_forecast_shows_its_range_the_pilot_and_the_fit(forecast):
-    assert "is forecast to have" in full_answer(forecast).headline
-    assert "eight in ten such studies" in full_answer(forecast).headline
+    assert "is forecast to have" in answer_of(forecast).headline
+    assert "eight in ten such studies" in answer_of(forecast).headline
     (panel,) = chart(forecast, "forecast").panels
     assert [rule.value for rule in panel.rules if rule.on == "x"] == [28]
     assert sum(series.band is not None for series in panel.series) == 1
@@ -45,14 +44,16 @@ def test_a_forecast_shows_its_range_the_pilot_and_the_fit(forecast):
 def test_a_recommendation_leads_the_report_and_is_marked_in_its_figure_and_table(forecast):
     results = advised(forecast, target_error=0.25, budget=9000)
     design, content = results.advice["design"], report.content(results)
-    assert content["headline"] == results.advice["reason"]
+    assert content["headline"] == worded_findings(results).advice.reason
     frontier = chart(results, "frontier")
     marked = frontier.panels[0].series[-1]
     assert (*marked.x, *marked.y) == (design["cost"], design["assured"])
     assert collisions(frontier) == []
-    (bold,) = ([cell for cell, _ in row] for row in content["body"][1]["rows"] if row[0][1])
+    (table,) = (each for each in content["body"] if "at each cost" in each.get("caption", ""))
+    (bold,) = ([cell for cell, _ in row] for row in table["rows"] if row[0][1])
     assert bold[:2] == [design["pipeline_title"], str(design["samples"])]
     assert "What money buys" in pages(results)[0]
+    assert "The cost of the recommended design" in pages(results)[0]
 
 
 def test_a_plans_report_says_when_it_has_no_advice(forecast):
@@ -63,15 +64,33 @@ def test_a_plans_report_says_when_it_has_no_advice(forecast):
 
 def test_default_prices_are_called_so(forecast):
     for prices, said in (({}, True), ({"cost_per_sample": 80}, False)):
-        findings = full_answer(advised(forecast, budget=10, **prices)).findings
+        findings = answer_of(advised(forecast, budget=10, **prices)).findings
         assert any("default prices of 100 per sample" in each for each in findings) == said
 
 
-def test_cheaper_designs_that_were_never_tried_are_owned_up_to(forecast):
-    results = advised(forecast, target_error=0.25)
-    untried = results.advice["design"] | {"samples": 6, "cost": 600, "confirmed": False}
-    results.advice["frontier"].insert(0, untried)
-    assert "from 6 samples at a cost of 600" in full_answer(results).cautions[-1]
+def test_all_of_page_one_speaks_of_the_advices_metric(forecast):
+    findings = worded_findings(advised(forecast, metric="AUC", target_error=0.8))
+    assert findings.metric == "auc"
+    trends = [each for each in findings.answer.findings if "going from" in each]
+    assert len(trends) == 2
+    assert all("the AUC" in each for each in trends)
+
+
+def test_a_design_on_the_grid_reads_the_same_everywhere(forecast):
+    findings = worded_findings(advised(forecast, target_error=0.45))
+    design, leader = findings.advice.design, findings.leaderboard[0]
+    assert (design.on_grid, findings.focus.scenario) == (True, design.scenario)
+    assert (leader.mean, leader.low, leader.high) == (design.expected, design.low, design.high)
+    assert findings.trends[0].first.mean == design.expected
+    chance = dict(findings.advice.key_facts)["Chance of meeting the target"]
+    assert f"target is {chance}," in findings.answer.headline
+    assert "100%" not in str([table.rows for table in findings.advice.tables])
+
+
+def test_a_borderline_signal_is_marked_in_the_headline(forecast):
+    fits = {n: {**fit, "signal_p": np.array(0.04)} for n, fit in forecast.inputs.prepared.items()}
+    results = advised(replace(forecast, inputs=Inputs(forecast.inputs.datasets, fits)), budget=1e4)
+    assert answer_of(results).headline.startswith("The pilot’s signal is borderline")
 
 
 def test_a_refusal_recommends_nothing(forecast):
@@ -87,9 +106,10 @@ def test_a_pilot_without_a_signal_gets_no_figure_to_quote(forecast):
         n: {**fit, "signal_p": np.array(0.4)} for n, fit in forecast.inputs.prepared.items()
     }
     results = replace(forecast, inputs=Inputs(forecast.inputs.datasets, prepared))
-    answer = full_answer(results)
+    answer = answer_of(results)
     assert "shows no signal" in answer.headline
     assert answer.findings == []
     first, *rest = pages(results)
     assert "fitted model against the pilot" in first
-    assert "Do not plan a study on the figures below" in " ".join([first, *rest])
+    assert figures.REFUSED in " ".join([first, *rest])
+    assert "no grounds for a forecast" in figures.svg(results, "forecast")

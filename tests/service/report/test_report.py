@@ -5,13 +5,17 @@ import numpy as np
 import pytest
 
 from seqplan_service.render import report
-from seqplan_service.render.answer import answer
+from seqplan_service.render.answer import sentences_of
 from seqplan_service.tables.by_name import TABLES
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.study import Study
 from seqplan_workers.spec.text import read_spec
-from support.held import study_of
+from support.held import answer_of, study_of
 from support.specs import pages, preset, ragged, simulated
+
+
+def answer(results):
+    return sentences_of(answer_of(results))
 
 
 def blocks(results, kind):

@@ -185,7 +185,7 @@ async def suggest_spec(
     """A spec that compares classifiers on this dataset, or plans a study from it as a pilot."""
 
     def suggest(user: User) -> dict[str, Any]:
-        from seqplan_service.advice import plan_spec
+        from seqplan_service.advice.default_grid import plan_spec
         from seqplan_service.datasets.evaluate import evaluate_spec
 
         facts = backend.service.datasets.facts(user, dataset_id)

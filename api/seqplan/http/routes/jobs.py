@@ -51,7 +51,7 @@ async def get_job(
         while True:
             job = await run_in_threadpool(backend.service.jobs.get, user, job_id)
             left = deadline - time.monotonic()
-            if job.state.finished or left <= 0 or backend.changes.stopping:
+            if job.is_idle or left <= 0 or backend.changes.stopping:
                 return job
             await wait_for(changed, left)
 
@@ -101,7 +101,7 @@ async def follow_job(job: TheJob, request: Request, backend: TheBackend) -> Asyn
             job = await run_in_threadpool(backend.service.jobs.get, user, job.id)
             if job != sent:
                 yield (sent := job)
-            if job.state.finished:
+            if job.is_idle:
                 return
             await asyncio.sleep(_SECONDS_BETWEEN_EVENTS)
             await wait_for(changed, _SECONDS_BETWEEN_LOOKS)

@@ -1,26 +1,31 @@
 """What a job has found. All of it can be read while the job runs."""
 
-import json
 import re
 from collections.abc import Callable, Hashable
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from seqplan.http import files
 from seqplan.http.bodies import body_of, takes
+from seqplan.http.changes import wait_for
 from seqplan.http.context import Backend, TheBackend, TheUser
 from seqplan.http.routes.jobs import TheJob
 from seqplan.http.study import StudyOutline, outline
-from seqplan_service.advice import Advice, AdviceRequest
+from seqplan_service.advice.types import Advice
 from seqplan_service.downloads import writers
+from seqplan_service.errors import UnavailableError
+from seqplan_service.findings.types import Findings
 from seqplan_service.views import Job, User
 from seqplan_workers.engine.counts import CountsPart
 from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.text import write_spec
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Results"])
 
+_SECONDS_BETWEEN_LOOKS = 5
 _MOST_GENES = 1_000_000
 _GENES = re.compile(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*")
 
@@ -54,7 +59,24 @@ async def _sender(job: TheJob, user: TheUser, backend: TheBackend) -> _Sender:
     return _Sender(job, user, backend)
 
 
+async def _advised(job: Job, user: User, backend: Backend) -> Job:
+    """Wait while a job that has ended works out new advice, which heads what is made of it."""
+    with backend.changes.of(job.id) as changed:
+        while True:
+            job = await run_in_threadpool(backend.service.jobs.get, user, job.id)
+            if not (job.state.finished and job.advice_due):
+                return job
+            if backend.changes.stopping:
+                raise UnavailableError("The service is stopping.")
+            await wait_for(changed, _SECONDS_BETWEEN_LOOKS)
+
+
+async def _sender_once_advised(job: TheJob, user: TheUser, backend: TheBackend) -> _Sender:
+    return _Sender(await _advised(job, user, backend) if job.advice_due else job, user, backend)
+
+
 Send = Annotated[_Sender, Depends(_sender)]
+SendAdvised = Annotated[_Sender, Depends(_sender_once_advised)]
 
 
 @router.get("/spec")
@@ -76,14 +98,20 @@ def get_study(job: TheJob, user: TheUser, backend: TheBackend) -> StudyOutline:
     return outline(backend.service.jobs.study(user, job.id))
 
 
+@router.get("/findings", response_model=Findings)
+async def get_findings(send: Send) -> Response:
+    """What the job has found, as typed facts, with the advice and the answer in sentences."""
+    return await send("findings.json", writers.findings)
+
+
 @router.get("/answer")
-async def get_answer(send: Send) -> Response:
+async def get_answer(send: SendAdvised) -> Response:
     """The findings in plain sentences, as on page one of the report."""
     return await send("answer.json", writers.answer)
 
 
 @router.get("/figures")
-async def list_figures(send: Send) -> Response:
+async def list_figures(send: SendAdvised) -> Response:
     """The name and caption of each figure that suits this study."""
     return await send("figures.json", writers.figure_names)
 
@@ -94,14 +122,14 @@ async def list_figures(send: Send) -> Response:
 async def get_figure(
     name: Annotated[str, Path(examples=["samples"])],
     suffix: Annotated[Literal["png", "svg", "pdf"], Path(examples=["png"])],
-    send: Send,
+    send: SendAdvised,
 ) -> Response:
     """One figure."""
     return await send(f"{name}.{suffix}", writers.figure, name, suffix)
 
 
 @router.get("/report.pdf", response_class=Response, responses=files.gives("pdf"))
-async def get_report(send: Send) -> Response:
+async def get_report(send: SendAdvised) -> Response:
     """The report."""
     return await send("report.pdf", writers.report)
 
@@ -135,29 +163,31 @@ async def get_counts(
 
 
 @router.post(
-    "/advice", openapi_extra=takes(AdviceRequest, {"target_error": 0.2, "metric": "error"})
+    "/advice",
+    response_model=Advice,
+    openapi_extra=takes(AdviceRequest, {"target_error": 0.2, "metric": "error"}),
 )
 async def ask_for_advice(
     job: TheJob,
     body: Annotated[AdviceRequest, body_of(AdviceRequest)],
     user: TheUser,
     backend: TheBackend,
-) -> Advice:
+) -> Response:
     """The design to run for these prices and this target, and the cost frontier.
 
-    The owner's latest advice is kept with the job, and goes into its report.
+    The owner's request replaces the job's own. Anyone else gets an answer, and changes nothing.
     """
-    download = await backend.slowly(backend.downloads.advice, user, job.id, body)
-    await files.finished(download.written)
-    advice = json.loads(download.path.read_bytes())
-    await backend.slowly(backend.service.results.keep_advice, user, job.id, advice)
-    return advice
+    request = await backend.slowly(backend.service.jobs.ask_for_advice, user, job.id, body)
+    if user.name == job.owner:
+        await _advised(job, user, backend)
+    download = await backend.slowly(backend.downloads.advice, user, job.id, request)
+    return await files.when_written(download, files.headers_for(job.name, "advice.json"))
 
 
 @router.get("/advice", response_model=Advice)
-async def get_advice(send: Send) -> Response:
-    """The latest advice."""
-    return await send("advice.json", writers.latest_advice)
+async def get_advice(send: SendAdvised) -> Response:
+    """The job's own advice."""
+    return await send("advice.json", writers.own_advice)
 
 
 @router.get("/tables")

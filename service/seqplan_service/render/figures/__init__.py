@@ -1,15 +1,18 @@
 """A job's figures. Which ones it has follows from its axes and its results so far."""
 
+from dataclasses import replace
 from typing import Literal
 
 from seqplan_service.findings.leaderboard import leaderboard_of
-from seqplan_service.render.figures import comparisons, curves, densities, genes, planning
+from seqplan_service.findings.reading import findings_of
+from seqplan_service.render.figures import comparisons, curves, densities, genes, panels, planning
 from seqplan_service.render.figures.chart import Figure
 from seqplan_service.tables.memoize import memoized
 from seqplan_service.tables.source import JobResults
 
+REFUSED = "This pilot gives no grounds for a forecast: do not plan a study on these figures."
 Format = Literal["png", "svg", "pdf"]
-_KINDS = [curves, planning, comparisons, densities, genes]
+_KINDS = [curves, planning, panels, comparisons, densities, genes]
 _PAGE = b"#set page(width: auto, height: auto, margin: 4pt)\n#image(bytes(sys.inputs.svg))"
 
 
@@ -33,7 +36,10 @@ def available(results: JobResults) -> dict[str, str]:
 def svg(results: JobResults, name: str) -> str:
     from seqplan_service.render.figures.drawing import draw
 
-    return draw(figures(results)[name].build())
+    chart = figures(results)[name].build()
+    if findings_of(results).objection:  # the figure travels without the report's warning
+        chart = replace(chart, note=f"{REFUSED} {chart.note}".strip())
+    return draw(chart)
 
 
 def render(results: JobResults, name: str, format: Format) -> bytes:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from seqplan_service.render.wording import is_share, metric_title
-from seqplan_service.tables.parts import metric_of
+from seqplan_service.words import is_share, metric_title
 from seqplan_workers.arrays import Floats
+from seqplan_workers.metrics import metric_of
 
 INK = "#333333"
 GREY = "#8c8c8c"

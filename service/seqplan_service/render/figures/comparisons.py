@@ -19,9 +19,9 @@ from seqplan_service.render.figures.chart import (
     metric_scale,
 )
 from seqplan_service.render.figures.curves import baseline_rules, rank_scale
-from seqplan_service.render.wording import counted, is_share, metric_title
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
+from seqplan_service.words import counted, is_share, metric_title
 from seqplan_workers.arrays import Floats
 
 _MOST_ROWS = 16
@@ -47,7 +47,7 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
 
 
 def _scores(results: JobResults, board: Leaderboard) -> Chart:
-    grid, metric, estimate = board.grid, board.metric, board.estimate
+    grid, metric, estimate = board.grid, board.metric, board.means
     band = np.stack([estimate.low, estimate.high])
     if not grid.study.datasets and not grid.averages:
         summary = summarise(results, metric)

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from seqplan_service.findings.axes import Axis
-from seqplan_service.findings.checks import pilot_fit
 from seqplan_service.findings.grid import Grid
-from seqplan_service.findings.leaderboard import Leaderboard
+from seqplan_service.findings.leaderboard import Leaderboard, scores_of
+from seqplan_service.findings.reading import findings_of
 from seqplan_service.render.figures import pipeline_styles as styles
 from seqplan_service.render.figures.chart import (
     Chart,
@@ -20,33 +20,35 @@ from seqplan_service.render.figures.chart import (
     Series,
     metric_scale,
 )
-from seqplan_service.render.wording import capital, metric_title, short_number
-from seqplan_service.tables.baseline import majority_baseline, needs_baseline
-from seqplan_service.tables.means import Measure, metric_measure, rank_measure
+from seqplan_service.tables.baseline import misleading_baseline
+from seqplan_service.tables.means import Scores, rank_scores
 from seqplan_service.tables.source import JobResults
+from seqplan_service.words import capital, metric_title, short_number
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.metrics import metric_of
 
 _MOST_PANELS = 3
+# For real samples, by the kind of study and the axis.
 _NAMES = {
-    ("resample", "samples"): "learning-curve",
-    ("resample", "reads"): "depth-curve",
-    ("pilot", "samples"): "forecast",
+    ("evaluation", "samples"): "learning-curve",
+    ("evaluation", "reads"): "depth-curve",
+    ("forecast", "samples"): "forecast",
 }
 LATENT = "“Latent” is the true expression, before any sequencing."
 
 
 def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
-    grid, metric = board.grid, partial(metric_measure, results, board.metric)
+    grid, metric = board.grid, partial(scores_of, results, board.metric)
     title = metric_title(board.metric)
 
     def figure(
-        name: str, what: str, measure: Callable[[], Measure], x: Axis, by: Axis | None, free: list
+        name: str, what: str, scores: Callable[[], Scores], x: Axis, by: Axis | None, free: list
     ) -> Iterator[Figure]:
         if not (panels := panel_levels(grid, x, by, free)):
             return
         by = by if len(panels) > 1 else None
         caption = _caption(board, what, x, by)
-        yield Figure(name, caption, lambda: _chart(results, board, measure(), x, by, panels, free))
+        yield Figure(name, caption, lambda: _chart(results, board, scores(), x, by, panels, free))
 
     samples, reads = grid.axes.get("samples"), grid.axes.get("reads")
     conditions = [axis for axis in grid.conditions if axis.name != "genes"]
@@ -55,8 +57,8 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
         if x:
             # One set of conditions, such as a weak, a middling and a strong case, matters most.
             by = first if len(grid.conditions) == 1 or not other else other
-            by = None if grid.model == "pilot" and by is other else by
-            name = _NAMES.get((grid.model, x.name), x.name)
+            by = None if grid.is_from_pilot and by is other else by
+            name = _NAMES.get((grid.kind, x.name), x.name) if grid.study.datasets else x.name
             yield from figure(name, f"mean {title}", metric, x, by, grid.averaged())
 
     # Conditions that no figure above shows, two to a figure.
@@ -68,13 +70,13 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
         yield from figure(name.replace("_", "-"), f"mean {title}", metric, x, by, everything)
     if samples and grid.averages and len(board.order) > 1:
         for by in conditions[:2]:
-            name, ranks = f"ranks-by-{by.name}".replace("_", "-"), partial(rank_measure, results)
+            name, ranks = f"ranks-by-{by.name}".replace("_", "-"), partial(rank_scores, results)
             yield from figure(name, "mean rank", ranks, samples, by, everything)
 
 
 def _caption(board: Leaderboard, what: str, x: Axis, by: Axis | None) -> str:
     sentences = [f"{capital(what)} against {x.title}{f', by {by.title}' if by else ''}."]
-    if board.grid.model != "pilot":
+    if not board.grid.is_from_pilot:
         sentences.append("Whiskers are two standard errors of the simulation.")
     if x.name == "reads" and x.levels[-1].is_named:
         sentences.append(LATENT)
@@ -139,20 +141,20 @@ def x_scale(axis: Axis) -> tuple[Floats, Scale]:
 def _chart(
     results: JobResults,
     board: Leaderboard,
-    measure: Measure,
+    scores: Scores,
     x: Axis,
     by: Axis | None,
     panel_levels: list[dict],
     free: Collection[str],
 ) -> Chart:
-    grid, is_metric = board.grid, not measure.is_rank
+    grid, is_metric = board.grid, not scores.is_rank
     places, scale = x_scale(x)
     y = metric_scale(board.metric) if is_metric else rank_scale(grid)
     rules = _rules(results, board, x) if is_metric else []
     panels = []
     for levels in panel_levels:
         points = [grid.where({**levels, x.name: at}, free) for at in range(len(x.levels))]
-        estimates = np.stack([measure.over(scenarios) for scenarios in points], axis=1)
+        estimates = np.stack([scores.over(scenarios) for scenarios in points], axis=1)
         series = [
             part
             for pipeline in styles.looks(board)
@@ -181,7 +183,7 @@ def _series(
         whiskers = tuple(np.clip([mean - 2 * se, mean + 2 * se], *bounds)[:, part])
         band = (low[part], high[part]) if pipeline == board.leader else None
         # A forecast's range dwarfs the simulation's error, whose whiskers would only be clutter.
-        shown = None if board.grid.model == "pilot" else whiskers
+        shown = None if board.grid.is_from_pilot else whiskers
         yield Series(name, places[part], mean[part], look, "line", shown, band)
 
 
@@ -192,17 +194,17 @@ def joined_parts(x: Axis, values: Floats) -> list[Array]:
 
 
 def _rules(results: JobResults, board: Leaderboard, x: Axis) -> list[Rule]:
-    fit = pilot_fit(results)
-    if fit and (key := f"pilot_{x.name}") in fit:
-        return [Rule("x", float(fit[key]), "the pilot")]
+    if board.grid.is_from_pilot and (pilot := findings_of(results).samples):
+        places = {"samples": sum(pilot.classes.values()), "reads": pilot.mean_reads}
+        if x.name in places:
+            return [Rule("x", places[x.name], "the pilot")]
     return baseline_rules(board, "y")
 
 
 def baseline_rules(board: Leaderboard, on: Literal["x", "y"]) -> list[Rule]:
-    shape = board.grid.study.scenarios[board.grid.focus].shape
-    baseline = majority_baseline(board.metric, shape)
-    if needs_baseline(board.metric, shape):
+    metric, shape = metric_of(board.metric), board.grid.study.scenarios[board.grid.focus].shape
+    if (baseline := misleading_baseline(board.metric, shape)) is not None:
         return [Rule(on, baseline, "always naming the larger class")]
-    if board.grid.study.datasets and board.metric in ("balanced_error", "auc"):
-        return [Rule(on, baseline, "guessing")]
+    if board.grid.study.datasets and metric.chance and metric.rests_on == "both":
+        return [Rule(on, metric.chance, "guessing")]
     return []

@@ -22,9 +22,9 @@ from seqplan_service.render.figures.chart import (
     metric_scale,
 )
 from seqplan_service.render.figures.curves import LATENT
-from seqplan_service.render.wording import metric_title
 from seqplan_service.tables.densities import densities
 from seqplan_service.tables.source import JobResults
+from seqplan_service.words import metric_title
 from seqplan_workers.arrays import Floats
 
 _CUSTOMARY_DEPTHS = (25e6, 50e6)
@@ -76,7 +76,7 @@ def _by_pipeline(results: JobResults, board: Leaderboard) -> Chart:
     """The pipelines overlaid, at both ends of the first two axes."""
     grid, metric, values = board.grid, board.metric, results.values(board.metric)
     axes = sorted(grid.axes.values(), key=lambda a: (a.name != "samples", a.name != "reads"))
-    axes = axes[: 1 if grid.model == "resample" else 2]
+    axes = axes[: 1 if grid.kind == "evaluation" else 2]
     cells: list[dict[str, int]] = [{}]
     for axis in axes:
         usable = axis.numeric if len(axis.numeric) > 1 else list(range(len(axis.levels)))

@@ -18,7 +18,7 @@ from matplotlib.transforms import ScaledTranslation
 from seqplan_service.render.figures.chart import GREY, INK, Chart, Look, Panel, Series
 from seqplan_service.render.figures.layout import WIDTH, Layout
 from seqplan_service.render.figures.scales import FONT_SIZE, Span
-from seqplan_service.render.wording import capital
+from seqplan_service.words import capital
 
 _DODGE = 0.016  # inches between lines, sideways, so that their whiskers do not hide each other
 _STYLE: dict[Any, Any] = {

@@ -6,14 +6,15 @@ from functools import partial
 import numpy as np
 
 from seqplan_service.findings.axes import Axis
-from seqplan_service.findings.leaderboard import Leaderboard, knows_markers
+from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.figures import pipeline_styles as styles
 from seqplan_service.render.figures.chart import Chart, Figure, Look, Panel, Scale, Series
 from seqplan_service.render.figures.curves import joined_parts, panel_levels, x_scale
-from seqplan_service.render.wording import label
 from seqplan_service.tables.genes import chosen_genes
+from seqplan_service.tables.parts import knows_markers
 from seqplan_service.tables.recovery import recovery_tallies
 from seqplan_service.tables.source import JobResults
+from seqplan_service.words import label
 
 _MOST_GENES = 20
 
@@ -38,7 +39,7 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
     if (pipeline := selecting_pipeline(results, board)) is not None:
         caption = f"True markers among {selection_name(results, pipeline)}."
         yield Figure("recovery", caption, partial(_recovery, results, board, pipeline))
-    if board.grid.model == "resample" and results.study.tracked_features:
+    if board.grid.kind == "evaluation" and results.study.tracked_features:
         chosen = results.chosen()[:, board.grid.focus].copy()
         choosing = [p for p in board.order if (chosen[:, p] >= 0).any()]
         if choosing:

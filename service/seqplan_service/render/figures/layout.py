@@ -8,7 +8,7 @@ import textwrap
 
 from seqplan_service.render.figures.chart import Chart
 from seqplan_service.render.figures.scales import Span, span_of, text_width
-from seqplan_service.render.wording import capital
+from seqplan_service.words import capital
 
 WIDTH = 6.5
 _RIGHT = 0.15

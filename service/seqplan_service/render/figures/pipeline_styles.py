@@ -4,7 +4,7 @@ from collections import Counter
 
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.figures.chart import Look
-from seqplan_service.render.wording import label
+from seqplan_service.words import label
 
 _MOST = 6
 
@@ -29,7 +29,7 @@ def title(board: Leaderboard, pipeline: int) -> str:
 
 
 def range_meaning(board: Leaderboard) -> str:
-    if board.grid.model == "pilot":
+    if board.grid.is_from_pilot:
         return "holds 80% of the studies that are consistent with the pilot"
     return "is the range that a dataset of this size leaves open"
 

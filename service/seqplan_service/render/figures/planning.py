@@ -1,13 +1,15 @@
 """The figures behind a recommendation: the pilot's fit checks and the cost frontier."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from seqplan_service.findings.checks import pilot_fit
+from seqplan_service.advice.types import Advice, Design
+from seqplan_service.findings.grid import advice_of
 from seqplan_service.findings.leaderboard import Leaderboard
+from seqplan_service.findings.real_samples import fit_of
+from seqplan_service.render.designs import prices_text
 from seqplan_service.render.figures.chart import (
     INK,
     Chart,
@@ -19,8 +21,8 @@ from seqplan_service.render.figures.chart import (
     Series,
     metric_scale,
 )
-from seqplan_service.render.wording import label, short_number
 from seqplan_service.tables.source import JobResults
+from seqplan_service.words import label, short_number
 from seqplan_workers.arrays import Floats
 from seqplan_workers.models.base import Prepared
 
@@ -29,13 +31,14 @@ _SHARES = np.linspace(0.005, 0.995, 100)
 
 
 def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
-    if results.advice and results.advice["frontier"]:
+    if (advice := advice_of(results)) and advice.frontier:
         caption = (
             "What money buys: each point is the best design at its cost. The band holds 80% of "
             "the studies that could result."
         )
-        yield Figure("frontier", caption, partial(_frontier, results.advice))
-    if (fit := pilot_fit(results)) and "check_mean" in fit:
+        yield Figure("frontier", caption, partial(_frontier, advice))
+    scenario = results.study.scenarios[board.grid.focus]
+    if board.grid.is_from_pilot and "check_mean" in (fit := fit_of(results, scenario) or {}):
         caption = (
             "The fitted model against the pilot, at the pilot’s own size and depth. Where the two "
             "part, the forecast deserves less trust."
@@ -43,38 +46,36 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
         yield Figure("fit", caption, partial(_fit, fit))
 
 
-def design_name(design: Mapping[str, Any]) -> str:
-    depth = f", {short_number(design['reads'])} reads" if design["reads"] else ""
-    return f"{design['samples']:,} samples{depth}"
+def _design_name(design: Design) -> str:
+    depth = (
+        f", {short_number(design.reads)} reads" if design.reads and design.sequenced_reads else ""
+    )
+    return f"{design.samples:,} samples{depth}"
 
 
-def _frontier(advice: Mapping[str, Any]) -> Chart:
-    request, design = advice["request"], advice["design"]
-    metric = request["metric"]
+def _frontier(advice: Advice) -> Chart:
+    request, design = advice.request, advice.design
+    metric = request.metric
     cost, assured, expected, low, high = (
-        np.array([point[key] for point in advice["frontier"]], dtype=float)
+        np.array([getattr(point, key) for point in advice.frontier], dtype=float)
         for key in ("cost", "assured", "expected", "low", "high")
     )
     series = [
         Series("expected", cost, expected, Look(dashed=True), "curve", band=(low, high)),
-        Series(f"reached with {request['probability']:.0%} probability", cost, assured),
+        Series(f"reached with {request.probability:.0%} probability", cost, assured),
     ]
     if design:
-        price, value = np.array([[design["cost"]], [design["assured"]]])
-        name = label(f"recommended: {design_name(design)}")
+        price, value = np.array([[design.cost], [design.assured]])
+        name = label(f"recommended: {_design_name(design)}")
         series.append(Series(name, price, value, Look.numbered(1), "dots"))
-    limits = [Rule("y", request["target_error"], "target"), Rule("x", request["budget"], "budget")]
-    rules = [rule for rule in limits if rule.value is not None]
+    rules = [Rule("y", request.target_error, "target")] if request.target_error else []
+    rules += [Rule("x", request.budget, "budget")] if request.budget else []
     if len(rules) == 2:
         rules = [rule._replace(label="target and budget") for rule in rules]
     log = bool(cost.min() > 0 and cost.max() > 10 * cost.min())
     x = Scale("cost" + " (log scale)" * log, "short", log, bounds=(0, np.inf))
     y = metric_scale(metric)
-    note = (
-        f"At {request['cost_per_sample']:,.10g} per sample and "
-        f"{request['cost_per_million_reads']:,.10g} per million reads."
-    )
-    note += " In the least favourable case." * bool(advice["cases"])
+    note = prices_text(advice)
     return Chart([Panel("", series, x, y, rules)], note=note)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from seqplan_service.render.figures.chart import Panel, Scale
-from seqplan_service.render.wording import short_number
+from seqplan_service.words import short_number
 
 FONT_SIZE = 7.5
 

@@ -3,12 +3,11 @@
 import json
 from importlib.resources import files
 
-from seqplan_service.findings.checks import focus_settings, pilot_objection
-from seqplan_service.findings.leaderboard import knows_markers, leaderboard_of
+from seqplan_service.findings.leaderboard import leaderboard_of
+from seqplan_service.findings.types import Findings
 from seqplan_service.render import figures
-from seqplan_service.render.answer import full_answer, partial_notice
+from seqplan_service.render.findings import worded_findings
 from seqplan_service.render.report import (
-    advice,
     blocks,
     dataset,
     evidence,
@@ -18,16 +17,18 @@ from seqplan_service.render.report import (
     notes,
 )
 from seqplan_service.render.typesetting import typeset
-from seqplan_service.render.wording import capital, counted, is_share, label
-from seqplan_service.tables.parts import metric_of
+from seqplan_service.tables.parts import declared, knows_markers
 from seqplan_service.tables.source import JobResults
+from seqplan_service.words import capital, counted, label
+from seqplan_workers.metrics import metric_of
 
-_KINDS = {
-    "resample": "Evaluation of a dataset",
-    "pilot": "Forecast from a pilot",
-    "transcriptome": "Forecast from assumptions",
+_TITLES = {  # by the kind of study, and whether it has real samples
+    ("evaluation", True): "Evaluation of a dataset",
+    ("forecast", True): "Forecast from a pilot",
+    ("forecast", False): "Forecast from assumptions",
 }
 _FIRST_FIGURES = ["frontier", "forecast", "learning-curve", "samples", "reads", "pipelines"]
+_FIRST_TABLES = ("bill", "cases")
 _MOST_CAUTIONS = 4
 
 
@@ -38,45 +39,52 @@ def render(results: JobResults) -> bytes:
 
 def content(results: JobResults) -> dict:
     """All that the report says, as plain data."""
-    study, board = results.study, leaderboard_of(results)
-    headline, findings, cautions = full_answer(results)
-    cautions = advice.absence(results) + cautions
+    study, board, findings = results.study, leaderboard_of(results), worded_findings(results)
+    assert findings.answer
+    answer, cautions = findings.answer, findings.answer.cautions
     if len(cautions) > _MOST_CAUTIONS:
         more = f"{len(cautions) - _MOST_CAUTIONS + 1} more cautions stand in the sections below."
         cautions = [*cautions[: _MOST_CAUTIONS - 1], more]
     names = list(figures.available(results))
-    choices = ["fit"] if pilot_objection(results) else _FIRST_FIGURES
+    choices = ["fit"] if findings.objection else _FIRST_FIGURES
     first = [name for name in choices if name in names][:1]
-    body = advice.section(results)
+    tables = findings.advice.tables if findings.advice else []
+    early = [blocks.ready_table(table) for table in tables if table.name in _FIRST_TABLES]
+    later = [blocks.ready_table(table) for table in tables if table.name not in _FIRST_TABLES]
+    body = [blocks.heading("Designs and their costs"), *later] if later else []
     if board:
         body += evidence.section(results, board, [name for name in names if name not in first])
         body += grid_tables.recovery(results, board)
-    body += notes.section(results) + dataset.section(results)
-    body += limits.section(results) + methods.section(results) + methods.reproduction(results)
+    body += notes.section(results) + dataset.section(results, findings)
+    body += limits.section(
+        results, findings, [each for each in answer.cautions if each not in cautions]
+    )
+    body += methods.section(results, findings) + methods.reproduction(results)
     body += grid_tables.appendix(results, board) if board else []
     return {
-        "kind": _KINDS.get(focus_settings(results)["model"], "Simulation study"),
+        "kind": _TITLES.get((findings.kind, findings.samples is not None), "Simulation study"),
         "title": label(study.name, 200),
         "subtitle": (
             f"{counted(len(study.scenarios), 'scenario')} · "
-            f"{counted(len(study.pipelines), 'pipeline')} · {methods.replicate_range(results)} each"
+            f"{counted(len(study.pipelines), 'pipeline')} · {methods.replicates(findings)} each"
         ),
         "footer": f"seqplan · {label(study.name, 50)}"
         + " · partial results" * (not results.complete),
-        "partial": partial_notice(results),
-        "headline": headline,
+        "partial": answer.partial,
+        "headline": answer.headline,
         "cautions": cautions,
-        "first_page": [blocks.bullets(findings)] * bool(findings)
+        "first_page": early
+        + [blocks.bullets(answer.findings)] * bool(answer.findings)
         + [blocks.figure(results, name) for name in first],
-        "terms": _terms(results),
+        "terms": _terms(results, findings),
         "body": body,
     }
 
 
-def _terms(results: JobResults) -> list[tuple[str, str]]:
+def _terms(results: JobResults, findings: Findings) -> list[tuple[str, str]]:
     """Explain page one's words to a reader who has never met seqplan."""
-    metric, model = metric_of(results.study.metrics[0]), focus_settings(results)["model"]
-    if model == "resample":
+    metric = metric_of(findings.metric)
+    if findings.kind == "evaluation":
         replicate = "One random split of the samples into those to train on and those to test on."
     else:
         replicate = "One simulated study, tested on samples that it was not trained on."
@@ -89,7 +97,5 @@ def _terms(results: JobResults) -> list[tuple[str, str]]:
     ]
     if any(map(knows_markers, results.study.pipelines)):
         terms.append(("True markers", "The genes simulated to differ, which no real study knows."))
-    if "de_fraction" in results.study.scenarios[0].fields:
-        terms.append(("DE share", "The share of genes that differ between the classes."))
-        terms.append(("Dispersion", "How much counts vary between the samples of one class."))
-    return terms + [("Points", "Percentage points.")] * is_share(metric.name)
+    terms += declared(results.study.scenarios[0]).terms.items()
+    return terms + [("Points", "Percentage points.")] * metric.is_share

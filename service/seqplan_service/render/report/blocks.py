@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from seqplan_service.advice.types import Table
 from seqplan_service.render import figures
 from seqplan_service.tables.source import JobResults
 
@@ -58,3 +59,9 @@ def table(
         "text_columns": text_columns,
         "groups": list(groups),
     }
+
+
+def ready_table(ready: Table) -> Block:
+    row = ready.strong_row
+    strong = [] if row is None else [(row, column) for column in range(len(ready.header))]
+    return table(ready.caption, ready.header, ready.rows, ready.text_columns, strong=strong)

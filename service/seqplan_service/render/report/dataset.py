@@ -1,27 +1,31 @@
 """The lab's data: what was read, and what else predicts its labels."""
 
-from seqplan_service.findings import checks
+from seqplan_service.findings.real_samples import dataset_of
+from seqplan_service.findings.types import Findings, Samples
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
-from seqplan_service.render.wording import label, listed, short_number
 from seqplan_service.tables.source import JobResults
+from seqplan_service.words import label, listed, short_number
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import cohort_of
 
 _MOST_BATCHES = 40
 
 
-def section(results: JobResults) -> list[Block]:
-    if (facts := checks.focus_facts(results)) is None:
+def section(results: JobResults, findings: Findings) -> list[Block]:
+    scenario = results.study.scenarios[findings.focus.scenario if findings.focus else 0]
+    if not findings.samples or not (facts := dataset_of(results, scenario)):
         return []
-    settings = checks.focus_settings(results)
+    settings = scenario.settings
     notes = results.dataset_description(settings["dataset"]).get("notes", [])
-    found = [blocks.heading("The dataset"), blocks.paragraph(_overview(facts, settings))]
+    overview = _overview(findings.samples, facts, settings)
+    found = [blocks.heading("The dataset"), blocks.paragraph(overview)]
     found += [blocks.bullets(notes)] * bool(notes)
     found.append(blocks.heading("Confounding"))
-    if flags := checks.confounding_flags(results):
+    cautions = filter(None, [findings.objection, *findings.cautions])
+    if flags := [caution.message for caution in cautions if "column" in caution.values]:
         found.append(blocks.bullets(flags))
-    batch = checks.batch_check(results)
+    batch = findings.batches and findings.batches.check
     if not flags:
         found.append(
             blocks.paragraph(
@@ -43,16 +47,17 @@ def section(results: JobResults) -> list[Block]:
     return found
 
 
-def _overview(facts: DatasetFacts, settings: dict) -> str:
-    positives, sizes = sum(facts.labels), sorted(facts.library_sizes)
-    negative, positive = map(label, facts.classes)
+def _overview(samples: Samples, facts: DatasetFacts, settings: dict) -> str:
+    cohort = cohort_of(facts, min_reads=settings.get("min_reads"))
+    (negative, negatives), (positive, positives) = samples.classes.items()
+    least, most = (short_number(end(cohort.library_sizes)) for end in (min, max))
     words = (
-        f"It has {facts.genes:,} genes and {len(sizes):,} samples: {positives:,} of “{positive}”, "
-        f"the positive class, and {len(sizes) - positives:,} of “{negative}”. Libraries hold from "
-        f"{short_number(sizes[0])} to {short_number(sizes[-1])} reads."
+        f"The job used {samples.genes:,} genes and {negatives + positives:,} samples: "
+        f"{positives:,} of “{label(positive)}”, the positive class, and {negatives:,} of "
+        f"“{label(negative)}”. Libraries hold from {least} to {most} reads."
     )
-    if dropped := cohort_of(facts, min_reads=settings.get("min_reads")).dropped:
-        words += f" Left out as too shallow: {listed(map(label, dropped), 60)}."
+    if cohort.dropped:
+        words += f" Left out as too shallow: {listed(map(label, cohort.dropped), 60)}."
     if group := settings.get("group"):
         words += f" Samples with the same “{label(group)}” were never separated."
     return words

@@ -2,25 +2,26 @@
 
 import numpy as np
 
-from seqplan_service.findings.checks import pilot_objection
-from seqplan_service.findings.leaderboard import Leaderboard, knows_markers, overall_ranks
+from seqplan_service.findings.leaderboard import Leaderboard, overall_ranks, scores_of
+from seqplan_service.render.figures import REFUSED
+from seqplan_service.render.findings import worded_findings
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
-from seqplan_service.render.wording import (
+from seqplan_service.tables.baseline import has_unequal_classes, majority_baseline
+from seqplan_service.tables.differences import best_first
+from seqplan_service.tables.parts import knows_markers
+from seqplan_service.tables.source import JobResults
+from seqplan_service.tables.summary import summarise
+from seqplan_service.words import (
     MISSING,
     capital,
     is_share,
-    listed,
     metric_title,
     score,
     share_text,
     with_errors,
 )
-from seqplan_service.tables.baseline import has_unequal_classes, majority_baseline
-from seqplan_service.tables.differences import best_first
-from seqplan_service.tables.means import metric_measure
-from seqplan_service.tables.source import JobResults
-from seqplan_service.tables.summary import summarise
+from seqplan_workers.metrics import metric_of
 
 _MOST_PIPELINES = 24
 _MOST_COLUMNS = 6
@@ -28,8 +29,8 @@ _MOST_COLUMNS = 6
 
 def section(results: JobResults, board: Leaderboard, figure_names: list[str]) -> list[Block]:
     found = [blocks.heading("Evidence")]
-    if objection := pilot_objection(results):
-        found.append(blocks.paragraph(f"{objection} Do not plan a study on the figures below."))
+    if objection := worded_findings(results).objection:
+        found.append(blocks.paragraph(f"{objection.message} {REFUSED}"))
     found.append(_comparison(results, board))
     if len(results.study.metrics) > 1:
         found.append(_all_metrics(results, board))
@@ -48,7 +49,7 @@ def _where(board: Leaderboard) -> str:
 
 
 def _comparison(results: JobResults, board: Leaderboard) -> Block:
-    grid, metric, estimate = board.grid, board.metric, board.estimate
+    grid, metric, means = board.grid, board.metric, board.means
     order, summary = board.order[:_MOST_PIPELINES], summarise(results, metric)
 
     def ranges(low: np.ndarray, high: np.ndarray) -> list[str]:
@@ -57,11 +58,11 @@ def _comparison(results: JobResults, board: Leaderboard) -> Block:
 
     columns = {
         "Pipeline": [results.study.pipelines[p].title for p in order],
-        "Mean": list(with_errors(estimate.mean, estimate.se, metric)[order]),
+        "Mean": list(with_errors(means.mean, means.se, metric)[order]),
     }
     if results.study.datasets:
-        name = "Forecast range" if grid.model == "pilot" else "Range for the dataset"
-        columns[name] = ranges(estimate.low, estimate.high)
+        name = "Forecast range" if grid.is_from_pilot else "Range for the dataset"
+        columns[name] = ranges(means.low, means.high)
     elif not grid.averages:
         columns["Nine in ten replicates"] = ranges(summary.q05[grid.focus], summary.q95[grid.focus])
     caption = (
@@ -88,7 +89,7 @@ def _all_metrics(results: JobResults, board: Leaderboard) -> Block:
     header += ["Always the larger class"] * has_unequal_classes(shape)
     rows, strong, undefined = [], [], []
     for row, metric in enumerate(study.metrics):
-        means = metric_measure(results, metric).over(board.scenarios).mean[order]
+        means = scores_of(results, metric).over(board.scenarios).mean[order]
         cells = [score(mean, metric) for mean in means]
         best = cells[best_first(means, metric)[0]]
         if len(set(cells)) > 1:
@@ -98,11 +99,12 @@ def _all_metrics(results: JobResults, board: Leaderboard) -> Block:
         summary, shown = summarise(results, metric), np.ix_(board.scenarios, np.array(order))
         if missing := summary.undefined[shown].sum():
             share = share_text(missing / summary.finished[shown].sum())
-            undefined.append(f"{metric_title(metric)} in {share}")
+            where = metric_of(metric).undefined_when
+            undefined.append(f"{metric_title(metric)} in {share} of the fits, where {where}")
     context = board.grid.context(free=board.grid.averaged())
     caption = f"Means of every metric{', the best in bold' if strong else ''}. {context}"
     if len(order) < len(board.order):
         caption += f" The first {len(order)} pipelines are shown."
     if undefined:
-        caption += f" Left out where undefined: {listed(undefined)} of the fits."
+        caption += f" Left out where undefined: {'; '.join(undefined)}."
     return blocks.table(caption, header, rows, strong=strong)

@@ -6,11 +6,15 @@ import math
 import numpy as np
 
 from seqplan_service.findings.axes import ANY, Axis
-from seqplan_service.findings.leaderboard import Leaderboard, knows_markers
+from seqplan_service.findings.leaderboard import Leaderboard, scores_of
 from seqplan_service.render.figures.genes import selecting_pipeline, selection_name
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
-from seqplan_service.render.wording import (
+from seqplan_service.tables.differences import best_first
+from seqplan_service.tables.parts import knows_markers
+from seqplan_service.tables.recovery import recovery_tallies
+from seqplan_service.tables.source import JobResults
+from seqplan_service.words import (
     MISSING,
     capital,
     listed,
@@ -18,10 +22,6 @@ from seqplan_service.render.wording import (
     short_number,
     with_errors,
 )
-from seqplan_service.tables.differences import best_first
-from seqplan_service.tables.recovery import recovery_tallies
-from seqplan_service.tables.source import JobResults
-from seqplan_service.tables.summary import summarise
 
 _MOST_ROWS = 200
 _SHORT_TABLE = 20  # rows; report.typ never splits one
@@ -94,15 +94,15 @@ def appendix(results: JobResults, board: Leaderboard) -> list[Block]:
     scenarios = np.flatnonzero(grid.included)
     if len(scenarios) == 1:
         return []
-    summary, axes = summarise(results, metric), list(grid.axes.values())
+    axes, (all_means, errors, _, _) = list(grid.axes.values()), scores_of(results, metric).cells
     scenarios = scenarios[np.lexsort([axis.level_of[scenarios] for axis in reversed(axes)])]
     pipelines = sorted(board.order[: _MOST_PIPELINES - max(0, len(axes) - 4)])
     usable = [p for p in pipelines if not knows_markers(study.pipelines[p])] or pipelines
     shown = np.ix_(scenarios[:_MOST_ROWS], np.array(pipelines))
-    cells = with_errors(summary.mean[shown], summary.se[shown], metric)
+    cells = with_errors(all_means[shown], errors[shown], metric)
     rows, strong = [], []
     for row, scenario in enumerate(scenarios[:_MOST_ROWS]):
-        means = summary.mean[scenario]
+        means = all_means[scenario]
         rows.append([*(_tick(results, axis, scenario) for axis in axes), *cells[row]])
         best = means[usable[best_first(means[usable], metric)[0]]]
         tied = [p for p in usable if math.isclose(means[p], best)]

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 
 from seqplan_service.findings.axes import axis_title, level_in, splits_a_dataset
+from seqplan_service.findings.types import Findings
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
-from seqplan_service.render.wording import counted, listed, metric_title
-from seqplan_service.tables.parts import model_of
+from seqplan_service.tables.parts import kind_of, model_of
 from seqplan_service.tables.source import JobResults
-from seqplan_service.tables.summary import summarise
+from seqplan_service.words import counted, listed, metric_title
 from seqplan_workers.engine.pipeline import PARTS
 from seqplan_workers.models.base import DataModel
 from seqplan_workers.settings import Part
@@ -23,14 +23,12 @@ _SILVERMAN = (
 )
 
 
-def replicate_range(results: JobResults) -> str:
-    study = results.study
-    finished = summarise(results, study.metrics[0]).finished.max(axis=1)[study.active.any(axis=1)]
-    least, most = int(finished.min()), int(finished.max())
+def replicates(findings: Findings) -> str:
+    least, most = findings.replicates.least, findings.replicates.most
     return f"{least:,} to " * (least < most) + counted(most, "replicate")
 
 
-def section(results: JobResults) -> list[Block]:
+def section(results: JobResults, findings: Findings) -> list[Block]:
     study = results.study
     first_of_model = {s.settings["model"]: s for s in reversed(study.scenarios)}
     models = list(filter(None, map(model_of, first_of_model.values())))
@@ -41,14 +39,14 @@ def section(results: JobResults) -> list[Block]:
         _settings(study),
         *_pipelines(study),
         _evaluation(study),
-        f"Each scenario had {replicate_range(results)}, scored by "
+        f"Each scenario had {replicates(findings)}, scored by "
         f"{listed(map(metric_title, study.metrics), 20)}.",
         f"A scenario stopped once its standard errors were at most {study.precision:g}."
         if study.precision
         else "",
         "Pipelines were compared on the same replicates, by paired differences and by their mean "
         "rank over the metrics." * (len(study.pipelines) > 1),
-        _advice(results),
+        _advice(findings),
         "Densities are Gaussian kernel estimates, reflected at the bounds (Silverman 1986).",
     ]
     parts: list[type[Part]] = [type(model) for model in models]
@@ -63,16 +61,17 @@ def section(results: JobResults) -> list[Block]:
 
 def _data(study: Study, models: list[DataModel]) -> Iterable[str]:
     """Each scenario of a dataset adds what was done in it, so that nothing else is claimed."""
-    resampled = (model_of(s) for s in study.scenarios if s.settings["model"] == "resample")
+    resampled = (model_of(s) for s in study.scenarios if kind_of(s) == "evaluation")
     descriptions = (model.describe() for model in (*models, *resampled) if model)
     return dict.fromkeys(part for text in descriptions for part in re.split(r"(?<=\.) ", text))
 
 
-def _advice(results: JobResults) -> str:
-    if not (design := (results.advice or {}).get("design")):
+def _advice(findings: Findings) -> str:
+    if not (design := findings.advice and findings.advice.design):
         return ""
-    check = f", and checked on {design['replicates']:,} fresh replicates" * design["confirmed"]
-    return f"The design was chosen from these scenarios and pipelines by its cost{check}."
+    where = "from" if design.on_grid else "by interpolating between"
+    check = f", and checked on {design.replicates:,} fresh replicates" * design.confirmed
+    return f"The design was chosen for its cost {where} these scenarios{check}."
 
 
 def _settings(study: Study) -> str:
@@ -115,11 +114,14 @@ def _pipelines(study: Study) -> list[str]:
     sentences = []
     if transforms := _parts(study, "transform"):
         sentences.append(f"Counts were transformed by {_cited(transforms)}.")
-    if selections := _parts(study, "selection"):
-        how = " or ".join(_cited([selection]) for selection in selections)
-        sentences.append(
-            f"Classifiers used {' or '.join(values('features'))} genes, chosen by {how}."
-        )
+    selections = _parts(study, "selection")
+    choosing = [part for part in selections if getattr(part, "takes_features", False)]
+    used = [_cited([part]) for part in selections if part not in choosing]
+    if choosing:
+        how = " or ".join(_cited([selection]) for selection in choosing)
+        used.append(f"{' or '.join(values('features'))} genes, chosen by {how}")
+    if used:
+        sentences.append(f"Classifiers used {', or '.join(used)}.")
     classifiers = _parts(study, "classifier")
     if selections and any(getattr(part, "needs_whole_counts", False) for part in classifiers):
         sentences.append("Classifiers of raw counts had their genes chosen on TMM log-CPM values.")

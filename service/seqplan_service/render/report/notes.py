@@ -5,10 +5,10 @@ import pandas as pd
 from seqplan_service.findings.grid import grid_of
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
-from seqplan_service.render.wording import capital, counted, label, listed, share_text
 from seqplan_service.tables.notes import note_table
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
+from seqplan_service.words import capital, counted, label, listed, share_text
 
 _MOST = 12
 _KINDS = {"failure": "Failed", "fallback": "Fallback", "tuned": "Tuned"}

@@ -8,7 +8,6 @@ from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.models.pilot import simulation
 from seqplan_workers.models.pilot.model import Pilot
-from seqplan_workers.models.pilot.verdicts import objection
 from support.forecasts import Forecast, draw_rows, resampled_errors
 from support.truths import Family, as_dataset, public_cohorts, simulated, subset
 
@@ -145,7 +144,7 @@ def test_studies_have_donors_like_the_pilots(pilot, donors, expected):
 
 def test_class_that_is_batch_is_objected_to(pilot):
     dataset = as_dataset(pilot.counts, pilot.facts.labels, day=pilot.facts.labels)
-    assert objection(Pilot(dataset="d", batch="day").prepare(dataset, 1))[0] == "confounded"
+    assert Pilot(dataset="d", batch="day").prepare(dataset, 1)["signal_p"] == 1
 
 
 def awkward_pilots():
@@ -186,5 +185,5 @@ def test_a_pilot_without_detected_genes_is_refused():
 
 def test_the_cervical_signal_is_found(shared_data):
     prepared = Pilot(dataset="d").prepare(public_cohorts(shared_data)["cervical"], 1)
-    assert objection(prepared) is None
+    assert prepared["signal_p"] <= 0.05
     assert np.ptp(prepared["check_error"][:, 0]) < 0.05

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from seqplan_service.tables.parts import metric_of
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.metrics import metric_of
 from seqplan_workers.wording import first_few
 
-_SHARES = {"error", "balanced_error", "accuracy", "sensitivity", "specificity", "ppv"}
 _FIELD_TITLES = {
     "de_fraction": "DE share",
     "biological_cv": "biological CV",
@@ -22,11 +21,11 @@ MISSING = "–"
 
 def is_share(metric: str) -> bool:
     """Whether the metric reads best as a percentage."""
-    return metric in _SHARES
+    return metric_of(metric).is_share
 
 
-def score(value: float, metric: str) -> str:
-    if math.isnan(value):
+def score(value: float | None, metric: str) -> str:
+    if value is None or math.isnan(value):
         return MISSING
     return (f"{value:.1%}" if is_share(metric) else f"{value:.3f}").replace("-", "−")
 
@@ -59,6 +58,20 @@ def with_errors(means: Floats, errors: Floats, metric: str, signed: bool = False
 
 def gap_with_unit(value: float, metric: str) -> str:
     return gap(value, metric) + (" points" if is_share(metric) else "")
+
+
+def money(amount: float) -> str:
+    """To the cent, so that a sum can be checked."""
+    return f"{amount:,.2f}".removesuffix(".00")
+
+
+def price(amount: float) -> str:
+    """In full, since it will be multiplied."""
+    return money(amount) if round(amount, 2) == amount else f"{amount:,.12g}"
+
+
+def p_text(p_value: float) -> str:
+    return "\N{NO-BREAK SPACE}".join(["p", "=", f"{p_value:.2g}"])
 
 
 def share_text(share: float) -> str:

@@ -1,0 +1,37 @@
+"""What resampling a dataset finds: the score beside its controls."""
+
+from typing import Any
+
+from seqplan_service.cautions import Caution
+from seqplan_service.findings import real_samples
+from seqplan_service.findings.leaderboard import Leaderboard
+from seqplan_service.findings.trends import condition_range
+from seqplan_service.findings.types import Interval, Shuffled
+from seqplan_service.tables.parts import controls_of
+from seqplan_service.tables.source import JobResults
+from seqplan_service.tables.summary import summarise
+from seqplan_workers.models.base import Control
+
+
+def facts(results: JobResults, board: Leaderboard | None) -> dict[str, Any]:
+    found = real_samples.facts(results, board)
+    if (signal := found.get("signal")) and not signal.found:
+        values = {"p": signal.p, "least_p": signal.least_p}
+        found["cautions"].insert(0, Caution(code="may_be_chance", values=values))
+    if board is None:
+        return found
+    if (batches := found.get("batches")) and (matched := _control(results, board, "matched")):
+        found["batches"] = batches.model_copy(update={"matched": matched})
+    if shuffled := _control(results, board, "shuffled"):
+        found["shuffled"] = Shuffled(mean=shuffled.mean, within=batches and batches.check.column)
+    return found | {"conditions": condition_range(results, board)}
+
+
+def _control(results: JobResults, board: Leaderboard, kind: Control) -> Interval | None:
+    summary, leader = summarise(results, board.metric), board.leader
+    for place, scenario in enumerate(results.study.scenarios):
+        is_beside_the_answer = controls_of(scenario) == [kind] and not board.grid.included[place]
+        if is_beside_the_answer and summary.count[place, leader]:
+            mean, low, high = (a[place, leader] for a in (summary.mean, summary.low, summary.high))
+            return Interval(mean=mean, low=low, high=high)
+    return None

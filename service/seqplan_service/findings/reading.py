@@ -1,0 +1,93 @@
+"""Reading a job once. `render.findings` adds the words."""
+
+from collections.abc import Callable
+from typing import Any
+
+from seqplan_service.cautions import Caution
+from seqplan_service.findings import evaluation, forecast, simulation
+from seqplan_service.findings.comparison import lead_of, pipeline_scores
+from seqplan_service.findings.grid import advice_of, leading_metric
+from seqplan_service.findings.leaderboard import Leaderboard, leaderboard_of, scores_of
+from seqplan_service.findings.privacy import for_reader
+from seqplan_service.findings.trends import trends_of
+from seqplan_service.findings.types import Findings, Focus, Replicates
+from seqplan_service.tables.baseline import misleading_baseline
+from seqplan_service.tables.memoize import memoized
+from seqplan_service.tables.parts import declared, kind_of
+from seqplan_service.tables.source import JobResults
+from seqplan_service.tables.summary import summarise
+from seqplan_workers.metrics import metric_of
+from seqplan_workers.models.base import Kind
+
+# Each returns the fields of `Findings` that its kind of study has.
+_READERS: dict[Kind, Callable[[JobResults, Leaderboard | None], dict[str, Any]]] = {
+    "simulation": simulation.facts,
+    "evaluation": evaluation.facts,
+    "forecast": forecast.facts,
+}
+
+
+@memoized
+def findings_of(results: JobResults) -> Findings:
+    study, board = results.study, leaderboard_of(results)
+    scenario = study.scenarios[board.grid.focus if board else 0]
+    facts = _of_leader(results, board) if board else {}
+    facts |= _READERS[kind_of(scenario)](results, board)
+    cautions = [*facts.pop("cautions", []), *_unscored(results)]
+    findings = Findings(
+        kind=kind_of(scenario),
+        complete=results.complete,
+        replicates=_replicates(results),
+        metric=leading_metric(results),
+        has_realistic_depth=declared(scenario).realistic_depth,
+        takes_advice=all(kind_of(each) != "evaluation" for each in study.scenarios),
+        advice_due=results.advice_due,
+        advice=advice_of(results),
+        cautions=[Caution(code="advice_due")] * results.advice_due + cautions,
+        **facts,
+    )
+    return for_reader(results, findings)
+
+
+def _of_leader(results: JobResults, board: Leaderboard) -> dict[str, Any]:
+    grid, partner = board.grid, metric_of(board.metric).partner
+    return {
+        "focus": Focus(
+            scenario=grid.focus, setting=grid.setting(), averaged_over=len(board.scenarios)
+        ),
+        "leaderboard": pipeline_scores(results, board),
+        "partner": {
+            name: scores_of(results, name).over(board.scenarios).mean[board.leader]
+            for name in results.study.metrics
+            if name == partner
+        },
+        "lead": lead_of(board),
+        "trends": trends_of(results, board),
+        "baseline": misleading_baseline(board.metric, grid.study.scenarios[grid.focus].shape),
+    }
+
+
+def _replicates(results: JobResults) -> Replicates:
+    study = results.study
+    finished = summarise(results, study.metrics[0]).finished.max(axis=1)
+    running = finished[study.active.any(axis=1)]
+    return Replicates(
+        least=running.min(),
+        most=running.max(),
+        finished=finished.sum(),
+        planned=study.replicates * len(running),
+        precision=study.precision,
+    )
+
+
+def _unscored(results: JobResults) -> list[Caution]:
+    """Fits that failed, and those for which the leading metric has no value."""
+    metric = leading_metric(results)
+    summary = summarise(results, metric)
+    counts = {"failed_fits": summary.failed.sum(), "undefined_metric": summary.undefined.sum()}
+    shared = {"out_of": int(summary.finished.sum()), "metric": metric}
+    return [
+        Caution(code=code, values={"fits": int(count), **shared})
+        for code, count in counts.items()
+        if count
+    ]

@@ -1,0 +1,190 @@
+"""What a job has found, as typed facts. An unknown number is null."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from seqplan_service.advice.types import Advice
+from seqplan_service.cautions import Caution
+from seqplan_service.datasets.description import BatchCheck
+from seqplan_service.views import View
+from seqplan_workers.models.base import Kind
+
+
+def _nan_as_none(value: Any) -> Any:
+    return None if value != value else value
+
+
+Number = Annotated[float | None, BeforeValidator(_nan_as_none)]
+
+
+class Replicates(View):
+    """Those that have finished. With `precision`, scenarios stop at different numbers."""
+
+    least: int
+    most: int
+    """In one scenario."""
+    finished: int
+    planned: int
+    """Over all scenarios; with `precision`, the most that may run."""
+    precision: float | None
+
+
+class Focus(View):
+    """Where in the grid the answer is given, and where charts open."""
+
+    scenario: int
+    setting: list[str]
+    """What is held, such as "180 samples" and "correlation 0.8"."""
+    averaged_over: int
+    """How many scenarios the scores average; 1 for this one alone."""
+
+
+class PipelineScore(View):
+    """One pipeline at the focus, in the leading metric."""
+
+    pipeline: int
+    title: str
+    genes: int | None
+    """The size of its panel, or null for all genes."""
+    is_yardstick: bool
+    """It is told the true markers, which no real study knows."""
+    replicates: int
+    mean: float
+    se: Number
+    low: Number
+    high: Number
+    """What a dataset leaves open: see the `summary` table."""
+    q05: Number
+    q95: Number
+    difference: Number
+    difference_se: Number
+    """From the leader, on the same replicates."""
+    mean_rank: Number
+
+
+class Lead(View):
+    """How far the leader is ahead of the next pipeline of its kind."""
+
+    runner_up: int
+    margin: float
+    se: float
+    verdict: Literal["tie", "too_close", "in_these_samples", "clear"]
+
+
+class Ranking(View):
+    """The pipeline with the highest mean rank over scenarios and metrics."""
+
+    pipeline: int
+    mean_rank: float
+    scenarios: int
+    metrics: int
+
+
+class Point(View):
+    level: str
+    """Such as "60", "25M" or "correlation 0.8, noise 0.1"."""
+    mean: float
+
+
+class Trend(View):
+    """How the leader changes from one end of an axis to the other."""
+
+    axis: Literal["samples", "reads"]
+    unit: str
+    """What the levels count, such as "training samples"; empty if they say so themselves."""
+    held: list[str]
+    first: Point
+    last: Point
+    is_beyond_noise: bool
+    enough: str | None = None
+    """The level past which less than `negligible` is gained."""
+    negligible: float
+
+
+class Signal(View):
+    """The test against chance: whether the classes differ more than shuffled labels do."""
+
+    p: float
+    least_p: float
+    """That any signal could have with these samples."""
+    found: bool
+    is_borderline: bool
+
+
+class Shuffled(View):
+    """The leader's score with shuffled labels."""
+
+    mean: float
+    within: str | None
+    """The column of batches, if labels stayed within them."""
+
+
+class Samples(View):
+    """The real samples that the job used."""
+
+    classes: dict[str, int]
+    """Each class's size, with the positive class last."""
+    left_out: int
+    """For having too few reads."""
+    genes: int
+    mean_reads: float
+
+
+class Interval(View):
+    mean: float
+    low: Number
+    high: Number
+
+
+class Batches(View):
+    check: BatchCheck
+    is_harmless: bool
+    matched: Interval | None
+    """The leader's score with the classes matched within each batch."""
+
+
+class Answer(View):
+    """The findings in plain sentences, as on page one of the report."""
+
+    headline: str
+    findings: list[str]
+    cautions: list[str]
+    partial: str | None = None
+
+
+class Findings(View):
+    """One reading of a job, from which every sentence, figure, page and report is made."""
+
+    kind: Kind
+    complete: bool
+    replicates: Replicates
+    metric: str
+    """The leading one: that of the advice, or else the study's first."""
+    focus: Focus | None = None
+    """Null until a replicate has given a value."""
+    leaderboard: list[PipelineScore] = Field(default_factory=list)
+    """The advised pipeline, or else the best that a lab can run, comes first."""
+    partner: dict[str, float] = Field(default_factory=dict)
+    """The leader's mean in the metric that must be read with the leading one."""
+    lead: Lead | None = None
+    ranking: Ranking | None = None
+    trends: list[Trend] = Field(default_factory=list)
+    conditions: tuple[Point, Point] | None = None
+    """The least and the most over what a lab cannot choose."""
+    has_realistic_depth: bool = False
+    baseline: Number = None
+    """The score of always naming the larger class, where that could mislead."""
+    samples: Samples | None = None
+    signal: Signal | None = None
+    shuffled: Shuffled | None = None
+    batches: Batches | None = None
+    objection: Caution | None = None
+    """Why none of the figures should be acted on."""
+    takes_advice: bool = False
+    advice_due: bool = False
+    """The job has been asked for advice, and is yet to give it."""
+    advice: Advice | None = None
+    cautions: list[Caution] = Field(default_factory=list)
+    answer: Answer | None = None
+    """Rendered from the rest."""

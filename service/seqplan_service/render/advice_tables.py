@@ -1,0 +1,166 @@
+"""The advice as tables of text, which the page, the commands and the report all show."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from seqplan_service.advice.types import Advice, CostLine, Design, Table
+from seqplan_service.render.designs import chance_text, panel_text, prices_text, times_text
+from seqplan_service.words import (
+    MISSING,
+    capital,
+    metric_title,
+    money,
+    price,
+    score,
+    short_number,
+)
+
+_MOST_DESIGNS = 10
+_ITEMS = {
+    "donors": "Donors",
+    "samples": "Samples",
+    "million_reads": "Million reads",
+    "genes": "Genes",
+}
+
+
+def key_facts(advice: Advice) -> list[tuple[str, str]]:
+    if not (design := advice.design):
+        return []
+    facts = {title: text(design) for title, text in _columns(advice, [design]).items()}
+    facts[f"Expected {metric_title(advice.request.metric)}"] = facts.pop("Expected")
+    del facts["Pipeline"], facts[_sure(advice)]
+    if chance := facts.pop("Meets target", None):
+        facts["Chance of meeting the target"] = chance
+    return list(facts.items())
+
+
+def tables(advice: Advice) -> list[Table]:
+    builders = (_bill, _cases, _panels, _frontier)
+    return [table for build in builders if (table := build(advice))]
+
+
+def _bill(advice: Advice) -> Table | None:
+    if not (advice.design and advice.bill):
+        return None
+    rows = [
+        [_ITEMS[line.item], _quantity(line), price(line.price), money(line.cost)]
+        for line in advice.bill
+    ]
+    caption = "The cost of the recommended design."
+    if advice.design.reads and advice.design.sequenced_reads:
+        share = advice.design.reads / advice.design.sequenced_reads
+        caption += f" Of the reads ordered, {100 * share:.3g}% count in genes."
+    return Table(
+        name="bill",
+        caption=caption,
+        header=["Item", "Quantity", "Price", "Cost"],
+        rows=[*rows, ["Total", "", "", money(advice.design.cost)]],
+        strong_row=len(rows),
+    )
+
+
+def _quantity(line: CostLine) -> str:
+    """With the fewest decimals that still give the line's cost."""
+    enough = (
+        decimals
+        for decimals in range(12)
+        if money(round(line.quantity, decimals) * line.price) == money(line.cost)
+    )
+    return f"{line.quantity:,.{next(enough, 12)}f}"
+
+
+def _cases(advice: Advice) -> Table | None:
+    leading = [number for number, case in enumerate(advice.cases) if case.leads]
+    return _alternatives(
+        advice,
+        Table(
+            name="cases",
+            caption="What would do if one set of assumptions were known to hold.",
+            header=["Assumptions"],
+            rows=[[capital(case.case)] for case in advice.cases],
+            strong_row=leading[0] if len(leading) == 1 else None,
+        ),
+        [(case.design, case.best) for case in advice.cases],
+    )
+
+
+def _panels(advice: Advice) -> Table | None:
+    advised = (n for n, panel in enumerate(advice.panels) if panel.design == advice.design)
+    return _alternatives(
+        advice,
+        Table(
+            name="panels",
+            caption="What fewer genes cost in samples, to do as well at the same depth.",
+            header=["Genes"],
+            rows=[[capital(panel_text(panel))] for panel in advice.panels],
+            strong_row=next(advised, None) if advice.design else None,
+        ),
+        [(panel.design, panel.best) for panel in advice.panels],
+    )
+
+
+def _alternatives(
+    advice: Advice, names: Table, found: Sequence[tuple[Design | None, Design | None]]
+) -> Table | None:
+    """Add to each name its design, or else the one that comes nearest."""
+    shown = [design or nearest for design, nearest in found]
+    if not any(shown):
+        return None
+    columns = _columns(advice, list(filter(None, shown)))
+    del columns["Pipeline"], columns["Expected"]
+    rows = [
+        [
+            name + ("" if design else " (falls short)"),
+            *(text(either) if either else MISSING for text in columns.values()),
+        ]
+        for (name,), (design, _), either in zip(names.rows, found, shown, strict=True)
+    ]
+    return names.model_copy(update={"header": [*names.header, *columns], "rows": rows})
+
+
+def _frontier(advice: Advice) -> Table | None:
+    frontier, design, request = advice.frontier, advice.design, advice.request
+    if not frontier:
+        return None
+    places = np.linspace(0, len(frontier) - 1, min(len(frontier), _MOST_DESIGNS)).round()
+    shown = [frontier[int(place)] for place in places]
+    if design:
+        shown = [other for other in shown if other.cost != design.cost]
+        shown = sorted([design, *shown], key=lambda one: one.cost)
+    sentences = [
+        f"The best design at each cost, and its {metric_title(request.metric)}.",
+        prices_text(advice),
+        f"The “sure” value is reached or bettered with {request.probability:.0%} probability.",
+        "The recommended design is in bold." if design else "",
+    ]
+    columns = _columns(advice, shown)
+    return Table(
+        name="frontier",
+        caption=" ".join(filter(None, sentences)),
+        header=list(columns),
+        rows=[[text(each) for text in columns.values()] for each in shown],
+        strong_row=shown.index(design) if design else None,
+    )
+
+
+def _sure(advice: Advice) -> str:
+    return f"{advice.request.probability:.0%} sure"
+
+
+def _columns(advice: Advice, designs: list[Design]) -> dict[str, Callable[[Design], str]]:
+    """Those that say something of these designs."""
+    metric, first = advice.request.metric, designs[0]
+    columns: list[tuple[str, object, Callable[[Design], str]]] = [
+        ("Pipeline", True, lambda d: d.pipeline_title),
+        ("Samples", True, lambda d: f"{d.samples:,}"),
+        ("Donors", first.donors not in (None, first.samples), lambda d: f"{d.donors:,}"),
+        ("Reads to order", advice.covers_depth, lambda d: short_number(d.sequenced_reads or 0)),
+        ("Pilot’s depth", first.times_pilot_depth, times_text),
+        ("Cost", True, lambda d: money(d.cost)),
+        ("Expected", True, lambda d: score(d.expected, metric)),
+        (_sure(advice), True, lambda d: score(d.assured, metric)),
+        ("Meets target", advice.request.target_error, chance_text),
+    ]
+    return {title: text for title, is_shown, text in columns if is_shown}
