@@ -33,7 +33,7 @@ MARGIN = 0.005
 
 DEFAULTS = ("all genes", "50 genes", "10 genes")
 T_TEST = {
-    "50 by t-test": {"selection": "t-test", "classifier": {"name": "lda", "shrinkage": "auto"}},
+    "50 by t-test": {"selection": "t-test", "classifier": {"name": "lda", "shrinkage": 0.5}},
 }
 _TUNED = {"selection": "expressed", "tuning": "cv", "folds": 5}
 _SVM = {"estimator": "SVC", "settings": {"kernel": "linear"}, "grid": {"C": [1e-4, 1e-3, 1e-2, 1]}}

@@ -88,6 +88,16 @@ def test_a_rare_class_is_found_as_often_as_the_common_one():
     assert (right[:, ~truth].mean(axis=1) - right[:, truth].mean(axis=1)).min() > 0.2
 
 
+@pytest.mark.parametrize("name", ["lda", "svm", "nblda"])
+def test_recalibrating_does_the_same_for_any_classifier(name):
+    both = [{"name": name, "recalibrate": recalibrate} for recalibrate in (False, True)]
+    panel = {"selection": "t-test", "features": 10, "classifier": both}
+    probabilities, truth = answers((32, 8), 1.0, studies=60, **panel)
+    right = (probabilities > 0.5) == truth
+    plain, recalibrated = right[:, ~truth].mean(axis=1) - right[:, truth].mean(axis=1)
+    assert abs(recalibrated) < 0.1 < plain
+
+
 @pytest.mark.parametrize("signal", [0, 0.8])
 def test_probabilities_are_about_as_sure_as_they_are_right(signal):
     probabilities, truth = answers((20, 20), signal)

@@ -44,11 +44,11 @@ GOLDEN = {
         "selection expressed": "726195daeda1",
         "selection moderated-t": "fa3f78af8b9b",
         "classifier ridge": "090d1d7c40a7",
-        "default pipelines": "3cfafbe4771a",
         "selection list": "b626f35a9570",
         "classifier elastic-net": "fa02d694a831",
         "classifier centroids": "c478e024ea93",
         "classifier sklearn": "b56cee73eb26",
+        "default pipelines": "cd3abba996e5",
         "metrics": "0b0a11ee2493",
     }
 }

@@ -41,12 +41,20 @@ class Predictor(ABC):
         """Return `probabilities > 0.5`. Override it where that can be had for less."""
         return self.probabilities(values) > 0.5
 
+    def log_odds(self, values: Floats) -> Floats:
+        """Return each sample's log odds of class 1, kept finite where a vote is unanimous."""
+        return 2 * np.arctanh(0.998 * (2 * self.probabilities(values) - 1))
+
 
 class Classifier(Part):
     """A classifier's settings."""
 
     needs_scaling: ClassVar[bool] = False
     needs_whole_counts: ClassVar[bool] = False
+
+    recalibrate: bool = False
+    """Whether samples held out in turn set the boundary and the probabilities. It evens out
+    sensitivity and specificity when a class is rare, for five more fits."""
 
     @property
     def needs_tuning(self) -> bool:

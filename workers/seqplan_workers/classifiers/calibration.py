@@ -5,32 +5,38 @@ import math
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.classifiers.base import Predictor
 from seqplan_workers.classifiers.log_loss import loss_at
-from seqplan_workers.classifiers.odds import Hyperplane, prior_log_odds, sample_weights
+from seqplan_workers.classifiers.odds import OddsPredictor, prior_log_odds, sample_weights
 from seqplan_workers.compiled import inlined, kernel
 
 _RIDGE = 1e-12  # keeps Newton's step finite when all margins are equal
 _SHORTEST_STEP = 1e-10
-_LEAST_SLOPE = 0.01  # a rule that fails on held-out samples is flattened, but never turned round
+_LEAST_SLOPE = 1e-4  # a rule that fails on held-out samples is flattened, but never turned round
 
 
 def has_equal_classes(labels: Labels) -> bool:
     return bool(2 * np.count_nonzero(labels) == len(labels))
 
 
-def calibrated(rule: Hyperplane, held_out: Floats, labels: Labels, balanced: bool) -> Hyperplane:
-    """Rescale a rule by the scores that the training samples got when they were held out.
+class Recalibrated(OddsPredictor):
+    """A rule, rescaled by the scores that the training samples got when they were held out.
 
     A rule fits the smaller class's noise more closely, so new samples of that class fall short of
     its boundary. The boundary is therefore moved midway between the classes' held-out means.
     Equal classes have no such bias, and keep it where it is.
     """
-    middle = (held_out[labels].mean() + held_out[~labels].mean()) / 2
-    shift = 0.0 if has_equal_classes(labels) else float(middle)
-    weights = sample_weights(labels, balanced=True)
-    slope = max(fit_sigmoid(held_out - shift, labels, weights, False)[0], _LEAST_SLOPE)
-    intercept = slope * (rule.intercept - shift) + prior_log_odds(labels, balanced)
-    return Hyperplane(slope * rule.slopes, intercept, rule.fallbacks)
+
+    def __init__(self, rule: Predictor, held_out: Floats, labels: Labels, balanced: bool) -> None:
+        self.rule, self.fallbacks = rule, rule.fallbacks
+        middle = (held_out[labels].mean() + held_out[~labels].mean()) / 2
+        self.boundary = 0.0 if has_equal_classes(labels) else float(middle)
+        weights = sample_weights(labels, balanced=True)
+        slope, _ = fit_sigmoid(held_out - self.boundary, labels, weights, False)
+        self.slope, self.prior = max(slope, _LEAST_SLOPE), prior_log_odds(labels, balanced)
+
+    def log_odds(self, values: Floats) -> Floats:
+        return self.slope * (self.rule.log_odds(values) - self.boundary) + self.prior
 
 
 @inlined

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 
 import numpy as np
+from pydantic import field_validator
 
 from seqplan_workers.arrays import Indices
 from seqplan_workers.classifiers.base import Classifier, Training
@@ -13,6 +14,16 @@ from seqplan_workers.samples import HeldSamples
 class LinearScore(Classifier):
     """Its hyperplane weighs the classes equally and gives mere scores. Samples that are held out
     in turn then say where the boundary lies, and how sure a score is."""
+
+    recalibrate: bool = True
+    """Always true here: samples held out in turn set the boundary and the probabilities."""
+
+    @field_validator("recalibrate")
+    @classmethod
+    def _always(cls, recalibrate: bool) -> bool:
+        if not recalibrate:
+            raise ValueError("must be true, since this classifier has no probabilities without it")
+        return recalibrate
 
     @abstractmethod
     def fit_in_place(self, samples: HeldSamples, genes: Indices) -> Hyperplane:

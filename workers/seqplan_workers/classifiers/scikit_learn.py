@@ -106,8 +106,8 @@ class ScikitLearn(Classifier):
         return bool(self.grid)
 
     def flat(self, only_given: bool) -> dict[str, Any]:
-        scale = {"scale": True} if self.scale else {}
-        return {"estimator": self.estimator, **self.settings, **self.grid, **scale}
+        switches = {name: True for name in ("scale", "recalibrate") if getattr(self, name)}
+        return {"estimator": self.estimator, **self.settings, **self.grid, **switches}
 
     def fit(self, training: Training) -> "FittedEstimator":
         from sklearn.preprocessing import StandardScaler

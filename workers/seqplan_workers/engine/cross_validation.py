@@ -8,7 +8,6 @@ import numpy as np
 from seqplan_workers.arrays import Floats, Indices, Labels
 from seqplan_workers.classifiers.base import Classifier
 from seqplan_workers.classifiers.folds import stratified_folds
-from seqplan_workers.classifiers.linear_score import LinearScore
 from seqplan_workers.engine.features import Features
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.errors import FitError
@@ -42,38 +41,37 @@ class CrossValidation:
             raise FitError("a class has too few groups to tune by cross-validation")
         labels = self._samples.labels
         losses = np.empty((len(grid), len(labels)))
-        balanced = pipeline.class_weight == "balanced"
-        for fold, (held_out, features, new) in enumerate(self._splits(pipeline, pipeline.folds)):
-            training = features.training(balanced, derive_key(self._key, "fold", fold))
+        for held_out, features, new, key in self._splits(pipeline, pipeline.folds):
+            training = features.training(pipeline.balanced, key)
             losses[:, held_out] = pipeline.classifier.losses(grid, training, new, labels[held_out])
         weights = np.ones(len(labels), dtype=np.int64)
-        if balanced:
+        if pipeline.balanced:
             # Whole numbers, so that ties are exact: each sample weighs the other class's size.
             weights = np.where(labels, np.count_nonzero(~labels), np.count_nonzero(labels))
         return grid[int(np.argmin(losses @ weights))]
 
-    def scores(self, pipeline: PipelineSettings, classifier: LinearScore) -> Floats | None:
+    def scores(self, pipeline: PipelineSettings, classifier: Classifier) -> Floats | None:
         """Score each sample by a fit that never saw it, unless a class has only one donor."""
         if not self._divided(_CALIBRATION_FOLDS):
             return None
         scores = np.empty(len(self._samples.labels))
-        for held_out, features, new in self._splits(pipeline, _CALIBRATION_FOLDS):
-            scores[held_out] = features.fit_score(classifier).log_odds(new)
+        for held_out, features, new, key in self._splits(pipeline, _CALIBRATION_FOLDS):
+            scores[held_out] = features.fit(classifier, pipeline.balanced, key).log_odds(new)
         return scores
 
     def _splits(
         self, pipeline: PipelineSettings, folds: int
-    ) -> Iterator[tuple[Labels, Features, Floats]]:
-        """Yield who is held out, what the classifier learns from, and the held-out values."""
-        for held_out, seen in self._divided(folds):
+    ) -> Iterator[tuple[Labels, Features, Floats, int]]:
+        """Yield who is held out, what the classifier learns from, the held-out values and a key."""
+        for fold, (held_out, seen) in enumerate(self._divided(folds)):
             choice = (pipeline.selection, pipeline.features, seen)
             if choice not in self._chosen:
                 genes = pipeline.selection.choose(seen, pipeline.features, self._markers)
                 self._chosen[choice] = genes
             kept = seen if self._screened is self._samples else _Subset(self._samples, ~held_out)
             features = Features(kept, self._chosen[choice], pipeline.classifier)
-            new = _Subset(self._samples, held_out)
-            yield held_out, features, features.arranged(new.values(features.columns))
+            new = features.arranged(_Subset(self._samples, held_out).values(features.columns))
+            yield held_out, features, new, derive_key(self._key, "fold", fold)
 
     def _divided(self, folds: int) -> list[tuple[Labels, Samples]]:
         """For each fold, who is held out and the rest as the selection sees them."""

@@ -5,9 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices
-from seqplan_workers.classifiers.base import Classifier, Training
+from seqplan_workers.classifiers.base import Classifier, Predictor, Training
 from seqplan_workers.classifiers.linear_score import LinearScore
-from seqplan_workers.classifiers.odds import Hyperplane
 from seqplan_workers.engine.scaling import Scaling
 from seqplan_workers.samples import HeldSamples, Samples
 
@@ -46,11 +45,10 @@ class Features:
         samples = self._samples
         return Training(self._values, samples.labels, balanced, key, self.genes, samples.groups)
 
-    def fit_score(self, classifier: LinearScore) -> Hyperplane:
-        if isinstance(self._samples, HeldSamples):
+    def fit(self, classifier: Classifier, balanced: bool, key: int) -> Predictor:
+        if isinstance(classifier, LinearScore) and isinstance(self._samples, HeldSamples):
             return classifier.fit_in_place(self._samples, self.genes)
-        drawn = HeldSamples(self._values, self._samples.labels)
-        return classifier.fit_in_place(drawn, np.arange(len(self.genes)))
+        return classifier.fit(self.training(balanced, key))
 
     @cached_property
     def _values(self) -> Floats:

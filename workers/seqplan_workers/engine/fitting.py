@@ -1,16 +1,14 @@
 """Fitting pipelines. Nothing here is given the test samples, so no fit can depend on them."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from seqplan_workers.arrays import Indices
 from seqplan_workers.classifiers.base import Classifier, Predictor
-from seqplan_workers.classifiers.calibration import calibrated, has_equal_classes
-from seqplan_workers.classifiers.linear_score import LinearScore
-from seqplan_workers.classifiers.odds import Hyperplane
+from seqplan_workers.classifiers.calibration import Recalibrated, has_equal_classes
 from seqplan_workers.engine.cross_validation import CrossValidation
 from seqplan_workers.engine.features import Features, form_of
 from seqplan_workers.engine.pipeline import PipelineSettings
@@ -51,7 +49,7 @@ def numbered(pipelines: Sequence[PipelineSettings]) -> list[NumberedPipeline]:
 
     def rule(each: PipelineSettings) -> int:
         # Cross-validation chooses genes again in each fold, so its fit is its pipeline's alone.
-        cross_validates = each.tuning == "cv" or isinstance(each.classifier, LinearScore)
+        cross_validates = each.tuning == "cv" or each.classifier.recalibrate
         return number(each) if cross_validates else number(each.classifier, each.class_weight)
 
     def selection(each: PipelineSettings) -> int:
@@ -135,28 +133,20 @@ class _TransformedTraining:
         return self._features[form]
 
     def _learn(self, settings: PipelineSettings, features: Features) -> Fit:
-        balanced = settings.class_weight == "balanced"
         classifier, tuned = settings.classifier, ""
         if settings.tuning == "cv":
-            grid = classifier.candidates(features.training(balanced, self._key))
+            grid = classifier.candidates(features.training(settings.balanced, self._key))
             classifier = self._validation(settings).best(settings, grid) if grid[1:] else grid[0]
             tuned = _chosen_settings(classifier, [settings.classifier, *grid])
-        if isinstance(classifier, LinearScore):
-            predictor: Predictor = self._log_odds(settings, classifier, features)
-        else:
-            predictor = classifier.fit(features.training(balanced, self._key))
+        predictor = features.fit(classifier, settings.balanced, self._key)
+        if classifier.recalibrate and self._calibrate:
+            held_out = self._validation(settings).scores(settings, classifier)
+            if held_out is None:
+                predictor.fallbacks += (UNCALIBRATED,)
+            else:
+                labels = self._samples.labels
+                predictor = Recalibrated(predictor, held_out, labels, settings.balanced)
         return Fit(self._transform, features, predictor, tuned)
-
-    def _log_odds(
-        self, settings: PipelineSettings, tuned: LinearScore, features: Features
-    ) -> Hyperplane:
-        rule = features.fit_score(tuned)
-        if not self._calibrate:
-            return rule
-        held_out = self._validation(settings).scores(settings, tuned)
-        if held_out is None:
-            return replace(rule, fallbacks=(UNCALIBRATED,))
-        return calibrated(rule, held_out, self._samples.labels, settings.class_weight == "balanced")
 
     def _validation(self, settings: PipelineSettings) -> CrossValidation:
         screened = self._screened(settings)

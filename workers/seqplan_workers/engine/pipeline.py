@@ -49,6 +49,10 @@ class PipelineSettings(Settings):
         return {"name": part.name, **part.model_dump(mode="json", exclude_unset=True)}
 
     @property
+    def balanced(self) -> bool:
+        return self.class_weight == "balanced"
+
+    @property
     def step_that_needs_counts(self) -> str | None:
         needs = {
             "classifier": self.classifier.needs_whole_counts,

@@ -14,7 +14,10 @@ ALL_GENES_AND_PANELS: dict[str, Any] = {
 CURVED_ON_A_PANEL = ALL_GENES_AND_PANELS | {
     "selection": "moderated-t",
     "features": 50,
-    "classifier": ["svm", "forest"],
+    "classifier": [
+        {"name": "svm", "recalibrate": True},
+        {"name": "forest", "trees": 100, "recalibrate": True},
+    ],
 }
 
 

@@ -127,5 +127,5 @@ def _phrases(pipeline: PipelineSettings, study: list[PipelineSettings]) -> dict[
         "features": f"{pipeline.features} genes" if pipeline.selection.takes_features else "",
         "tuning": "tuned" if tuned else "untuned",
         "folds": f"{pipeline.folds} folds" if tuned else "",
-        "class_weight": "balanced" if pipeline.class_weight == "balanced" else "unweighted",
+        "class_weight": "balanced" if pipeline.balanced else "unweighted",
     }

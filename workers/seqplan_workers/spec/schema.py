@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 
+from seqplan_workers.classifiers.base import Classifier
 from seqplan_workers.engine.pipeline import PARTS, PipelineSettings
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.metrics import METRICS
@@ -72,6 +73,8 @@ def _part(part: type[Part]) -> dict[str, Any]:
 def _fields(settings: type[Settings]) -> list[dict[str, Any]]:
     fields = [_field(name, field) for name, field in settings.model_fields.items()]
     if issubclass(settings, Part):
+        # A part's own settings come before those that all of its kind have.
+        fields.sort(key=lambda field: field["name"] in Classifier.model_fields)
         for field in fields:
             if choices := settings.choices(field["name"]):
                 field |= {"type": "choice", "choices": choices}
