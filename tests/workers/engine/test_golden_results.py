@@ -48,7 +48,7 @@ GOLDEN = {
         "classifier elastic-net": "fa02d694a831",
         "classifier centroids": "c478e024ea93",
         "classifier sklearn": "b56cee73eb26",
-        "default pipelines": "cd3abba996e5",
+        "default pipelines": "f8d6d6761659",
         "metrics": "0b0a11ee2493",
     }
 }

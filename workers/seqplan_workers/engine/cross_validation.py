@@ -51,12 +51,16 @@ class CrossValidation:
         return grid[int(np.argmin(losses @ weights))]
 
     def scores(self, pipeline: PipelineSettings, classifier: Classifier) -> Floats | None:
-        """Score each sample by a fit that never saw it, unless a class has only one donor."""
+        """Score each sample by a fit that never saw it, in that fit's unit.
+
+        Return None if a class has only one donor.
+        """
         if not self._divided(_CALIBRATION_FOLDS):
             return None
         scores = np.empty(len(self._samples.labels))
         for held_out, features, new, key in self._splits(pipeline, _CALIBRATION_FOLDS):
-            scores[held_out] = features.fit(classifier, pipeline.balanced, key).log_odds(new)
+            predictor = features.fit(classifier, pipeline.balanced, key)
+            scores[held_out] = predictor.log_odds(new) / features.unit(classifier, predictor)
         return scores
 
     def _splits(

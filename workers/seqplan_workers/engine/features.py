@@ -10,6 +10,8 @@ from seqplan_workers.classifiers.linear_score import LinearScore
 from seqplan_workers.engine.scaling import Scaling
 from seqplan_workers.samples import HeldSamples, Samples
 
+_LEAST_GAP = 1e-9
+
 
 def form_of(classifier: Classifier) -> tuple[bool, bool, bool]:
     """Whether a classifier takes genes scaled, as whole counts, and in either memory order."""
@@ -49,6 +51,14 @@ class Features:
         if isinstance(classifier, LinearScore) and isinstance(self._samples, HeldSamples):
             return classifier.fit_in_place(self._samples, self.genes)
         return classifier.fit(self.training(balanced, key))
+
+    def unit(self, classifier: Classifier, predictor: Predictor) -> float:
+        """The gap between the training classes' mean log odds, which makes fits comparable."""
+        if isinstance(classifier, LinearScore):  # all of its fits aim at the same two scores
+            return 1.0
+        scores, labels = predictor.log_odds(self._values), self._samples.labels
+        gap = float(scores[labels].mean() - scores[~labels].mean())
+        return gap if gap > _LEAST_GAP else 1.0
 
     @cached_property
     def _values(self) -> Floats:

@@ -144,6 +144,7 @@ class _TransformedTraining:
             if held_out is None:
                 predictor.fallbacks += (UNCALIBRATED,)
             else:
+                held_out *= features.unit(classifier, predictor)
                 labels = self._samples.labels
                 predictor = Recalibrated(predictor, held_out, labels, settings.balanced)
         return Fit(self._transform, features, predictor, tuned)
