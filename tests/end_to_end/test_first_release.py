@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
 from seqplan import Client
 from support.servers import Server
@@ -50,3 +51,29 @@ def test_tables_are_unchanged(ana, name):
         pd.testing.assert_frame_equal(
             now[then.columns], then, check_dtype=False, rtol=1e-9, atol=1e-12, obj=table
         )
+
+
+def test_the_advice_is_as_it_was_given(ana):
+    then = THEN["jobs"]["plan"]["advice"]
+    now = ana.job(THEN["jobs"]["plan"]["id"]).saved_advice()
+    assert (now.verdict, len(now.frontier)) == (then["verdict"], len(then["frontier"]))
+    pairs = zip([then["design"], *then["frontier"]], [now.design, *now.frontier], strict=True)
+    for old, new in [(then["request"], now.request), *pairs]:
+        assert {name: new[name] for name in old} == old
+    assert ana.job(THEN["jobs"]["evaluation"]["id"]).saved_advice() is None
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "words"), [("plan", "forecast", "3,393"), ("evaluation", "evaluation", "LDA")]
+)
+def test_findings_answer_and_report_open(ana, tmp_path, name, kind, words):
+    job = ana.job(THEN["jobs"][name]["id"])
+    job.save(tmp_path)
+    findings = job.findings()
+    assert (job.state, findings.kind, findings.complete) == ("succeeded", kind, True)
+    assert json.loads((tmp_path / "findings.json").read_text()) == findings
+    assert words in job.answer()[0]
+    assert words in PdfReader(tmp_path / "report.pdf").pages[0].extract_text()
+    assert (tmp_path / "advice.json").exists() == (name == "plan")
+    assert (tmp_path / "genes.csv").exists()
+    assert not (tmp_path / "predictions.csv").exists()  # that release kept none

@@ -202,7 +202,7 @@ class Job:
         replicates: bool = False,
         advice: Mapping[str, Any] | None = None,
     ) -> Path:
-        """Write the report, figures, tables, spec, arrays and any advice, as `--out` has them.
+        """Write the report, figures, tables, spec, arrays, findings and advice, as `--out` does.
 
         A job keeps only its owner's advice. Others pass the `advice` that they were given.
         """
@@ -218,9 +218,11 @@ class Job:
                     self.save_figure(figure, staging / "figures" / f"{figure}.{ending}")
             with self._fetched("results.zarr.zip") as file, zipfile.ZipFile(file) as archive:
                 archive.extractall(staging / "results.zarr")
-            if advice := advice or self.saved_advice():
-                text = json.dumps(advice, indent=2, ensure_ascii=False)
-                (staging / "advice.json").write_text(text, encoding="utf-8")
+            findings = self.findings()
+            for name, document in [("findings", findings), ("advice", advice or findings.advice)]:
+                if document:
+                    text = json.dumps(document, indent=2, ensure_ascii=False)
+                    (staging / f"{name}.json").write_text(text, encoding="utf-8")
         return folder
 
     def _call(self, method: str, *segments: object, **request: Any) -> Any:

@@ -27,7 +27,7 @@ def progress_words(job: JobStatus) -> str:
     if job.waiting:
         return f"{counted}; {job.waiting}"
     if job.progress.done == job.progress.total:
-        return f"{counted}, {'confirming the design' if job.advice_due else 'finishing'}"
+        return f"{counted}, {'confirming the design' if job.get('advice_due') else 'finishing'}"
     if job.seconds_left is None:
         return f"{counted}, starting"
     return f"{counted}, {duration(job.seconds_left)} left"
