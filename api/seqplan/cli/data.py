@@ -83,8 +83,11 @@ def datasets(
         return
     shown = ("genes", "samples", "label")
     say_table(
-        ["id", "name", *shown],
-        ([each.id, each.name, *(each.description[key] for key in shown)] for each in listed),
+        ["id", "name", "owner", *shown],
+        (
+            [each.id, each.name, each.record["owner"], *(each.description[key] for key in shown)]
+            for each in listed
+        ),
     )
 
 

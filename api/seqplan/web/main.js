@@ -3,7 +3,9 @@
 import { api, isAbort, leavePage } from "./lib/api.js";
 import { button } from "./lib/controls.js";
 import { fill, h } from "./lib/dom.js";
-import { session, signOut, takeTokenFromLink } from "./lib/session.js";
+import { address } from "./lib/link.js";
+import { actOnce } from "./lib/once.js";
+import { followOtherTabs, session, signOut, takeTokenFromLink } from "./lib/session.js";
 import { empty, failed, loading } from "./lib/states.js";
 import { datasetPage } from "./pages/dataset.js";
 import { datasetsPage } from "./pages/datasets.js";
@@ -19,8 +21,8 @@ import { uploadPage } from "./pages/upload.js";
 const ROUTES = [
   [/^\/?$/, homePage],
   [/^\/(plan|compare)$/, uploadPage],
-  [/^\/(plan|compare)\/(\w+)$/, datasetPage],
-  [/^\/(plan|compare)\/(\w+)\/study$/, datasetStudyPage],
+  [/^\/(plan|compare|copy\/\w+)\/(\w+)$/, datasetPage],
+  [/^\/(plan|compare|copy\/\w+)\/(\w+)\/study$/, datasetStudyPage],
   [/^\/simulate$/, presetsPage],
   [/^\/simulate\/([\w-]+)$/, presetStudyPage],
   [/^\/copy\/(\w+)$/, copiedStudyPage],
@@ -36,7 +38,7 @@ async function pageAt(path, query) {
   session.user ??= await api.get("/me");
   for (const [pattern, page] of ROUTES) {
     const match = pattern.exec(path);
-    if (match) return page(...match.slice(1), new URLSearchParams(query));
+    if (match) return page(...match.slice(1), query);
   }
   return empty("There is no such page", "The address may be incomplete.", "h1");
 }
@@ -60,7 +62,7 @@ function updateMasthead(path) {
 async function show() {
   const visit = leavePage();
   takeTokenFromLink();
-  const [path, query] = location.hash.slice(1).split("?");
+  const { path, query } = address();
   fill(main, loading());
   const content = await pageAt(path, query).catch((error) => failed(error, show, "h1"));
   if (visit.aborted) return;
@@ -82,4 +84,6 @@ for (const type of ["dragover", "drop"]) {
     if (event.dataTransfer.types.includes("Files")) event.preventDefault();
   });
 }
+actOnce();
+followOtherTabs();
 show();

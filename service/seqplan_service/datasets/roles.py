@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 from seqplan_service.datasets.folders import counts_among
@@ -18,7 +18,7 @@ _SYSTEM_FILE = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$)")
 
 def roles_of(names: Sequence[str]) -> list[Role | None]:
     """A name has its folders. Of a counting program's files, most have no role."""
-    paths = [PurePosixPath(name) for name in names]
+    paths = [Path(name) for name in names]
     visible = [path for path in paths if not _SYSTEM_FILE.search(str(path))]
     # A table that was chosen by itself is meant, and a sheet lies at the top of its folder.
     loose = {path for path in visible if len(path.parts) == 1 and _TABLE.search(path.name)}

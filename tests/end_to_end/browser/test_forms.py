@@ -1,8 +1,9 @@
 """Mistakes are explained where they were made, and names stay text."""
 
-import pandas as pd
 from playwright.sync_api import expect
 
+from support.servers import ENDLESS, submit
+from tests.end_to_end.browser.visitor import PHONE
 from tests.end_to_end.labs import pilot_frames
 
 NASTY = "<script>alert(1)</script><img src=x> \"α\" '细胞' $x$ =1+1"
@@ -32,55 +33,102 @@ def test_form_and_yaml_are_one_spec(ana):
     expect(ana.field("Seed")).to_have_value(seed)
 
 
-def test_a_target_is_checked_before_the_job_runs(ana):
-    ana.go("/simulate/no-pilot")
-    for typed, complaint in (("0.1", "Write 10 for 10%"), ("150", "below 100")):
-        ana.field("Target (%)").fill(typed)
-        ana.press("Run the study")
-        expect(ana.page.locator("[data-path=target_error]")).to_contain_text(complaint)
-        expect(ana.field("Target (%)")).to_be_focused()
-    assert not any(url.endswith("/v1/jobs") for url in ana.requests)
-
-
-def test_a_folder_is_read_and_a_refusal_opens_the_option_it_names(ana, tmp_path):
+def test_a_request_for_advice_is_checked_in_the_units_of_its_boxes(ana, server):
     ana.foresee("422")
-    counts, sheet = pilot_frames(samples=12)
-    (folder := tmp_path / "run").mkdir()
-    for name in counts:
-        counts[name].to_csv(folder / f"{name}.txt", sep="\t", header=False)
-    sheet[sheet["sample"] != "s3"].to_csv(folder / "samples.csv", index=False)
-    (folder / ".DS_Store").write_text("not counts")
-    ana.go("/plan")
-    ana.drop(folder)
-    ana.sees("12 files")
-    ana.press("Read the files")
-    ana.sees("“Samples to leave out”")
-    ana.field("Samples to leave out").fill("s3")
-    ana.press("Read the files")
-    expect(ana.page.locator(".facts")).to_contain_text("Samples11Genes150")
+    ana.go("/simulate/no-pilot")
+    ana.unfold("More about the target and costs")
+    ana.field("Metric").select_option("sensitivity")
+    for label, name, typed, complaint in (
+        ("Target (%)", "target_error", "0.9", "Write 90 for 90%"),
+        ("Target (%)", "target_error", "10", "above 50% and below 100%"),
+        ("Reads assigned to genes (%)", "assigned_fraction", "0.7", "Write 70 for 70%"),
+        ("Reads assigned to genes (%)", "assigned_fraction", "170", "at most 100%"),
+        ("Cost per sample", "cost_per_sample", "149,5", "without commas"),
+    ):
+        ana.field(label).fill(typed)
+        ana.press("Run the study")
+        expect(ana.error_at(f"advice.{name}")).to_contain_text(complaint)
+        expect(ana.field(label)).to_be_focused()
+        ana.field(label).clear()
+    with server.client(ana.token) as api:
+        assert api.get("/v1/jobs").json()["total"] == 0
+    ana.field("Reads assigned to genes (%)").fill("0.7%")
+    ana.press("YAML")
+    assert "assigned_fraction: 0.007" in ana.field("Spec").input_value()
+    ana.press("Form")
+    expect(ana.field("Reads assigned to genes (%)")).to_have_value("0.7%")
 
 
-def test_only_the_counts_are_taken_from_a_counting_programs_files(ana, tmp_path):
-    counts, sheet = pilot_frames(samples=12)
-    for name in counts:
-        (folder := tmp_path / "salmon" / name / "aux_info").mkdir(parents=True)
-        (folder / "meta_info.json").write_text("{}")
-        lengths = {"Length": 900, "EffectiveLength": 750.5, "TPM": 1.5}
-        quant = pd.DataFrame(lengths | {"NumReads": counts[name]}).rename_axis("Name")
-        quant.to_csv(folder.parent / "quant.sf", sep="\t")
-    (tmp_path / "salmon/s0/quant.genes.sf").write_text("only one sample has this")
-    sheet.to_csv(tmp_path / "salmon/samples.csv", index=False)
-    star = [tmp_path / f"metastasis_{end}" for end in ("ReadsPerGene.out.tab", "Aligned.out.bam")]
-    for file in star:
-        file.touch()
+def test_edits_outlast_reload_and_back(ana):
+    ana.foresee("422")
+    ana.go("/simulate/no-pilot")
+    typed = {"Study name": "a?b&c #1", "Target (%)": "12", "Reads per sample": "1 M 2 to 3M"}
+    for label, text in (typed | {"Samples": "60 120"}).items():
+        ana.field(label).fill(text)
+    ana.field("weak").uncheck()
+    ana.page.reload()
+    expect(ana.field("Samples")).to_have_value("60, 120")
+    expect(ana.field("Reads per sample")).to_have_value("1 M, 2 to 3M")
+    expect(ana.page.locator(".estimate")).to_contain_text("Designs (scenarios)8")
+    ana.set_replicates("")
+    expect(ana.field("Replicates")).to_have_attribute("placeholder", "100")
+    ana.field("Samples").clear()
+    expect(ana.field("Samples")).to_have_attribute("placeholder", "60")
 
-    ana.go("/plan")
-    ana.drop(*star)
-    expect(ana.page.locator(".chosen li")).to_contain_text(["ReadsPerGene"])
-    ana.press("Remove")
-    ana.drop(tmp_path / "salmon")
-    ana.press("Read the files")
-    expect(ana.page.locator(".facts")).to_contain_text("Samples12Genes150")
+    ana.field("Samples").fill("many")
+    ana.follow("Jobs")
+    ana.sees("No jobs yet")
+    ana.page.go_back()
+    expect(ana.error_at("data.samples")).to_contain_text("many")
+    for label in ("Study name", "Target (%)"):
+        expect(ana.field(label)).to_have_value(typed[label])
+    ana.field("Samples").fill("40")
+    ana.press("YAML")
+    ana.field("Spec").fill("name: unfinished: [")
+    ana.page.reload()
+    expect(ana.field("Spec")).to_have_value("name: unfinished: [")
+
+
+def test_an_error_is_shown_on_its_own_block(visit, server):
+    bo = visit(server, server.new_user("blocks"), viewport=PHONE)
+    bo.foresee("422")
+    bo.go("/simulate/quickstart")
+    bo.press("YAML")
+    block = "{model: gaussian-poisson, samples: %d}"
+    bo.field("Spec").fill(f"data: [{block % 20}, {block % 30}, {block % 40}]")
+    bo.press("Form")
+    for number, (before, after) in enumerate(((20, "22"), (30, "1"), (40, "44"))):
+        bo.unfold(f"Samples: {before}")
+        bo.field("Samples").nth(number).fill(after)
+    bo.unfold("Samples: 30")
+    bo.press("Run the study")
+    error = bo.page.locator("[data-block='1']").locator(bo.error_at("data.samples"))
+    expect(error).to_be_in_viewport()
+    expect(bo.error_at("data.samples")).to_have_count(1)
+    bo.check_page()
+
+
+def test_a_double_click_acts_once_and_signing_out_reaches_every_tab(ana, server):
+    with server.client(ana.token) as api:
+        path = f"/jobs/{submit(api, ENDLESS)['id']}"
+        try:
+            ana.go(path)
+            ana.button("Cancel").hover()
+            # As slow as a person's, so that the second click meets the button that comes next.
+            ana.page.mouse.down()
+            ana.page.mouse.up()
+            ana.button("Resume").hover()
+            ana.page.mouse.down(click_count=2)
+            ana.page.mouse.up(click_count=2)
+            assert not any(url.endswith("/extend") for url in ana.requests)
+
+            other = ana.page.context.new_page()
+            other.goto(ana.page.url)
+            expect(other.locator("header .badge")).to_have_text("Cancelled")
+            ana.press("Sign out")
+            expect(other.locator("h1")).to_have_text("Sign in")
+        finally:
+            api.delete(f"/v1{path}")
 
 
 def test_names_stay_text(ana, tmp_path):

@@ -25,7 +25,7 @@ def test_plan_from_a_pilot(ana, api, tmp_path):
     ana.press("Continue")
 
     ana.field("Target (%)").fill("20")
-    expect(ana.field("Cost per sample")).to_have_value("100")
+    expect(ana.field("Cost per sample")).to_have_attribute("placeholder", "100")
     ana.field("Cost per sample").fill("137")
     ana.field("Samples").fill("20, 40, 80")
     ana.field("Reads per sample").fill("30K, 100K")

@@ -67,6 +67,12 @@ class Visitor:
             devtools.send("Input.dispatchDragEvent", {"type": step, **drag})
         expect(self.page.locator(".chosen li").first).to_be_visible()
 
+    def choose(self, *paths):
+        self.field("Choose count files").set_input_files(paths)
+
+    def error_at(self, path):
+        return self.page.locator(f"[data-path='{path}'] .error-text:not(:empty)")
+
     def set_replicates(self, replicates):
         self.unfold("Replicates and seed")
         self.field("Replicates").fill(str(replicates))

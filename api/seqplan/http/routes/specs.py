@@ -10,7 +10,6 @@ from seqplan.http import files
 from seqplan.http.bodies import TAKES_SPEC, SpecBody
 from seqplan.http.context import TheBackend, TheUser
 from seqplan_service.advice.types import AdviceRequest
-from seqplan_service.datasets.folders import COUNT_ENDINGS
 from seqplan_service.datasets.kept import KeptSamples, kept_in
 from seqplan_service.errors import NotFoundError
 from seqplan_service.presets import presets
@@ -84,7 +83,7 @@ def get_schema() -> dict[str, Any]:
     `advice` has the defaults and bounds of a request for advice, as JSON Schema.
     """
     advice = AdviceRequest.model_json_schema()["properties"]
-    return spec_schema() | {"advice": advice, "count_endings": COUNT_ENDINGS}
+    return spec_schema() | {"advice": advice}
 
 
 @router.post("/specs", openapi_extra=TAKES_SPEC)

@@ -1,124 +1,144 @@
-// The form for a lab's target and prices.
+// The form for a lab's target and prices, made from the server's schema.
 
+import { ApiError } from "../lib/api.js";
 import { fold } from "../lib/controls.js";
-import { h } from "../lib/dom.js";
-import { field, input, mistake, select, setOptions } from "../lib/fields.js";
-import { capital, isShare, plain } from "../lib/format.js";
-import { modelsOf } from "../spec/values.js";
+import { fill, h } from "../lib/dom.js";
+import { mistake } from "../lib/errors.js";
+import { field, input, select, setOptions } from "../lib/fields.js";
+import { capital, percent, plain } from "../lib/format.js";
+import { asList, modelsIn, numberOrText } from "../spec/values.js";
 
-// Shares are typed as percentages. Defaults and bounds come from the server.
-const FIELDS = {
-  target_error: { title: "Target", share: true },
-  budget: { title: "Budget", help: "Optional. The most that the study may cost." },
-  cost_per_sample: {
-    title: "Cost per sample",
-    help: "To collect it and prepare its library, in any currency.",
-  },
-  cost_per_million_reads: {
-    title: "Cost per million reads",
-    help: "Of sequencing, in the same currency.",
-  },
-  probability: {
-    title: "Certainty (%)",
-    share: true,
-    help: "How sure you want to be that the study meets the target.",
-  },
-  assigned_fraction: {
-    title: "Reads assigned to genes (%)",
-    share: true,
-    help: "The share of sequenced reads that end up counted.",
-  },
-  cost_per_donor: {
-    title: "Cost per donor",
-    help: "To recruit one, besides the cost of the samples.",
-  },
-};
-
+const TARGET = "target_error";
+const FIRST = [TARGET, "metric", "budget", "cost_per_sample", "cost_per_million_reads"];
+const ONLY_WHEN_ASKED = ["biology", "genes_chosen"]; // a refusal brings them up
 const BOUNDS = {
-  minimum: ["at least", (value, bound) => value < bound],
-  exclusiveMinimum: ["above", (value, bound) => value <= bound],
-  maximum: ["at most", (value, bound) => value > bound],
-  exclusiveMaximum: ["below", (value, bound) => value >= bound],
+  minimum: "at least",
+  exclusiveMinimum: "above",
+  maximum: "at most",
+  exclusiveMaximum: "below",
 };
 
-export const isPlan = (spec) => modelsOf(spec).some((m) => ["pilot", "transcriptome"].includes(m));
+/** Whether a spec's job ends in a recommended design. */
+export const isPlan = (spec, schema) =>
+  "advice" in spec ||
+  asList(spec.data).some((block) => modelsIn(block, schema).some((m) => m.kind === "forecast"));
 
-/** Takes the server's schema. `offer` says which of its metrics the study measures. */
-export function costsForm({ metrics, advice: rules }, request = {}) {
-  const metric = select([], null, () => {
-    boxes.target_error.value = ""; // a target means nothing in another metric
-    describeTarget();
-  });
-  const boxes = {};
-  const fields = {};
-  const scaleOf = (name, metricName) =>
-    FIELDS[name].share && (name !== "target_error" || isShare(metricName)) ? 100 : 1;
-  for (const [name, { title, help }] of Object.entries(FIELDS)) {
-    const value = request[name] ?? rules[name].default;
-    const scaled = value == null ? "" : value * scaleOf(name, request.metric);
-    boxes[name] = input(scaled && Number(scaled.toPrecision(12)), { inputmode: "decimal" });
-    fields[name] = field(name, title, boxes[name], help);
+/**
+ * `request` has the values to start from, and `typed` the boxes' texts where they differ from it.
+ * `read()` gives a request, and `explain(error)` puts its refusal in the units of the boxes.
+ */
+export function costsForm({ metrics, advice }, request = {}, typed = {}) {
+  const rules = Object.fromEntries(
+    Object.entries(advice).map(([name, rule]) => [name, { ...rule.anyOf?.[0], ...rule }]),
+  );
+  const names = [...new Set([...FIRST, ...Object.keys(rules)])];
+  const controls = Object.fromEntries(names.map((name) => [name, controlFor(name, rules[name])]));
+  const fields = Object.fromEntries(
+    names.map((name) => {
+      const { title, share, description } = rules[name];
+      const label = share ? `${title} (%)` : title;
+      return [name, field(`advice.${name}`, label, controls[name], description)];
+    }),
+  );
+  const metric = () => metrics.find(({ name }) => name === controls.metric.value);
+  const inPercent = (name) => (name === TARGET ? metric().is_share : rules[name].share);
+
+  function textOf(name, value) {
+    if (value == null || !inPercent(name)) return asList(value).join("\n");
+    return `${Number((100 * value).toPrecision(12))}${value <= 0.01 ? "%" : ""}`;
+  }
+
+  function valueOf(name) {
+    const text = controls[name].value.trim();
+    if (!text) return undefined;
+    if (rules[name].type === "array") return text.split(/\s*\n\s*/);
+    if (!inPercent(name)) return numberOrText(text);
+    const number = numberOrText(text.replace(/\s*%$/, ""));
+    if (typeof number !== "number") throw mistake(`advice.${name}`, rangeOf(name));
+    // 0.7 is far more often a share than a percentage. 1 can be a share only where 100% can be.
+    if (!text.endsWith("%") && number > 0 && (number < 1 || number === rules[name].maximum)) {
+      const asShare = plain(100 * number);
+      throw mistake(
+        `advice.${name}`,
+        `Write ${asShare} for ${asShare}%, or ${text}% if you mean that.`,
+      );
+    }
+    return Number((number / 100).toPrecision(12));
+  }
+
+  function rangeOf(name) {
+    const own = name === TARGET ? { exclusiveMinimum: metric().target_above } : {};
+    const bounds = { ...rules[name], ...own };
+    const ends = Object.keys(BOUNDS).filter((bound) => bound in bounds);
+    const range = ends.map((bound) => `${BOUNDS[bound]} ${percent(bounds[bound])}`).join(" and ");
+    const why = own.exclusiveMinimum ? ` It is the ${metric().title} to reach.` : "";
+    return `Must be a number ${range}.${why}`;
   }
 
   function describeTarget() {
-    const { name, title, help, higher_is_better } = metrics.find((m) => m.name === metric.value);
-    const aim = higher_is_better ? `The ${title} to reach` : `The ${title} to stay under`;
-    fields.target_error.querySelector("label").textContent = `Target${isShare(name) ? " (%)" : ""}`;
-    fields.target_error.querySelector(".help").textContent =
-      `${aim}. With no target or budget, you learn where more money stops helping.`;
-    metricField.querySelector(".help").textContent = help;
+    const { title, help, higher_is_better, is_share } = metric();
+    const aim = `The ${title} to ${higher_is_better ? "reach" : "stay under"}.`;
+    const without = "With no target or budget, you learn where more money stops helping.";
+    fill(fields[TARGET].querySelector(".label"), rules[TARGET].title, is_share && " (%)");
+    fill(fields[TARGET].querySelector(".help"), `${aim} ${without}`);
+    fill(fields.metric.querySelector(".help"), help);
   }
 
-  function offer(names) {
-    const before = metric.value || request.metric;
-    const options = metrics.filter(({ name }) => names.includes(name));
-    const chosen = [before, rules.metric.default, names[0]].find((name) => names.includes(name));
-    setOptions(
-      metric,
-      options.map(({ name, title }) => [name, capital(title)]),
-      chosen,
-    );
-    if (before && before !== chosen) boxes.target_error.value = "";
+  /** Narrow the metrics to those that a job has measured. */
+  function offer(measured) {
+    const before = controls.metric.value;
+    const chosen = [before, rules.metric.default, ...measured].find((n) => measured.includes(n));
+    setOptions(controls.metric, metricOptions(measured), chosen);
+    if (chosen !== before) controls[TARGET].value = "";
     describeTarget();
   }
 
-  function read() {
-    const numbers = Object.keys(FIELDS).map((name) => [
-      name,
-      numberIn(name, boxes[name].value, scaleOf(name, metric.value), rules[name]),
-    ]);
-    return { ...Object.fromEntries(numbers), metric: metric.value };
+  function metricOptions(among) {
+    const offered = metrics.filter(({ name }) => among?.includes(name) ?? true);
+    return offered.map(({ name, title }) => [name, capital(title)]);
   }
 
-  const metricField = field("metric", "Metric of the target", metric);
-  const [main, more] = [Object.values(fields).slice(0, 4), Object.values(fields).slice(4)];
-  const element = h(
-    ".stack",
-    h(".fields", main),
-    fold("More about the target and costs", h(".fields", metricField, more)),
-  );
-  return { element, offer, read };
-}
-
-/** Checked here, since the server would only see the number once the job has run. */
-function numberIn(name, typed, scale, rule) {
-  const text = scale > 1 ? typed.replace("%", "").trim() : typed.trim();
-  if (!text && rule.default == null) return null;
-  if (!/^\d*\.?\d+$/.test(text)) {
-    throw mistake(name, "Must be a plain number, with no commas or currency sign.");
-  }
-  const value = Number((text / scale).toPrecision(12));
-  if (scale > 1 && name === "target_error" && value < 0.01 && !typed.includes("%")) {
-    throw mistake(
-      name,
-      `Write ${plain(100 * text)} for ${plain(100 * text)}%, or ${text}% if meant.`,
-    );
-  }
-  const bounds = rule.anyOf?.[0] ?? rule;
-  for (const [bound, [words, breaks]] of Object.entries(BOUNDS)) {
-    if (breaks(value, bounds[bound])) {
-      throw mistake(name, `Must be ${words} ${plain(bounds[bound] * scale)}.`);
+  function explain(error) {
+    for (const problem of error instanceof ApiError ? error.errors : []) {
+      const name = names.find((each) => [each, `advice.${each}`].includes(problem.field));
+      if (name && inPercent(name)) problem.message = rangeOf(name);
     }
   }
-  return value;
+
+  setOptions(controls.metric, metricOptions(), request.metric ?? rules.metric.default);
+  for (const name of names.filter((each) => each !== "metric")) {
+    controls[name].value = textOf(name, request[name]);
+    controls[name].placeholder = textOf(name, rules[name].default) || "Not set";
+  }
+  const texts = () => names.map((name) => [name, controls[name].value]);
+  const atFirst = Object.fromEntries(texts());
+  for (const name of names) controls[name].value = typed[name] ?? atFirst[name];
+  for (const name of ONLY_WHEN_ASKED) fields[name].hidden = !controls[name].value;
+  describeTarget();
+  controls.metric.addEventListener("input", () => {
+    controls[TARGET].value = ""; // a target means nothing in another metric
+    describeTarget();
+  });
+
+  const [main, more] = [FIRST, names.slice(FIRST.length)].map((some) =>
+    h(
+      ".fields",
+      some.map((name) => fields[name]),
+    ),
+  );
+  return {
+    element: h(".stack", main, fold("More about the target and costs", more)),
+    read: () => Object.fromEntries(names.map((name) => [name, valueOf(name)])),
+    typed: () => Object.fromEntries(texts().filter(([name, text]) => text !== atFirst[name])),
+    offer,
+    explain,
+  };
+}
+
+function controlFor(name, rule) {
+  if (name === "metric") return select([]);
+  if (rule.enum)
+    return select([["", "Not set"], ...rule.enum.map((each) => [each, capital(each)])]);
+  if (rule.type === "array") return h("textarea", { rows: 2 });
+  return input("", { "data-numbers": true });
 }

@@ -4,19 +4,15 @@ import { frontierChart } from "../charts/frontier.js";
 import { api, isAbort } from "../lib/api.js";
 import { fold, form, submitButton } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
-import { reportingErrors } from "../lib/fields.js";
+import { reportingErrors } from "../lib/errors.js";
 import { capital, money, percent, score, short, whole } from "../lib/format.js";
 import { bullets, card, facts, table } from "../lib/layout.js";
 import { mayChange } from "../lib/session.js";
 import { loading, notice } from "../lib/states.js";
-import { inPageWords } from "../lib/words.js";
 import { costsForm } from "./costs.js";
-import { isDue, rememberedRequest, rememberRequest } from "./memory.js";
 
 const INVITATION = "Give your prices and a target to get a recommended design.";
-const WAITING =
-  "The recommended design appears here, and in the PDF, when the job has finished. " +
-  "If you leave, open this page again in this browser.";
+const WAITING = "The recommended design appears here, and in the PDF, when the job has finished.";
 const NOT_YOURS = "The PDF and the answer above keep to what the job’s owner asked.";
 const VERDICTS = {
   unreachable: "No design is recommended: none of those tried does well enough.",
@@ -27,7 +23,7 @@ const VERDICTS = {
 };
 
 /** `onAdvice` is given each advice that is shown. */
-export function advicePanel({ id, owner }, schema, onAdvice) {
+export function advicePanel({ id, owner }, planned, schema, onAdvice) {
   const path = `/jobs/${id}`;
   const [result, question] = [h(".stack"), h("")];
   const element = card("What to run, and what it costs", result, question);
@@ -35,9 +31,11 @@ export function advicePanel({ id, owner }, schema, onAdvice) {
   let advice = null;
   let settled = Promise.resolve();
 
-  async function ask(request) {
-    advice = await api.ask(`${path}/advice`, request);
-    rememberRequest(id, request, { due: false });
+  async function ask(costs) {
+    advice = await api.ask(`${path}/advice`, costs.read()).catch((error) => {
+      costs.explain(error);
+      throw error;
+    });
     await show();
   }
 
@@ -51,9 +49,9 @@ export function advicePanel({ id, owner }, schema, onAdvice) {
   }
 
   function offerForm(job, open) {
-    const costs = costsForm(schema, advice?.request ?? rememberedRequest(id));
+    const costs = costsForm(schema, advice?.request ?? planned);
     const asking = form(
-      () => reportingErrors(asking, () => ask(costs.read())),
+      () => reportingErrors(asking, () => ask(costs)),
       costs.element,
       h(".other-errors"),
       h(".row.end", submitButton("Get the advice")),
@@ -69,10 +67,9 @@ export function advicePanel({ id, owner }, schema, onAdvice) {
   }
 
   async function settle(job, expected) {
-    const due = isDue(id) && job.state === "succeeded";
-    fill(result, loading(due ? "Confirming the best design on fresh replicates…" : undefined));
+    fill(result, loading());
     try {
-      await (due ? ask(rememberedRequest(id)) : loadKept());
+      await loadKept();
     } catch (error) {
       if (isAbort(error)) throw error;
       fill(result, notice("error", error.message));
@@ -91,9 +88,7 @@ export function advicePanel({ id, owner }, schema, onAdvice) {
     },
     /** Call when a job is running: advice that it has will be out of date. */
     wait() {
-      const request = advice?.request ?? rememberedRequest(id);
-      if (request) rememberRequest(id, request, { due: true });
-      element.hidden = !request;
+      element.hidden = !advice && !planned;
       fill(result, h("p.muted", WAITING));
       fill(question);
     },
@@ -110,7 +105,7 @@ function adviceParts(advice, metrics) {
     h(
       "",
       frontier.length > 0 && fold("The best design at each cost", frontierTable(advice, title)),
-      fold("Reasons and assumptions", bullets([advice.reason, ...notes].map(inPageWords))),
+      fold("Reasons and assumptions", bullets([advice.reason, ...notes])),
     ),
   ];
 }

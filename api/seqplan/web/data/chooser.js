@@ -1,9 +1,10 @@
-// Two drop zones: one for the counts, and one for the sample sheet.
+// Drop zones for the counts and for the sample sheet, each with its list of files.
 
-import { button } from "../lib/controls.js";
+import { button, reporting } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
+import { input } from "../lib/fields.js";
 import { bytes, counted } from "../lib/format.js";
-import { chosenFiles, droppedFiles, likelySheet, usefulFiles } from "./dropped.js";
+import { chosenFiles, droppedFiles } from "./dropped.js";
 
 const ZONES = {
   counts: {
@@ -16,80 +17,74 @@ const ZONES = {
   },
 };
 
-export function fileChooser(countEndings) {
-  const files = { counts: [], sheet: [] };
+/** Shows and changes a `Selection`. `settled()` waits until all that was chosen is in it. */
+export function fileChooser(files) {
   const lists = { counts: h(".chosen"), sheet: h(".chosen") };
+  const remarks = h("p.help", { role: "status" });
+  let adding = Promise.resolve();
 
   function add(role, given) {
-    const added = usefulFiles(given, countEndings);
-    if (role === "sheet" && added.length === 1) {
-      files.sheet = added;
-    } else {
-      const paths = new Set(added.map(({ path }) => path));
-      files.counts = [...files.counts.filter(({ path }) => !paths.has(path)), ...added];
-      const sheet = likelySheet(files.counts);
-      if (sheet && (!files.sheet.length || sheet.path === files.sheet[0].path)) makeSheet(sheet);
-    }
-    show();
-  }
-
-  function makeSheet(entry) {
-    files.sheet = [entry];
-    remove("counts", [entry]);
+    adding = adding.then(() => reporting(async () => show(await files.add(role, await given))));
   }
 
   function remove(role, entries) {
-    files[role] = files[role].filter((entry) => !entries.includes(entry));
+    files.remove(role, entries);
     show();
   }
 
-  function row(role, entry) {
-    const mayBeSheet = files.counts.length > 1 && !files.sheet.length;
+  function row(role, entry, needsSample) {
+    const mayBeSheet = files.counts.length > 1 && !files.sheet.length && !needsSample;
+    const oninput = ({ target }) => (entry.sample = target.value);
+    const label = `Sample of ${entry.path}`;
     return h(
       "li",
       h("span.name", entry.path, " ", h("span.muted", bytes(entry.file.size))),
-      mayBeSheet && button("This is the sheet", () => makeSheet(entry), "quiet"),
+      needsSample &&
+        input(entry.sample, { oninput, placeholder: "Its sample", "aria-label": label }),
+      mayBeSheet && button("This is the sheet", () => show(files.makeSheet(entry)), "quiet"),
       button("Remove", () => remove(role, [entry]), "quiet"),
     );
   }
 
-  function show() {
+  function show(sentences = []) {
+    const namesakes = new Set(files.namesakes());
     for (const [role, list] of Object.entries(lists)) {
       const all = files[role];
+      const rows = all.map((entry) => row(role, entry, namesakes.has(entry)));
       const clear = button("Remove all", () => remove(role, all), "quiet");
       fill(
         list,
-        all.length > 0 &&
-          h(
-            "ul",
-            all.map((entry) => row(role, entry)),
-          ),
+        all.length > 0 && h("ul", rows),
         all.length > 2 && h(".row.spread", h("span.muted", counted(all.length, "file")), clear),
       );
     }
+    fill(remarks, sentences.join(" "));
+    for (const error of element.querySelectorAll(".error-text")) fill(error);
   }
 
   const zones = Object.keys(ZONES).map((role) => zone(role, lists[role], (got) => add(role, got)));
-  return { element: h(".halves", zones), files };
+  const element = h(".stack", h(".halves", zones), remarks);
+  show();
+  return { element, settled: () => adding };
+}
+
+/** A button that opens the file dialog. */
+export function picker(text, onFiles, attributes) {
+  function onchange({ target }) {
+    onFiles(chosenFiles(target.files));
+    target.value = "";
+  }
+  return h("label.button", text, h("input.unseen", { type: "file", onchange, ...attributes }));
 }
 
 function zone(role, list, onFiles) {
   const { title, help } = ZONES[role];
-
-  function picker(text, attributes) {
-    function onchange({ target }) {
-      onFiles(chosenFiles(target.files));
-      target.value = "";
-    }
-    return h("label.button", text, h("input.unseen", { type: "file", onchange, ...attributes }));
-  }
-
   const pickers =
     role === "sheet"
-      ? picker("Choose the sheet")
+      ? picker("Choose the sheet", onFiles)
       : [
-          picker("Choose count files", { multiple: true }),
-          picker("Choose a folder", { webkitdirectory: true }),
+          picker("Choose count files", onFiles, { multiple: true }),
+          picker("Choose a folder", onFiles, { webkitdirectory: true }),
         ];
   const target = h(
     ".drop-zone",
@@ -98,7 +93,7 @@ function zone(role, list, onFiles) {
       ondragleave: () => target.classList.remove("over"),
       ondrop: (event) => {
         target.classList.remove("over");
-        droppedFiles(event.dataTransfer).then(onFiles);
+        onFiles(droppedFiles(event.dataTransfer));
       },
     },
     h("h2", title),

@@ -1,64 +1,71 @@
 // Picking the label column and its two classes.
 
 import { api } from "../lib/api.js";
-import { form, submitButton } from "../lib/controls.js";
+import { fold, form, submitButton } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import { field, reportingErrors, select, setOptions } from "../lib/fields.js";
+import { reportingErrors } from "../lib/errors.js";
+import { field, select, setOptions } from "../lib/fields.js";
 import { counted } from "../lib/format.js";
 import { card } from "../lib/layout.js";
+import { keepInLink, linkControls } from "../lib/link.js";
 import { notice } from "../lib/states.js";
+import { sheetForm } from "./sheet.js";
 
-const LABEL = /condition|class|group|label|status|treat|disease|diagnos|phenotype|outcome/i;
-const CONTROL = /^(normal|control|ctrl|healthy|wt|wild|mock|vehicle|benign|untreated|non|no$|0$)/i;
+const NO_CLASSES = "No column divides the samples into classes. Add a sample sheet that does.";
 
-const valuesOf = (column) => Object.keys(column.values).filter((value) => value.trim());
-
-export function classesForm(purpose, dataset) {
-  const { description } = dataset;
-  const columns = description.columns.filter(
-    (column) => valuesOf(column).length > 1 && column.distinct < description.samples,
+/** `onDataset` is given the dataset that has the chosen classes, or the added sheet. */
+export async function classesCard(dataset, onDataset) {
+  const choices = await api.get(`/datasets/${dataset.id}/classes`);
+  const sheet = sheetForm(dataset, onDataset);
+  return card(
+    "What to compare",
+    choices.columns.length
+      ? [classesForm(dataset, choices, onDataset), fold("Add a sample sheet", sheet)]
+      : [notice("warning", NO_CLASSES), sheet],
   );
-  if (!columns.length) return noClasses(purpose);
+}
 
-  const names = columns.map(({ name }) => name);
-  const likely = description.label ?? names.find((name) => LABEL.test(name));
+function classesForm({ id, description }, { label: likely, columns }, onDataset) {
   const label = select(
-    names.map((name) => [name, name]),
+    columns.map(({ name }) => [name, name]),
     likely,
-    listClasses,
   );
   const [positive, other] = [select([]), select([])];
+  const column = () => columns[label.selectedIndex];
 
   function listClasses() {
-    const column = columns[label.selectedIndex];
-    const values = valuesOf(column).sort((a, b) => CONTROL.test(b) - CONTROL.test(a));
-    const options = values.map((v) => [v, `${v} (${counted(column.values[v], "sample")})`]);
-    const chosen = column.name === description.label ? description.positive : values[1];
-    setOptions(positive, options, chosen);
-    setOptions(
-      other,
-      options,
-      values.find((value) => value !== chosen),
-    );
+    const options = column().classes.map(({ name, samples, enough }) => {
+      const size = `${counted(samples, "sample")}${enough ? "" : ", too few"}`;
+      return [name, `${name} (${size})`, !enough];
+    });
+    setOptions(positive, options, column().positive);
+    setOptions(other, options, column().other);
   }
 
-  /** Choosing the class that the other list holds swaps the two. */
+  /** Choosing the class that the other list holds moves that list on. */
   function keepApart(changed, rest) {
-    if (rest.value === changed.value) rest.selectedIndex = changed.selectedIndex ? 0 : 1;
+    const usual = [column().other, column().positive];
+    if (rest.value === changed.value) rest.value = usual.find((name) => name !== changed.value);
+    keepInLink({ positive: positive.value, other: other.value });
   }
 
   async function relabel() {
     const classes = [other.value, positive.value];
+    const isPresent =
+      label.value === description.label &&
+      positive.value === description.positive &&
+      Object.hasOwn(description.classes, other.value);
     const choice = { label: label.value, classes, positive: positive.value };
-    const labelled = await api.post(`/datasets/${dataset.id}/relabel`, choice);
-    // No job can have used an unlabelled dataset. It is worth keeping only for its other samples.
-    if (!dataset.labelled && labelled.description.samples === description.samples) {
-      await api.delete(`/datasets/${dataset.id}`);
-    }
-    location.replace(`#/${purpose}/${labelled.id}`);
+    onDataset(isPresent ? { id } : await api.post(`/datasets/${id}/relabel?reuse=true`, choice));
   }
 
+  linkControls({ label });
   listClasses();
+  linkControls({ positive, other });
+  label.addEventListener("change", () => {
+    listClasses();
+    keepInLink({ positive: null, other: null });
+  });
   positive.addEventListener("change", () => keepApart(positive, other));
   other.addEventListener("change", () => keepApart(other, positive));
   const element = form(
@@ -69,13 +76,5 @@ export function classesForm(purpose, dataset) {
     h(".other-errors"),
     h(".row.end", submitButton("Use these classes")),
   );
-  return card("What to compare", element);
-}
-
-function noClasses(purpose) {
-  return card(
-    "What to compare",
-    notice("warning", "No column divides the samples into classes. Add a sample sheet that does."),
-    h(".row.end", h("a.button.primary", { href: `#/${purpose}` }, "Choose the files again")),
-  );
+  return element;
 }

@@ -1,13 +1,15 @@
-// A labelled dataset's warnings, and the choices that answer them: donors, batches and depth.
+// A labelled dataset's cautions, and the choices that answer them: donors, batches and depth.
 
-import { api } from "../lib/api.js";
+import { api, isAbort, whenTypingStops } from "../lib/api.js";
 import { form, submitButton } from "../lib/controls.js";
-import { h } from "../lib/dom.js";
-import { field, input, reportingErrors, select } from "../lib/fields.js";
+import { fill, h } from "../lib/dom.js";
+import { clearErrors, remedyFor, reportingErrors, showErrors } from "../lib/errors.js";
+import { field, input, select } from "../lib/fields.js";
 import { card } from "../lib/layout.js";
+import { address, linkControls, linkTo, queryOf } from "../lib/link.js";
 import { notice } from "../lib/states.js";
 import { titleOf } from "../lib/words.js";
-import { classesOf } from "./summary.js";
+import { classesOf, leftOut } from "./summary.js";
 
 const HELP = {
   group: "If one person or animal gave several samples, they must be kept together.",
@@ -15,48 +17,71 @@ const HELP = {
   min_reads: "Optional. Leaves out libraries with fewer reads than this, such as 100K.",
 };
 
-export function designForm(purpose, dataset, query) {
-  const { description, id } = dataset;
-  const others = description.columns.filter(({ name }) => name !== description.label);
-  const columns = [["", "None"], ...others.map(({ name }) => [name, name])];
-  const group = query.get("group") ?? description.suggested_group ?? "none";
-  const controls = {
-    group: select([["none", "None"], ...columns.slice(1)], group),
-    batch: select(columns, query.get("batch")),
-    min_reads: input(query.get("min_reads")),
-  };
+export const CHOICES = Object.keys(HELP);
 
-  async function proceed() {
-    const values = Object.entries(controls).map(([name, control]) => [name, control.value]);
-    const choices = new URLSearchParams(values.filter(([, value]) => value.trim()));
-    await checkChoices(id, purpose, choices);
-    location.hash = `#/${purpose}/${id}/study?${choices}`;
+/** Those of a query's names that are choices of samples. */
+export const choicesIn = (query) => Object.fromEntries(CHOICES.map((n) => [n, query.get(n)]));
+
+/** `onKept` is told what the choices leave whenever that changes, and `onChoices` at the end. */
+export async function designCard({ id, description }, { onKept, onChoices }) {
+  const others = description.columns.filter(({ name }) => name !== description.label);
+  const columns = others.map(({ name }) => [name, name]);
+  const controls = {
+    group: select([["none", "None"], ...columns], description.group),
+    batch: select([["", "None"], ...columns]),
+    min_reads: input("", { placeholder: "Keep them all" }),
+  };
+  linkControls(controls);
+  const choices = () => Object.fromEntries(CHOICES.map((n) => [n, controls[n].value.trim()]));
+  const askKept = () => api.get(`/datasets/${id}/samples`, choices());
+  const [classes, cautions] = [h("strong"), h(".stack")];
+  const dropped = h("", { "aria-live": "polite" });
+
+  function show(kept) {
+    fill(classes, classesOf(kept));
+    fill(dropped, leftOut(kept));
+    onKept(kept);
   }
 
-  const change = h("a", { href: `#/${purpose}/${id}?classes` }, "Change");
+  function showCautions() {
+    const isOpen = ({ option, value }) => controls[option]?.value !== value;
+    const shown = (each) =>
+      notice("warning", each.message, isOpen(each) && remedyFor(element, each));
+    fill(cautions, description.cautions.map(shown));
+  }
+
+  async function review(isLatest = () => true) {
+    try {
+      const kept = await askKept();
+      if (!isLatest()) return;
+      clearErrors(element);
+      show(kept);
+    } catch (error) {
+      if (isAbort(error) || !isLatest()) return;
+      showErrors(element, error);
+      show(description);
+    }
+    showCautions();
+  }
+
+  async function proceed() {
+    await askKept();
+    onChoices(choices());
+  }
+
+  const toClasses = () => linkTo(address().path, queryOf({ change: "classes" }, address().query));
+  const change = h("a", { href: toClasses() }, "Change");
   const element = form(
     () => reportingErrors(element, proceed),
-    h(
-      "",
-      h("strong", classesOf(dataset)),
-      h("p.help", `From the column “${description.label}” · `, change),
-    ),
-    description.warnings.map((warning) => notice("warning", warning)),
-    Object.entries(controls).map(([name, box]) => field(name, titleOf(name), box, HELP[name])),
+    h("", classes, h("p.help", `From the column “${description.label}” · `, change)),
+    cautions,
+    CHOICES.map((name) => field(name, titleOf(name), controls[name], HELP[name])),
+    dropped,
     h(".other-errors"),
     h(".row.end", submitButton("Continue")),
   );
+  element.addEventListener("input", whenTypingStops(review));
+  element.addEventListener("input", () => (change.href = toClasses()));
+  await review();
   return card("What to compare", element);
-}
-
-/** Have the server try the choices now, while their fields are on show. */
-async function checkChoices(id, purpose, choices) {
-  const kind = purpose === "plan" ? "plan" : "evaluate";
-  try {
-    const { spec } = await api.get(`/datasets/${id}/specs/${kind}?${choices}`);
-    await api.ask("/specs", spec);
-  } catch (error) {
-    for (const problem of error.errors ?? []) problem.field = problem.field.replace(/^data\./, "");
-    throw error;
-  }
 }

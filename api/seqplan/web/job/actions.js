@@ -1,6 +1,5 @@
 // What can be done with a job.
 
-import { forgetRequest, rememberedRequest, rememberRequest } from "../advice/memory.js";
 import { api } from "../lib/api.js";
 import {
   button,
@@ -11,9 +10,11 @@ import {
   submitButton,
 } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import { field, input, reportingErrors } from "../lib/fields.js";
+import { reportingErrors } from "../lib/errors.js";
+import { field, input } from "../lib/fields.js";
 import { whole } from "../lib/format.js";
 import { mayChange } from "../lib/session.js";
+import { COPY } from "../lib/words.js";
 import { fromText } from "../spec/values.js";
 import { downloadsDialog } from "./downloads.js";
 import { isActive } from "./status.js";
@@ -30,13 +31,11 @@ export function jobActions(page) {
 
   async function rerun() {
     const copy = await api.post(`${path}/rerun`);
-    if (rememberedRequest(id)) rememberRequest(copy.id, rememberedRequest(id), { due: true });
     location.hash = `#/jobs/${copy.id}`;
   }
 
   async function remove() {
     await api.delete(path);
-    forgetRequest(id);
     location.replace("#/jobs");
   }
 
@@ -54,10 +53,7 @@ export function jobActions(page) {
     [button("Start afresh", rerun), ifOwner(({ state }) => state === "failed")],
     [button("Extend", () => extendDialog(page.job(), change)), ifOwner(always)],
     [button("Share", () => shareDialog(page)), ifOwner(always)],
-    [
-      h("a.button", { href: `#/copy/${id}` }, "Copy as a new study"),
-      (job) => mayChange(job) || !job.datasets.length,
-    ],
+    [h("a.button", { href: `#/copy/${id}` }, COPY), always],
     [button("Delete", askToDelete, "quiet"), ifOwner(always)],
   ];
   return {

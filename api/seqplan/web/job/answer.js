@@ -4,7 +4,6 @@ import { api, isAbort } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { bullets } from "../lib/layout.js";
 import { failed, loading, notice } from "../lib/states.js";
-import { inPageWords } from "../lib/words.js";
 
 export function answerPanel(id) {
   const title = h("h2", "The answer");
@@ -19,8 +18,8 @@ export function answerPanel(id) {
       title.textContent = complete ? "The answer" : "The answer so far, which may change";
       fill(
         text,
-        h("p.headline", inPageWords(headline)),
-        findings.length > 0 && bullets(findings.map(inPageWords)),
+        h("p.headline", headline),
+        findings.length > 0 && bullets(findings),
         cautions.map((caution) => notice("warning", caution)),
       );
     } catch (error) {

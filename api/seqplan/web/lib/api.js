@@ -1,6 +1,7 @@
 // Calls to the public API. Leaving a page ends its calls and pauses with an AbortError.
 
 import { h } from "./dom.js";
+import { queryOf } from "./link.js";
 import { session, signOut } from "./session.js";
 
 const AWAY = [0, 502, 503, 504]; // 0 stands for no answer at all
@@ -34,24 +35,27 @@ export function pause(milliseconds) {
   });
 }
 
+/** A listener that runs `task` after a pause. `task` can ask whether it is still the latest. */
+export function whenTypingStops(task) {
+  let latest = 0;
+  return async () => {
+    const turn = ++latest;
+    await pause(400);
+    if (turn === latest) await task(() => turn === latest);
+  };
+}
+
 export const api = {
   get: (path, query) => json(patiently("GET", query ? `${path}?${queryOf(query)}` : path)),
   /** A POST that is safe to repeat, and so waits for a server that is away. */
   ask: (path, body, headers) => json(patiently("POST", path, body, headers)),
   post: (path, body) => json(send("POST", path, body)),
   put: (path, body) => json(send("PUT", path, body)),
+  patch: (path, body) => json(send("PATCH", path, body)),
   delete: (path) => send("DELETE", path),
   download,
   upload,
 };
-
-/** A list repeats its parameter. */
-function queryOf(query) {
-  const pairs = Object.entries(query).flatMap(([name, values]) =>
-    [values].flat().map((value) => [name, value]),
-  );
-  return new URLSearchParams(pairs);
-}
 
 async function json(answer) {
   // A seed may be too large for a JavaScript number. As text it keeps its digits.
@@ -115,7 +119,7 @@ function upload(path, form, onProgress) {
   return new Promise((resolve, reject) => {
     request.open("POST", `v1${path}`);
     request.setRequestHeader("Authorization", `Bearer ${session.token}`);
-    request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
     request.onloadend = () => {
       if (signal.aborted) reject(signal.reason);
       else if (request.status === 201) resolve(JSON.parse(request.responseText));

@@ -2,7 +2,6 @@
 
 import { isAbort } from "./api.js";
 import { h, newId } from "./dom.js";
-import { inPageWords } from "./words.js";
 
 /** A button that shows that it is busy until `action` ends, and reports what goes wrong. */
 export function button(label, action, ...classes) {
@@ -48,16 +47,20 @@ export function confirmDeletion(kind, name, consequence, remove) {
   );
 }
 
-// Not `disabled`, which would take the keyboard's focus away.
-async function whileBusy(element, action) {
-  if (element.ariaBusy) return;
-  element.ariaBusy = "true";
+/** Run `action`, and say in a dialog what goes wrong. */
+export async function reporting(action) {
   try {
     await action();
   } catch (error) {
     if (isAbort(error) || error.status === 401) return;
-    dialog("That did not work", h("p", inPageWords(error.message)), dialogButtons("Close"));
-  } finally {
-    element.ariaBusy = null;
+    dialog("That did not work", h("p", error.message), dialogButtons("Close"));
   }
+}
+
+// Not `disabled`, which would take the keyboard's focus away.
+async function whileBusy(element, action) {
+  if (element.ariaBusy) return;
+  element.ariaBusy = "true";
+  await reporting(action);
+  element.ariaBusy = null;
 }

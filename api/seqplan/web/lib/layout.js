@@ -1,7 +1,7 @@
 // Pieces that several pages share.
 
 import { h } from "./dom.js";
-import { PURPOSES, STATES } from "./words.js";
+import { COPY, PURPOSES, STATES } from "./words.js";
 
 const STEPS = ["Your files", "Your classes", "Your study"];
 
@@ -9,9 +9,9 @@ export function heading(title, lead) {
   return h("header.heading", h("h1", title), lead && h("p.lead", lead));
 }
 
-export function stepHeading(purpose, current, lead) {
+export function stepHeading(way, current, lead) {
   const step = (title, n) => h("li", { "aria-current": n === current && "step" }, title);
-  return [heading(PURPOSES[purpose], lead), h("ol.steps", STEPS.map(step))];
+  return [heading(PURPOSES[way] ?? COPY, lead), h("ol.steps", STEPS.map(step))];
 }
 
 export const card = (title, ...content) => h("section.card", h("h2", title), content);

@@ -1,4 +1,4 @@
-// Who is signed in. The token stays in this browser until its user signs out.
+// Who is signed in. The token stays in this browser, for all its tabs, until its user signs out.
 
 const KEY = "seqplan.token";
 
@@ -30,6 +30,17 @@ export const tokenIn = (text) =>
     .at(-1)
     .trim()
     .replace(/[^ -~]/g, "?");
+
+/** Follow what other tabs do, also to a page that the browser had put aside. */
+export function followOtherTabs() {
+  function catchUp() {
+    const token = localStorage.getItem(KEY);
+    if (token === session.token) return;
+    Object.assign(session, { token, user: null, farewell: "" });
+    dispatchEvent(new Event("sessionchange"));
+  }
+  for (const type of ["storage", "pageshow"]) addEventListener(type, catchUp);
+}
 
 function setToken(token, farewell = "") {
   Object.assign(session, { token, user: null, farewell });

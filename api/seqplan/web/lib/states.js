@@ -2,7 +2,6 @@
 
 import { button } from "./controls.js";
 import { h } from "./dom.js";
-import { inPageWords } from "./words.js";
 
 export function loading(text = "Loading…") {
   return h("p.loading", { role: "status" }, h("span.spinner"), text);
@@ -21,12 +20,12 @@ export function failed(error, retry, heading = "h2") {
     ".card.blank",
     { role: "alert" },
     h(heading, "This could not be loaded"),
-    h("p.muted", inPageWords(error.message)),
+    h("p.muted", error.message),
     button("Try again", retry),
   );
 }
 
 /** `kind` is info, warning or error. */
-export function notice(kind, message) {
-  return h(`p.notice.${kind}`, { role: kind === "error" && "alert" }, inPageWords(message));
+export function notice(kind, ...content) {
+  return h(`p.notice.${kind}`, { role: kind === "error" && "alert" }, content);
 }

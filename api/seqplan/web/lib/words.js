@@ -6,6 +6,7 @@ const TITLES = {
   batch: "Batch column",
   biological_cv: "Biological variation (CV)",
   case: "Strength of the signal",
+  classes: "Compared with",
   class_share: "Share in the positive class",
   de_fraction: "Share of DE genes",
   decimal: "Decimal mark",
@@ -41,15 +42,11 @@ export const STATES = {
 
 export const PURPOSES = { plan: "Plan from my pilot", compare: "Compare classifiers on my data" };
 
+export const COPY = "Copy as a new study";
+
 export const titleOf = (name) => TITLES[name] ?? capital(name.replaceAll("_", " "));
 
-/** The server's messages name the command line's options. Name this page's fields instead. */
-export function inPageWords(message) {
-  return message
-    .replace(/\bSay(?= --)/g, "Use")
-    .replace(/--(group|batch|decimal|samples-in) (?=\S)/g, "--$1 set to ")
-    .replace(/(?<=^|\s)--([a-z-]+)/g, (option, name) => {
-      const title = TITLES[name.replaceAll("-", "_")];
-      return title ? `“${title}”` : option;
-    });
+/** A problem or a caution as text. Where a form has the option's field, see `remedyFor`. */
+export function worded({ message, option, value }) {
+  return option ? `${message} (“${titleOf(option)}”${value == null ? "" : `: ${value}`})` : message;
 }

@@ -11,7 +11,7 @@ import { api, isAbort, pause } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { badge } from "../lib/layout.js";
 import { failed } from "../lib/states.js";
-import { modelsOf } from "../spec/values.js";
+import { asList, modelsIn } from "../spec/values.js";
 
 export async function jobPage(id) {
   const path = `/jobs/${id}`;
@@ -23,8 +23,8 @@ export async function jobPage(id) {
 
   const answer = answerPanel(id);
   const charts = explorer(id, study, schema);
-  const takesAdvice = !modelsOf(spec).includes("resample");
-  const advice = takesAdvice ? advicePanel(first, schema, showAdvised) : null;
+  const takesAdvice = modelsIn(asList(spec.data)[0], schema)[0].kind !== "evaluation";
+  const advice = takesAdvice ? advicePanel(first, spec.advice, schema, showAdvised) : null;
   const actions = jobActions({
     job: () => job ?? first,
     update,
@@ -33,7 +33,7 @@ export async function jobPage(id) {
   const refreshResults = paced(() => Promise.all([answer.refresh(), charts.refresh()]));
   const [details, status] = [h("p.row.muted"), h(".stack")];
   const panels = [advice?.element, charts.element];
-  const results = h(".stack", answer.element, isPlan(spec) ? panels : panels.reverse());
+  const results = h(".stack", answer.element, isPlan(spec, schema) ? panels : panels.reverse());
 
   function showAdvised({ design }) {
     return Promise.all([answer.refresh(), design && charts.focusOn(design.scenario)]);
@@ -50,7 +50,7 @@ export async function jobPage(id) {
     if (job.progress.done && job.revision !== before?.revision) refreshResults();
     if (!before || isActive(before) !== isActive(job)) {
       if (isActive(job)) advice?.wait();
-      else advice?.finish(job, isPlan(spec));
+      else advice?.finish(job, isPlan(spec, schema));
     }
     if (isActive(job) && !following) follow();
   }

@@ -5,10 +5,9 @@ import { heading } from "../lib/layout.js";
 
 export async function presetsPage() {
   const { presets } = await api.get("/presets");
-  const quickstartFirst = (a, b) => (b.name === "quickstart") - (a.name === "quickstart");
   return [
     heading("Simulate from a preset", "Choose a starting point. You can change any setting next."),
-    h(".ways.pairs", presets.toSorted(quickstartFirst).map(presetCard)),
+    h(".ways.pairs", presets.map(presetCard)),
   ];
 }
 

@@ -2,59 +2,66 @@
 
 import { fileChooser } from "../data/chooser.js";
 import { readingOptions } from "../data/options.js";
+import { Selection } from "../data/selection.js";
 import { datasetRow } from "../data/summary.js";
 import { api } from "../lib/api.js";
 import { form, submitButton } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import { mistake, reportingErrors } from "../lib/fields.js";
-import { stepHeading } from "../lib/layout.js";
+import { mistake, reportingErrors } from "../lib/errors.js";
+import { field, input } from "../lib/fields.js";
+import { PAGE_SIZE, pager, stepHeading } from "../lib/layout.js";
+import { keepInLink, linkControls } from "../lib/link.js";
 
-export async function uploadPage(purpose) {
-  const [{ items, total }, schema] = await Promise.all([
-    api.get("/datasets", { limit: 5 }),
-    api.get("/schema"),
-  ]);
-  const use = ({ id }) => h("a.button", { href: `#/${purpose}/${id}` }, "Use this");
+const LEAD = "Drop in your counts and your sample sheet, as they are.";
+
+// A link cannot hold files, so it names the ones that were last sent, for Back.
+let sent = {};
+addEventListener("sessionchange", () => (sent = {}));
+
+/** `way` is the start of each step's path, such as "plan". */
+export async function uploadPage(way, query, lead = LEAD) {
+  const offset = Number(query.get("offset"));
+  const { items, total } = await api.get("/datasets", {
+    limit: PAGE_SIZE,
+    offset,
+    by_upload: true,
+  });
+  const use = ({ id }) => h("a.button", { href: `#/${way}/${id}` }, "Use this");
   return [
-    stepHeading(purpose, 0, "Drop in your counts and your sample sheet, as they are."),
-    uploadForm(purpose, schema),
+    stepHeading(way, 0, lead),
+    uploadForm(way, query.get("files") === sent.key ? sent.files : new Selection()),
     total > 0 && [
-      h(
-        ".row.spread.section",
-        h("h2", "Or use a dataset again"),
-        total > items.length && h("a", { href: "#/datasets" }, "All datasets"),
-      ),
+      h("h2.section", "Or use a dataset again"),
       h(
         "ul.card.list",
         items.map((dataset) => datasetRow(dataset, use(dataset))),
       ),
+      pager(`/${way}`, offset, total),
     ],
   ];
 }
 
-function uploadForm(purpose, schema) {
-  const chooser = fileChooser(schema.count_endings);
+function uploadForm(way, files) {
+  const chooser = fileChooser(files);
   const options = readingOptions();
+  const name = input("", { placeholder: "The name of the file or folder", maxlength: 200 });
   const status = h("span.muted", { role: "status" });
+  linkControls({ name });
 
   function showProgress(share) {
     status.textContent = share < 1 ? `Sending… ${Math.floor(100 * share)}%` : "Reading the files…";
   }
 
   async function upload() {
-    const { counts, sheet } = chooser.files;
-    if (!counts.length) throw mistake("counts", "Add your counts first.");
-    const body = new FormData();
-    for (const { file, path } of counts) body.append("counts", file, path);
-    for (const { file } of sheet) body.append("sheet", file);
-    for (const [name, value] of options.values()) body.append(name, value);
-    if (counts.length > 1) body.append("name", nameOfMany(counts));
+    await chooser.settled();
+    if (!files.counts.length) throw mistake("counts", "Add your counts first.");
+    const body = await files.asForm();
+    for (const pair of [...options.values(), ["name", name.value]]) body.append(...pair);
     try {
-      const dataset = await api.upload("/datasets", body, showProgress);
-      location.hash = `#/${purpose}/${dataset.id}`;
-    } catch (error) {
-      options.pointOut(error.message);
-      throw error;
+      const { id } = await api.upload("/datasets", body, showProgress);
+      sent = { key: id, files };
+      keepInLink({ files: id });
+      location.hash = `#/${way}/${id}`;
     } finally {
       status.textContent = "";
     }
@@ -63,15 +70,10 @@ function uploadForm(purpose, schema) {
   const element = form(
     () => reportingErrors(element, upload),
     chooser.element,
+    h(".fields", field("name", "Dataset name", name)),
     options.element,
     h(".other-errors"),
     h(".row.end", status, submitButton("Read the files")),
   );
   return h(".card", element);
-}
-
-function nameOfMany(counts) {
-  const first = counts[0].path.split("/")[0].slice(0, 150);
-  const inOneFolder = counts.every(({ path }) => path.startsWith(`${first}/`));
-  return inOneFolder ? first : `${first} and ${counts.length - 1} more`;
 }

@@ -1,102 +1,140 @@
 // One spec, edited as a form or as YAML, checked as it changes, and submitted.
 
 import { costsForm, isPlan } from "../advice/costs.js";
-import { rememberRequest } from "../advice/memory.js";
-import { api, pause } from "../lib/api.js";
+import { classesOf, leftOut } from "../data/summary.js";
+import { api, isAbort, whenTypingStops } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
-import { clearErrors, field, reportingErrors, showErrors } from "../lib/fields.js";
-import { card } from "../lib/layout.js";
+import { clearErrors, goToError, isRefusal, reportingErrors, showErrors } from "../lib/errors.js";
+import { field } from "../lib/fields.js";
+import { counted } from "../lib/format.js";
+import { card, dotted } from "../lib/layout.js";
+import { address } from "../lib/link.js";
+import { titleOf } from "../lib/words.js";
+import { editsIn, keepEdits } from "./edits.js";
 import { estimatePanel } from "./estimate.js";
-import { specCards } from "./form.js";
-import { asList, nameOf, withLowerCaseFields } from "./values.js";
+import { showDefaults, specCards } from "./form.js";
+import { asList, withLowerCaseFields } from "./values.js";
 
 const YAML_HELP = "The same settings as text, to edit, keep, or run with `seqplan submit`.";
-const COSTS_HELP =
-  "These stay in this browser. Open the finished job here to get the design, and a PDF that has it.";
 
-/** `start` is a spec, as text or as data. `request` holds costs and a target to start from. */
-export async function studyEditor(start, request) {
-  const [schema, first] = await Promise.all([api.get("/schema"), api.ask("/specs", start)]);
-  const costs = costsForm(schema, request);
-  const costsCard = card("Your target and costs", costs.element, h("p.help", COSTS_HELP));
-  const estimate = estimatePanel();
+/** `given` is the spec to start from, and `source` says where its samples come from. */
+export async function studyEditor(given, source) {
+  const asGiven = (error) => {
+    if (!isRefusal(error)) throw error;
+    return { spec: given, resolved: given, refused: true };
+  };
+  const [schema, first] = await Promise.all([
+    api.get("/schema"),
+    api.ask("/specs", given).catch(asGiven),
+  ]);
+  const start = editable(first);
+  const linked = editsIn(address().query, start);
+  const estimate = estimatePanel(() => goToError(element));
+  const samples = h(".stack");
   const yaml = h("textarea.code", { rows: 24, spellcheck: "false", wrap: "off" });
+  const reviewSoon = whenTypingStops(review);
   const body = h(".stack", { oninput: edited });
-  const views = { Form: showForm, YAML: showYaml };
-  const tabs = Object.keys(views).map((name) => button(name, () => switchTo(name)));
+  const tabs = ["Form", "YAML"].map((name) => button(name, () => switchTo(name)));
   const visitKey = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  let spec, view;
+  let view, spec, costs;
   let edits = 0;
 
-  const written = () => (view === "YAML" ? yaml.value : spec);
-
-  function showForm() {
-    const [name, ...rest] = specCards(spec, schema);
-    fill(body, name, costsCard, rest);
-  }
-
-  function showYaml(checked) {
-    yaml.value = checked.yaml;
-    fill(body, h(".card", field("yaml", "Spec", yaml, YAML_HELP)), costsCard);
-  }
-
-  function open(name, checked) {
+  function show(name, ...content) {
     view = name;
-    spec = editable(checked);
     for (const tab of tabs) tab.ariaPressed = String(tab.textContent === name);
-    views[name](checked);
-    offerCosts(checked);
+    fill(body, content);
   }
 
-  function offerCosts({ resolved }) {
-    costsCard.hidden = !isPlan(resolved) && !request;
-    costs.offer(asList(resolved.metrics).map(nameOf));
+  function showForm(shown, prices) {
+    spec = shown;
+    costs = isPlan(spec, schema) ? costsForm(schema, spec.advice, prices) : null;
+    const [name, ...rest] = specCards(spec, schema);
+    show("Form", name, costs && card("Your target and costs", costs.element), rest);
   }
 
-  async function check() {
+  function showYaml(text) {
+    yaml.value = text;
+    show("YAML", h(".card", field("yaml", "Spec", yaml, YAML_HELP)));
+  }
+
+  function written() {
+    if (view === "YAML") return yaml.value;
+    return costs ? { ...spec, advice: costs.read() } : spec;
+  }
+
+  /** Send the spec, and fit a refusal to the view. */
+  async function send(path, headers) {
     try {
-      return await api.ask("/specs", written());
+      return await api.ask(path, written(), headers);
     } catch (error) {
-      if (error.status === 422) explain(error, view === "YAML");
+      if (error.status !== 422) throw error;
+      if (view === "YAML") error.errors = [{ field: "yaml", message: error.message }];
+      else costs?.explain(error);
+      for (const problem of error.errors) problem.otherRemedy = batchRemedy(problem);
       throw error;
     }
   }
 
-  function switchTo(name) {
-    return name === view || reportingErrors(element, async () => open(name, await check()));
+  /** A column that fixes the class is either biology or a batch, and batches have no box here. */
+  function batchRemedy({ option, value }) {
+    function makeBatch() {
+      for (const block of asList(spec.data)) block.batch = value;
+      edited();
+    }
+    const label = `Set “${titleOf("batch")}” to ${value}`;
+    return option === "biology" && value && button(label, makeBatch, "remedy");
   }
 
-  async function edited({ target }) {
-    if (costsCard.contains(target)) return;
-    const edit = ++edits;
-    await pause(500);
-    if (edit !== edits) return;
+  function keep() {
+    keepEdits(start, view === "YAML" ? { yaml: yaml.value } : { spec, prices: costs?.typed() });
+  }
+
+  function edited() {
+    edits += 1;
+    keep();
+    reviewSoon();
+  }
+
+  function showChecked(checked) {
+    clearErrors(element);
+    estimate.show(checked);
+    showDefaults(body, checked.resolved);
+    const content = [source && h("p.muted", source), checked.samples.map(keptSamples)];
+    fill(samples, checked.samples.length > 0 && card("Your samples", content));
+  }
+
+  async function review(isLatest = () => true) {
     try {
-      const checked = await check();
-      if (edit !== edits) return;
-      clearErrors(element);
-      offerCosts(checked);
-      estimate.show(checked);
+      const checked = await send("/specs");
+      if (isLatest()) showChecked(checked);
     } catch (error) {
-      if (edit !== edits) return;
+      if (isAbort(error) || !isLatest()) return;
       showErrors(element, error);
       estimate.showMistake();
     }
   }
 
+  async function switchTo(name) {
+    if (name === view) return;
+    await reportingErrors(element, async () => {
+      const checked = await send("/specs");
+      if (name === "YAML") showYaml(checked.yaml);
+      else showForm(editable(checked));
+      keep();
+      showChecked(checked);
+    });
+  }
+
   async function run() {
-    offerCosts(await check());
-    const wish = costsCard.hidden ? null : costs.read();
     // The key makes it safe to send again if the answer is lost.
-    const job = await api.ask("/jobs", written(), { "Idempotency-Key": `${visitKey}-${edits}` });
-    if (wish) rememberRequest(job.id, wish, { due: true });
+    const job = await send("/jobs", { "Idempotency-Key": `${visitKey}-${view}-${edits}` });
     location.hash = `#/jobs/${job.id}`;
   }
 
   const element = h(
     ".editor",
-    h(".stack", h(".tabs", { role: "group", "aria-label": "Edit as" }, tabs), body),
+    h(".stack", h(".tabs", { role: "group", "aria-label": "Edit as" }, tabs), samples, body),
     h(
       "section.card.launch",
       h("h2", "This study"),
@@ -106,23 +144,22 @@ export async function studyEditor(start, request) {
       h("p.help", "You can close this page while it runs."),
     ),
   );
-  open("Form", first);
-  estimate.show(first);
+  fill(samples, source && card("Your samples", h("p.muted", source)));
+  if (linked.yaml) showYaml(linked.yaml);
+  else showForm(linked.spec, linked.prices);
+  if (linked.any || first.refused) await review();
+  else showChecked(first);
   return element;
 }
 
-/** The spec with its defaults written out, but no seed that the user did not choose. */
+/** The spec with its defaults written out, but no seed or metric that the user did not choose. */
 function editable({ spec, resolved }) {
-  const seed = withLowerCaseFields(spec).seed ?? undefined;
-  return { ...withLowerCaseFields(resolved), seed };
+  const { seed, metrics = resolved.metrics } = withLowerCaseFields(spec);
+  return { ...withLowerCaseFields(resolved), seed: seed ?? undefined, metrics };
 }
 
-/** Fit the server's refusal to the view: YAML has one field, and the form has its own commas. */
-function explain(error, inYaml) {
-  if (inYaml) error.errors = [{ field: "yaml", message: error.message }];
-  for (const problem of inYaml ? [] : error.errors) {
-    if (/got '.*\d,\d/.test(problem.message)) {
-      problem.message += ". Write numbers without commas, and put a space between values.";
-    }
-  }
+function keptSamples(kept) {
+  const columns = ["group", "batch"].map((name) => kept[name] && `${titleOf(name)}: ${kept[name]}`);
+  const details = dotted(kept.donors && counted(kept.donors, "donor"), ...columns);
+  return [h("", h("strong", classesOf(kept)), h("p.help", details)), leftOut(kept)];
 }

@@ -1,13 +1,13 @@
 // The size and run time of the study that is being edited.
 
 import { api, isAbort } from "../lib/api.js";
-import { fold } from "../lib/controls.js";
+import { button, fold } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { bytes, capital, counted, duration, whole } from "../lib/format.js";
 import { bullets } from "../lib/layout.js";
-import { loading } from "../lib/states.js";
+import { loading, notice } from "../lib/states.js";
 
-export function estimatePanel() {
+export function estimatePanel(goToMistake) {
   const element = h(".stack.estimate", { "aria-live": "polite" });
   let wanted = null;
   let measuring = false;
@@ -37,12 +37,14 @@ export function estimatePanel() {
     },
     showMistake() {
       wanted = null;
-      fill(element, h("p.error-text", "A setting needs correcting before this can run."));
+      const text = "A setting needs correcting before this can run.";
+      fill(element, notice("error", text, button("Show it", goToMistake, "remedy")));
     },
   };
 }
 
-const work = ({ resolved }) => JSON.stringify({ ...resolved, name: null, seed: null });
+const work = ({ resolved }) =>
+  JSON.stringify({ ...resolved, name: null, seed: null, advice: null });
 
 function runTime({ seconds }) {
   if (seconds == null) return h("p.muted", "The run time could not be measured just now.");

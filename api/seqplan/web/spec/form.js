@@ -1,5 +1,6 @@
 // A spec as a form, made from the server's schema. Editing the form edits the spec.
 
+import { CHOICES } from "../data/design.js";
 import { fold } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { field } from "../lib/fields.js";
@@ -7,13 +8,13 @@ import { capital } from "../lib/format.js";
 import { card } from "../lib/layout.js";
 import { titleOf } from "../lib/words.js";
 import { inputFor, listInput, partInput } from "./inputs.js";
-import { asList, asText, nameOf } from "./values.js";
+import { asList, asText, modelsIn } from "./values.js";
 
-const CHOSEN_EARLIER = ["dataset", "group", "batch", "min_reads"];
+const CHOSEN_EARLIER = ["dataset", ...CHOICES];
 const ALWAYS_SHOWN = ["samples", "reads"];
 const GUESSES = ["markers", "fold_change", "marker_cpm", "biological_cv"]; // stand in for a pilot
 const FINE_POINTS = ["library_spread", "library_cv"];
-const LISTS = "Give several values, with a comma and a space between them, to try each one.";
+const LISTS = "Give several values, with spaces between them, to try each one.";
 
 /** The cards of the form: the name, the data, and then the rest, folded away. */
 export function specCards(spec, schema) {
@@ -24,7 +25,7 @@ export function specCards(spec, schema) {
     field(
       "metrics",
       "Metrics",
-      listInput(metrics, spec, "metrics", "error"),
+      listInput(metrics, spec, "metrics", []),
       "How a classifier is scored. The first that you tick leads the report.",
     ),
     schema.evaluation.map((about) => inputFor(about, spec.evaluation, "evaluation")),
@@ -38,7 +39,11 @@ export function specCards(spec, schema) {
       h(
         "",
         analyses.map((fields, n) =>
-          fold(`Classifiers and genes${analyses.length > 1 ? `, set ${n + 1}` : ""}`, fields),
+          blockFold(
+            n,
+            `Classifiers and genes${analyses.length > 1 ? `, set ${n + 1}` : ""}`,
+            fields,
+          ),
         ),
         fold("Scoring", h(".fields", scoring)),
         fold(
@@ -53,11 +58,28 @@ export function specCards(spec, schema) {
   ];
 }
 
+/** Show in each empty box what the server puts in its place. */
+export function showDefaults(root, resolved) {
+  for (const box of root.querySelectorAll("[data-path] > [data-resolved]")) {
+    const [section, name] = box.parentElement.dataset.path.split(".");
+    const block = box.closest("[data-block]")?.dataset.block ?? 0;
+    const value = name ? asList(resolved[section])[block]?.[name] : resolved[section];
+    if (!box.value) box.placeholder = asText(value) || box.dataset.resolved;
+  }
+}
+
+/** One of a section's blocks. Errors find it by its number. */
+function blockFold(number, title, content) {
+  const element = fold(title, content);
+  element.dataset.block = number;
+  return element;
+}
+
 function dataBlocks(blocks, schema) {
   if (blocks.length === 1) return [h("p.muted", LISTS), dataFields(blocks[0], schema)];
   return h(
     "",
-    blocks.map((block) => fold(blockTitle(block, blocks), dataFields(block, schema))),
+    blocks.map((block, n) => blockFold(n, blockTitle(block, blocks), dataFields(block, schema))),
   );
 }
 
@@ -71,8 +93,7 @@ function blockTitle(block, blocks) {
 }
 
 function dataFields(block, schema) {
-  const names = asList(block.model).map(nameOf);
-  const everyField = schema.models.flatMap((m) => (names.includes(m.name) ? m.fields : []));
+  const everyField = modelsIn(block, schema).flatMap((model) => model.fields);
   const fields = [...new Map(everyField.map((about) => [about.name, about])).values()].filter(
     ({ name }) => !CHOSEN_EARLIER.includes(name),
   );

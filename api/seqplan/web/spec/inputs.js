@@ -9,7 +9,7 @@ import { asList, asText, fromText, nameOf } from "./values.js";
 /** `place` is the dotted path of `target` within the spec, such as "data". */
 export function inputFor(about, target, place) {
   const path = [place, about.name].filter(Boolean).join(".");
-  const control = about.type === "choice" ? choices(about, target) : textBox(about, target);
+  const control = about.type === "choice" ? choices(about, target) : textBox(about, target, place);
   return field(path, titleOf(about.name), control, about.help);
 }
 
@@ -43,7 +43,7 @@ export function partInput(about, parts, block) {
   showSettings();
   return h(
     ".wide",
-    { oninput: save, onchange: save },
+    { oninput: save },
     field(path, titleOf(about.name), chips(parts, entries.map(nameOf), toggle), about.help),
     fold("Details and settings", settings),
   );
@@ -68,10 +68,15 @@ function choices(about, target) {
   );
 }
 
-function textBox(about, target) {
+function textBox(about, target, place) {
   const read = about.type === "text" ? (text) => text || undefined : fromText;
   const oninput = (event) => (target[about.name] = read(event.target.value));
-  // What was filled in may come from the model's defaults, which then overrule the field's own.
-  const placeholder = about.name in target ? null : asText(about.default);
-  return input(asText(target[about.name]), { oninput, placeholder });
+  const own = asText(about.default) || "Not set";
+  // A model's defaults overrule a field's own, except for its own fields and a method's settings.
+  const mayBeOverruled = place !== "data" && !place.includes(".") && about.name !== "seed";
+  return input(asText(target[about.name]), {
+    oninput,
+    [mayBeOverruled ? "data-resolved" : "placeholder"]: own,
+    "data-numbers": about.type !== "text",
+  });
 }

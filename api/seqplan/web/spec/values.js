@@ -1,18 +1,20 @@
 // Between a spec's values and what is typed in a box.
 
 const NUMBER = /^[-+]?(\d{1,15}(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?$/i;
+// Not within "1,500" or "20 000", which could mean several things, nor "25 M" or "20 to 30M".
+const BETWEEN_VALUES = /;|,(?!\d)|(?<!\d),|(?<![-–\s]|\bto)\s+(?=[1-9.]|0(?!\d))/;
 
 export const asList = (value) => (value == null ? [] : [value].flat());
 
 export const asText = (value) => asList(value).join(", ");
 
-/**
- * Read "20, 40" as a list, and nothing as undefined. What is not a number stays text for the server
- * to judge. So does "1,500": a comma between digits could mean three different things.
- */
+/** What is not a number stays text, for the server to judge. */
+export const numberOrText = (word) => (NUMBER.test(word) ? Number(word) : word);
+
+/** Read "20, 40" or "20 40" as a list, and nothing as undefined. */
 export function fromText(text) {
-  const words = text.split(/;|,(?!\d)|(?<!\d),/).map((word) => word.trim());
-  const values = words.filter(Boolean).map((word) => (NUMBER.test(word) ? Number(word) : word));
+  const words = text.split(BETWEEN_VALUES).map((word) => word.trim());
+  const values = words.filter(Boolean).map(numberOrText);
   return values.length > 1 ? values : values[0];
 }
 
@@ -30,5 +32,6 @@ export const nameOf = (value) =>
     .trim()
     .toLowerCase();
 
-export const modelsOf = (spec) =>
-  asList(spec.data).flatMap((block) => asList(block.model).map(nameOf));
+/** What the schema says of the models of a data block. */
+export const modelsIn = (block, { models }) =>
+  models.filter(({ name }) => asList(block.model).map(nameOf).includes(name));
