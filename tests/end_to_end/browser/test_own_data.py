@@ -187,6 +187,28 @@ def test_every_step_shows_the_samples_that_fewest_reads_leaves(ana, server):
     ana.sees("treated (12) against control (12)")
 
 
+def test_a_gene_list_and_a_scikit_learn_estimator_are_given_in_the_form(ana, server):
+    ana.foresee("422")
+    with server.client(ana.token) as api:
+        ana.go(f"/plan/{upload(api, *pilot_frames(), label='condition')['id']}/study")
+    ana.unfold("Classifiers and genes")
+    ana.field("gene list").first.check()
+    ana.field("Genes").fill("g1, g2, TP53")
+    expect(ana.error_at("analysis.selection.genes")).to_contain_text("TP53")
+    ana.field("Genes").fill("g1 g2")
+    ana.field("scikit-learn").first.check()
+    ana.field("BaggingClassifier").check()
+    ana.field("Settings").fill('{"max_features": 1.0}')
+    ana.page.reload()
+    ana.unfold("Classifiers and genes")
+    ana.check_page()
+    for view in ("YAML", "Form", "YAML"):
+        ana.press(view)
+        expect(ana.button(view)).to_have_attribute("aria-pressed", "true")
+    for text in ("genes: [g1, g2]", "estimator: BaggingClassifier", "max_features: 1.0"):
+        assert text in ana.field("Spec").input_value()
+
+
 def test_a_copy_keeps_its_prices_and_can_take_another_dataset(ana, server, tmp_path):
     ana.foresee("404")
     with server.client(ana.token) as api:

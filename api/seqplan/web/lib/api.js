@@ -1,6 +1,7 @@
 // Calls to the public API. Leaving a page ends its calls and pauses with an AbortError.
 
 import { h } from "./dom.js";
+import { fromJson, toJson } from "./json.js";
 import { queryOf } from "./link.js";
 import { session, signOut } from "./session.js";
 
@@ -57,13 +58,7 @@ export const api = {
   upload,
 };
 
-async function json(answer) {
-  // A seed may be too large for a JavaScript number. As text it keeps its digits.
-  const keepDigits = (name, value, context) =>
-    name === "seed" && value > Number.MAX_SAFE_INTEGER ? (context?.source ?? value) : value;
-  const text = await (await answer).body.text();
-  return JSON.parse(text, /"seed": ?\d{16}/.test(text) ? keepDigits : undefined);
-}
+const json = async (answer) => fromJson(await (await answer).body.text());
 
 async function patiently(...request) {
   for (let delay = 500; ; delay = Math.min(2 * delay, 4000)) {
@@ -85,7 +80,7 @@ async function send(method, path, content, headers = {}) {
       method,
       signal,
       headers: { Authorization: `Bearer ${session.token}`, ...headers },
-      body: typeof content === "object" ? JSON.stringify(content) : content,
+      body: typeof content === "object" ? toJson(content) : content,
     });
     body = await response.blob();
   } catch {

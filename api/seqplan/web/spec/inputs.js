@@ -3,13 +3,16 @@
 import { fold } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { chips, field, input } from "../lib/fields.js";
+import { toJson } from "../lib/json.js";
 import { titleOf } from "../lib/words.js";
-import { asList, asText, fromText, nameOf } from "./values.js";
+import { asList, asText, fromText, mappingIn, nameOf, namesIn } from "./values.js";
+
+const CONTROLS = { choice: choices, names: namesBox, mapping: mappingBox };
 
 /** `place` is the dotted path of `target` within the spec, such as "data". */
 export function inputFor(about, target, place) {
   const path = [place, about.name].filter(Boolean).join(".");
-  const control = about.type === "choice" ? choices(about, target) : textBox(about, target, place);
+  const control = (CONTROLS[about.type] ?? textBox)(about, target, place);
   return field(path, titleOf(about.name), control, about.help);
 }
 
@@ -19,6 +22,7 @@ export function partInput(about, parts, block) {
   const written = asList(block[about.name] ?? about.default);
   let entries = written.map((entry) => (entry.name ? entry : { name: entry }));
   const settings = h(".stack");
+  const details = fold("Details and settings", settings);
 
   function save() {
     block[about.name] = entries.map((entry) =>
@@ -29,6 +33,8 @@ export function partInput(about, parts, block) {
   function toggle(name, ticked) {
     entries = ticked ? [...entries, { name }] : entries.filter((entry) => nameOf(entry) !== name);
     showSettings();
+    const { fields } = parts.find((part) => part.name === name);
+    details.open ||= ticked && fields.some(({ required }) => required);
   }
 
   function showSettings() {
@@ -45,13 +51,16 @@ export function partInput(about, parts, block) {
     ".wide",
     { oninput: save },
     field(path, titleOf(about.name), chips(parts, entries.map(nameOf), toggle), about.help),
-    fold("Details and settings", settings),
+    details,
   );
 }
 
 /** Checkboxes for a list, which keeps its order: the first metric is the one reported. */
 export function listInput(options, target, name, usual) {
-  let chosen = asList(target[name] ?? usual).map(nameOf);
+  const spelled = (value) => options.find((option) => nameOf(option) === nameOf(value))?.name;
+  let chosen = asList(target[name] ?? usual)
+    .map(spelled)
+    .filter(Boolean);
   return chips(options, chosen, (value, ticked) => {
     chosen = ticked ? [...chosen, value] : chosen.filter((other) => other !== value);
     target[name] = chosen.length === 1 ? chosen[0] : chosen;
@@ -66,6 +75,19 @@ function choices(about, target) {
     about.name,
     about.default,
   );
+}
+
+function namesBox({ name }, target) {
+  const oninput = (event) => (target[name] = namesIn(event.target.value));
+  const attributes = { rows: 4, spellcheck: "false", placeholder: "Paste them here", oninput };
+  return h("textarea", attributes, asList(target[name]).join("\n"));
+}
+
+function mappingBox({ name }, target) {
+  const oninput = (event) => (target[name] = mappingIn(event.target.value));
+  const value = target[name];
+  const text = typeof value === "object" ? toJson(value) : value;
+  return input(text, { oninput, class: "code", placeholder: 'In JSON, as {"name": value}' });
 }
 
 function textBox(about, target, place) {
