@@ -2,29 +2,30 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import PurePosixPath
 from typing import Literal
 
-from seqplan_service.datasets.folders import counts_among
+from seqplan_service.datasets.folders import counts_among, is_side_file
 
 Role = Literal["counts", "sheet"]
 
-_TABLE = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|h5ad|rds|rdata|rda)(\.gz)?$", re.IGNORECASE)
+_TABLE = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|h5ad|rds|rdata|rda|gct|cls)(\.gz)?$", re.IGNORECASE)
 _SHEET = re.compile(
-    r"(?!.*count).*(samples|sheet|meta|coldata|design|pheno|clinical)", re.IGNORECASE
+    r"(?!.*count).*"
+    r"(samples|sheet|meta|coldata|design|pheno|clinical|runtable|series_matrix|\.cls$)",
+    re.IGNORECASE,
 )
 _SYSTEM_FILE = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$)")
 
 
 def roles_of(names: Sequence[str]) -> list[Role | None]:
     """A name has its folders. Of a counting program's files, most have no role."""
-    paths = [Path(name) for name in names]
+    paths = [PurePosixPath(name) for name in names]
     visible = [path for path in paths if not _SYSTEM_FILE.search(str(path))]
     # A table that was chosen by itself is meant, and a sheet lies at the top of its folder.
-    loose = {path for path in visible if len(path.parts) == 1 and _TABLE.search(path.name)}
-    named_so = [path for path in visible if _TABLE.search(path.name) and _SHEET.match(path.name)]
-    counts = set(counts_among(visible)) | loose
-    sheets = [path for path in named_so if len(path.parts) <= 2]
+    tables = [path for path in visible if _TABLE.search(path.name) and not is_side_file(path.name)]
+    counts = {*counts_among(visible), *(path for path in tables if len(path.parts) == 1)}
+    sheets = [path for path in tables if len(path.parts) <= 2 and _SHEET.match(path.name)]
     sheet = sheets[0] if len(sheets) == 1 and counts - set(sheets) else None
     counts.update(sheets)
     return ["sheet" if path == sheet else "counts" if path in counts else None for path in paths]

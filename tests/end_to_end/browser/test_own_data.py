@@ -192,7 +192,7 @@ def test_a_gene_list_and_a_scikit_learn_estimator_are_given_in_the_form(ana, ser
     with server.client(ana.token) as api:
         ana.go(f"/plan/{upload(api, *pilot_frames(), label='condition')['id']}/study")
     ana.unfold("Classifiers and genes")
-    ana.field("gene list").first.check()
+    ana.field("a fixed list").first.check()
     ana.field("Genes").fill("g1, g2, TP53")
     expect(ana.error_at("analysis.selection.genes")).to_contain_text("TP53")
     ana.field("Genes").fill("g1 g2")

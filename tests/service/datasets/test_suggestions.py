@@ -31,6 +31,12 @@ def test_the_classes_offered_first(sizes, positive, other):
     [
         {"samples.xlsx": "counts"},
         {"samples_counts.csv": "counts", "coldata.csv": "sheet", ".DS_Store": None},
+        {"GSE1_raw.rds": "counts", "GSE1_series_matrix.txt.gz": "sheet"},
+        {
+            "a/b.star_gene_counts.tsv": "counts",
+            "MANIFEST.txt": None,
+            "gdc_sample_sheet.tsv": "sheet",
+        },
         {"a.csv": "counts", "samples.csv": "counts", "design.csv": "counts"},
         {"metastasis_ReadsPerGene.out.tab": "counts", "metastasis_Aligned.out.bam": None},
         {"run/a/quant.sf": "counts", "run/a/aux/meta.tsv": None, "run/samples.csv": "sheet"},

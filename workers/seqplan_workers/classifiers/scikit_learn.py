@@ -42,10 +42,10 @@ class ScikitLearn(Classifier):
     estimator: str = "LogisticRegression"
     """The name of its class."""
     settings: dict[str, Any] = Field(default_factory=dict)
-    """Its own settings, by their exact names, such as `{max_depth: 3}`. A list here is one value.
+    """Its own settings, by their exact names, such as `{"max_depth": 3}`. A list here is one value.
     `random_state` comes from the replicate unless you give it."""
     grid: dict[str, Any] = Field(default_factory=dict)
-    """Values to choose among by cross-validation, such as `{C: [0.1, 1, 10]}`. It turns on
+    """Values to choose among by cross-validation, such as `{"C": [0.1, 1, 10]}`. It turns on
     `tuning: cv`. Put the simplest first, since a tie goes to the first."""
     scale: bool = False
     """Whether each gene is first scaled by the training samples' mean and SD."""

@@ -9,7 +9,7 @@ import { chosenFiles, droppedFiles } from "./dropped.js";
 const ZONES = {
   counts: {
     title: "Counts",
-    help: "Raw counts: one table (CSV, TSV, Excel, h5ad), or a file for each sample from STAR, HTSeq, salmon and the like.",
+    help: "Raw counts: one table (CSV, TSV, Excel, h5ad, R data), or a file for each sample from STAR, HTSeq, salmon, the GDC and the like.",
   },
   sheet: {
     title: "Sample sheet",

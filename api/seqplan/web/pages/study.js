@@ -58,11 +58,8 @@ async function copyOf(id) {
 }
 
 async function copyOnto(job, dataset, choices) {
-  const [{ copy, gone }, { group, batch }] = await Promise.all([
-    copyOf(job),
-    api.get(`/datasets/${dataset}/samples`, choices),
-  ]);
-  for (const [name, value] of Object.entries({ ...choices, dataset, group, batch })) {
+  const { copy, gone } = await copyOf(job);
+  for (const [name, value] of Object.entries({ ...choices, dataset })) {
     for (const block of gone) block[name] = value ?? undefined;
   }
   return copy;
