@@ -11,7 +11,7 @@ import { Selection } from "./selection.js";
 /** `onDataset` is given the dataset that has the sheet. */
 export function sheetForm({ id }, onDataset) {
   const files = new Selection();
-  const options = readingOptions(["sample_column", "ignore"]);
+  const options = readingOptions(["sample_column", "ignore", "classes"]);
   const name = h("span.muted");
 
   function choose(given) {

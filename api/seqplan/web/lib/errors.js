@@ -4,7 +4,7 @@ import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { capital } from "./format.js";
 import { notice } from "./states.js";
-import { titleOf } from "./words.js";
+import { titleOf, worded } from "./words.js";
 
 const CONTROL = "input, select, textarea";
 const NO_COMMAS = "Write numbers without commas, as in 1500 or 2.5.";
@@ -32,10 +32,11 @@ export function showErrors(root, error) {
     if (mending && mending !== place) unfold(mending).classList.add("suggested");
     const isWorthAButton = mending !== place || problem.value != null;
     const remedy = [isWorthAButton && remedyFor(root, problem), problem.otherRemedy];
+    const message = mending ? problem.message : worded(problem);
     if (place) {
-      markField(place, problem.message, remedy);
+      markField(place, message, remedy);
     } else {
-      const text = [problem.field, problem.message].filter(Boolean).join(": ");
+      const text = [problem.field, message].filter(Boolean).join(": ");
       root.querySelector(".other-errors").append(notice("error", text, remedy));
     }
   }
@@ -62,7 +63,8 @@ export async function reportingErrors(root, action) {
 }
 
 /** For a problem or a caution: a button that sets its option in `root`, or else moves to it. */
-export function remedyFor(root, { option, value }) {
+export function remedyFor(root, { option, value: suggested }) {
+  const value = option === "classes" ? null : suggested; // two names, quoted for a shell
   const place = option && placeOf(root, option);
   if (!place) return null;
   const title = `“${place.querySelector(".label")?.textContent ?? titleOf(option)}”`;

@@ -6,7 +6,7 @@ const TITLES = {
   batch: "Batch column",
   biological_cv: "Biological variation (CV)",
   case: "Strength of the signal",
-  classes: "Compared with",
+  classes: "Classes to compare",
   class_share: "Share in the positive class",
   de_fraction: "Share of DE genes",
   decimal: "Decimal mark",
