@@ -187,6 +187,20 @@ def test_every_step_shows_the_samples_that_fewest_reads_leaves(ana, server):
     ana.sees("treated (12) against control (12)")
 
 
+def test_questions_about_a_pilot_are_answered_in_the_form(ana, server):
+    ana.foresee("422")
+    counts, sheet = pilot_frames(genes=40)
+    sheet["site"] = sheet["condition"].map({"control": "north", "treated": "south"})
+    with server.client(ana.token) as api:
+        ana.go(f"/plan/{upload(api, counts, sheet, label='condition')['id']}/study")
+    expect(ana.button("Add site to “Columns that are biology”")).to_be_visible()
+    ana.check_page()
+    ana.press("Set “Batch column” to site")
+    ana.press("Set “Genes were chosen” to on-labels")
+    ana.sees("Batch column: site")
+    expect(ana.field("Genes were chosen")).to_have_value("on-labels")
+
+
 def test_a_gene_list_and_a_scikit_learn_estimator_are_given_in_the_form(ana, server):
     ana.foresee("422")
     with server.client(ana.token) as api:
@@ -214,7 +228,8 @@ def test_a_copy_keeps_its_prices_and_can_take_another_dataset(ana, server, tmp_p
     with server.client(ana.token) as api:
         dataset = upload(api, *pilot_frames(), label="condition")["id"]
         data = {"model": "pilot", "dataset": dataset, "samples": [30, 50]}
-        job = submit(api, {"data": data, "advice": {"target_error": 0.07, "cost_per_donor": 9.5}})
+        advice = {"target_error": 0.07, "cost_per_donor": 9.5}
+        job = submit(api, {"data": data, "advice": advice})
         api.post(f"/v1/jobs/{job['id']}/cancel")
         ana.go(f"/copy/{job['id']}")
         expect(ana.field("Target (%)")).to_have_value("7")

@@ -30,8 +30,11 @@ export function showErrors(root, error) {
     const place = placeOf(root, problem.field, problem.block);
     const mending = problem.option && placeOf(root, problem.option);
     if (mending && mending !== place) unfold(mending).classList.add("suggested");
-    const isWorthAButton = mending !== place || problem.value != null;
-    const remedy = [isWorthAButton && remedyFor(root, problem), problem.otherRemedy];
+    const values = mending && mending === place ? answersTo(problem, place) : [problem.value];
+    const remedy = [
+      values.map((value) => remedyFor(root, { ...problem, value })),
+      problem.otherRemedy,
+    ];
     const message = mending ? problem.message : worded(problem);
     if (place) {
       markField(place, message, remedy);
@@ -83,6 +86,12 @@ export function remedyFor(root, { option, value: suggested }) {
 
   const setting = isList ? `Add ${value} to ${title}` : `Set ${title} to ${value}`;
   return button(value == null ? `Go to ${title}` : setting, apply, "remedy");
+}
+
+/** Where a refusal is a question about a list's value, no answer is put before the others. */
+function answersTo({ value }, place) {
+  const listed = [...place.querySelectorAll("option")].map((option) => option.value);
+  return value == null ? [] : listed.length ? listed.filter(Boolean) : [value];
 }
 
 /** A field is found by its dotted path, or by the last name in it. */

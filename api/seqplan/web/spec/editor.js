@@ -22,13 +22,14 @@ const YAML_HELP = "The same settings as text, to edit, keep, or run with `seqpla
 export async function studyEditor(given, source) {
   const asGiven = (error) => {
     if (!isRefusal(error)) throw error;
-    return { spec: given, resolved: given, refused: true };
+    return { spec: given, resolved: given, samples: [] };
   };
   const [schema, first] = await Promise.all([
     api.get("/schema"),
-    api.ask("/specs", given).catch(asGiven),
+    // Its advice may raise a question, which must not keep the rest from being shown.
+    api.ask("/specs", { ...given, advice: undefined }).catch(asGiven),
   ]);
-  const start = editable(first);
+  const start = { ...editable(first), advice: given.advice };
   const linked = editsIn(address().query, start);
   const estimate = estimatePanel(() => goToError(element));
   const samples = h(".stack");
@@ -99,9 +100,13 @@ export async function studyEditor(given, source) {
   function showChecked(checked) {
     clearErrors(element);
     estimate.show(checked);
-    showDefaults(body, checked.resolved);
-    const content = [source && h("p.muted", source), checked.samples.map(keptSamples)];
-    fill(samples, checked.samples.length > 0 && card("Your samples", content));
+    showResolved(checked);
+  }
+
+  function showResolved({ resolved, samples: kept }) {
+    showDefaults(body, resolved);
+    const content = [source && h("p.muted", source), kept.map(keptSamples)];
+    fill(samples, (source || kept.length > 0) && card("Your samples", content));
   }
 
   async function review(isLatest = () => true) {
@@ -144,11 +149,10 @@ export async function studyEditor(given, source) {
       h("p.help", "You can close this page while it runs."),
     ),
   );
-  fill(samples, source && card("Your samples", h("p.muted", source)));
   if (linked.yaml) showYaml(linked.yaml);
   else showForm(linked.spec, linked.prices);
-  if (linked.any || first.refused) await review();
-  else showChecked(first);
+  showResolved(first);
+  await review();
   return element;
 }
 

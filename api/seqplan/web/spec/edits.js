@@ -20,7 +20,6 @@ export function editsIn(query, start) {
     spec: Object.fromEntries(sections.filter(([, value]) => value != null)),
     prices: objectIn(query.get("prices")),
     yaml: query.get("yaml"),
-    any: ["edits", "prices", "yaml"].some((name) => query.has(name)),
   };
 }
 

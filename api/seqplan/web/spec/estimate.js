@@ -37,7 +37,7 @@ export function estimatePanel(goToMistake) {
     },
     showMistake() {
       wanted = null;
-      const text = "A setting needs correcting before this can run.";
+      const text = "A setting needs your attention before this can run.";
       fill(element, notice("error", text, button("Show it", goToMistake, "remedy")));
     },
   };
