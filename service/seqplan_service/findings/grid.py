@@ -1,7 +1,7 @@
 """Finding one's way in a grid of scenarios: what to show, and what to hold fixed or average."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -27,6 +27,7 @@ class Grid:
     included: Array  # by scenario
     axes: dict[str, Axis]
     focus: int  # the scenario that the answer is about
+    chosen: Mapping[str, int] = field(default_factory=dict)  # levels that a reader asked to see
 
     @property
     def conditions(self) -> list[Axis]:
@@ -48,11 +49,12 @@ class Grid:
 
     def averaged(self) -> list[str]:
         """The axes that the answer averages over."""
-        return [axis.name for axis in self.conditions] if self.averages else []
+        names = [axis.name for axis in self.conditions] if self.averages else []
+        return [name for name in names if name not in self.chosen]
 
     def held_level(self, axis: Axis) -> int:
         level = int(axis.level_of[self.focus])
-        return axis.preferred[0] if level == ANY else level
+        return self.chosen.get(axis.name, axis.preferred[0]) if level == ANY else level
 
     def where(self, levels: Mapping[str, int] | None = None, free: Collection[str] = ()) -> Indices:
         """The scenarios at these levels, at any level of the free axes, and else at the focus."""
@@ -62,6 +64,10 @@ class Grid:
                 level = levels.get(name, self.held_level(axis))
                 mask &= (axis.level_of == level) | (axis.level_of == ANY)
         return np.flatnonzero(mask)
+
+    def in_view(self) -> Indices:
+        """The focus, with the scenarios that it is averaged with."""
+        return self.where(free=self.averaged()) if self.averaged() else np.array([self.focus])
 
     def held(self, varied: Collection[str] = ()) -> list[str]:
         """Name the levels of the other axes, such as ["180 samples", "correlation 0.8"]."""
@@ -144,8 +150,14 @@ def grid_of(results: JobResults) -> Grid | None:
 
 def _usual(axes: list[Axis], included: Array) -> int:
     """The largest and deepest design, at the model's default or middle conditions."""
+    by_weight = sorted(axes, key=lambda axis: axis.name in DESIGN_AXES)
+    return nearest_scenario(included, [(axis, axis.preferred) for axis in by_weight])
+
+
+def nearest_scenario(included: Array, wishes: Iterable[tuple[Axis, list[int]]]) -> int:
+    """Take of each axis in turn the first wished level that the earlier axes leave possible."""
     left = included
-    for axis in sorted(axes, key=lambda axis: axis.name in DESIGN_AXES):
-        narrowed = (left & np.isin(axis.level_of, (level, ANY)) for level in axis.preferred)
+    for axis, levels in wishes:
+        narrowed = (left & np.isin(axis.level_of, (level, ANY)) for level in levels)
         left = next(mask for mask in narrowed if mask.any())
     return int(left.argmax())

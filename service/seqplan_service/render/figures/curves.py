@@ -1,6 +1,7 @@
 """A metric or the rank against samples, reads or another axis."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -14,6 +15,7 @@ from seqplan_service.render.figures import pipeline_styles as styles
 from seqplan_service.render.figures.chart import (
     Chart,
     Figure,
+    Look,
     Panel,
     Rule,
     Scale,
@@ -75,7 +77,12 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
 
 
 def _caption(board: Leaderboard, what: str, x: Axis, by: Axis | None) -> str:
-    sentences = [f"{capital(what)} against {x.title}{f', by {by.title}' if by else ''}."]
+    subject = f"{capital(what)} against {x.title}{f', by {by.title}' if by else ''}."
+    return f"{subject} {how_to_read(board, x)}".strip()
+
+
+def how_to_read(board: Leaderboard, x: Axis) -> str:
+    sentences = []
     if not board.grid.is_from_pilot:
         sentences.append("Whiskers are two standard errors of the simulation.")
     if x.name == "reads" and x.levels[-1].is_named:
@@ -147,38 +154,49 @@ def _chart(
     panel_levels: list[dict],
     free: Collection[str],
 ) -> Chart:
+    panels = [
+        replace(
+            curve_panel(results, board, scores, styles.looks(board), x, levels, free),
+            title=by.levels[levels[by.name]].phrase if by else "",
+        )
+        for levels in panel_levels
+    ]
+    context = board.grid.context([x.name, *panel_levels[0]], free)
+    return Chart(panels, _MOST_PANELS + 1, styles.note(board, context))
+
+
+def curve_panel(
+    results: JobResults,
+    board: Leaderboard,
+    scores: Scores,
+    looks: dict[int, Look],
+    x: Axis,
+    levels: dict[str, int],
+    free: Collection[str],
+) -> Panel:
     grid, is_metric = board.grid, not scores.is_rank
     places, scale = x_scale(x)
     y = metric_scale(board.metric) if is_metric else rank_scale(grid)
-    rules = _rules(results, board, x) if is_metric else []
-    panels = []
-    for levels in panel_levels:
-        points = [grid.where({**levels, x.name: at}, free) for at in range(len(x.levels))]
-        estimates = np.stack([scores.over(scenarios) for scenarios in points], axis=1)
-        series = [
-            part
-            for pipeline in styles.looks(board)
-            for part in _series(board, pipeline, x, places, estimates[..., pipeline], y.bounds)
-        ]
-        title = by.levels[levels[by.name]].phrase if by else ""
-        panels.append(Panel(title, series, scale, y, rules))
-    context = grid.context([x.name, *panel_levels[0]], free)
-    return Chart(panels, _MOST_PANELS + 1, styles.note(board, context))
+    points = [grid.where({**levels, x.name: at}, free) for at in range(len(x.levels))]
+    estimates = np.stack([scores.over(scenarios) for scenarios in points], axis=1)
+    series = [
+        part
+        for pipeline, look in looks.items()
+        for part in _series(board, pipeline, look, x, places, estimates[..., pipeline], y.bounds)
+    ]
+    return Panel("", series, scale, y, _rules(results, board, x) if is_metric else [])
 
 
 def _series(
     board: Leaderboard,
     pipeline: int,
+    look: Look,
     x: Axis,
     places: Floats,
     estimates: Floats,
     bounds: tuple[float, float],
 ) -> Iterator[Series]:
-    mean, se, low, high = estimates
-    name, look = (
-        styles.title(board, pipeline),
-        styles.looks(board)[pipeline],
-    )
+    (mean, se, low, high), name = estimates, styles.title(board, pipeline)
     for part in joined_parts(x, mean):
         whiskers = tuple(np.clip([mean - 2 * se, mean + 2 * se], *bounds)[:, part])
         band = (low[part], high[part]) if pipeline == board.leader else None

@@ -74,7 +74,7 @@ def _curve(
 
 def _by_pipeline(results: JobResults, board: Leaderboard) -> Chart:
     """The pipelines overlaid, at both ends of the first two axes."""
-    grid, metric, values = board.grid, board.metric, results.values(board.metric)
+    grid, values = board.grid, results.values(board.metric)
     axes = sorted(grid.axes.values(), key=lambda a: (a.name != "samples", a.name != "reads"))
     axes = axes[: 1 if grid.kind == "evaluation" else 2]
     cells: list[dict[str, int]] = [{}]
@@ -83,17 +83,21 @@ def _by_pipeline(results: JobResults, board: Leaderboard) -> Chart:
         ends = axis.spread(3) if len(axes) == 1 else [usable[0], usable[-1]]
         cells = [{**cell, axis.name: level} for cell in cells for level in ends]
     cells = [cell for cell in cells if len(grid.where(cell))] or [{}]
-    panels = []
-    for cell in cells:
-        series = [
-            curve
-            for p, look in styles.looks(board).items()
-            for curve in _curve(board, values[..., p], cell, styles.title(board, p), look)
-        ]
-        title = ", ".join(grid.axes[name].levels[level].phrase for name, level in cell.items())
-        panels.append(Panel(title, series, metric_scale(metric), _y(series)))
+    panels = [density_panel(board, values, styles.looks(board), cell) for cell in cells]
     note = styles.note(board, grid.context(cells[0]))
     return Chart(panels, 2 if len(panels) == 4 else 3, note, "x", 1.2 if len(panels) > 3 else 1.5)
+
+
+def density_panel(
+    board: Leaderboard, values: Floats, looks: dict[int, Look], levels: dict[str, int]
+) -> Panel:
+    series = [
+        curve
+        for p, look in looks.items()
+        for curve in _curve(board, values[..., p], levels, styles.title(board, p), look)
+    ]
+    title = ", ".join(board.grid.axes[name].levels[at].phrase for name, at in levels.items())
+    return Panel(title, series, metric_scale(board.metric), _y(series))
 
 
 def depth_rows(reads: Axis) -> list[int]:

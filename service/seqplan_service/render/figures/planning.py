@@ -26,17 +26,18 @@ from seqplan_service.words import label, short_number
 from seqplan_workers.arrays import Floats
 from seqplan_workers.models.base import Prepared
 
+FRONTIER = (
+    "Each point is the best design at its cost. The band holds 80% of the studies that could "
+    "result."
+)
 _SOURCES = {"pilot": Look(INK), "simulated": Look.numbered(1, dashed=True)}
 _SHARES = np.linspace(0.005, 0.995, 100)
 
 
 def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
     if (advice := advice_of(results)) and advice.frontier:
-        caption = (
-            "What money buys: each point is the best design at its cost. The band holds 80% of "
-            "the studies that could result."
-        )
-        yield Figure("frontier", caption, partial(_frontier, advice))
+        caption = f"What money buys. {FRONTIER}"
+        yield Figure("frontier", caption, partial(frontier_chart, advice))
     scenario = results.study.scenarios[board.grid.focus]
     if board.grid.is_from_pilot and "check_mean" in (fit := fit_of(results, scenario) or {}):
         caption = (
@@ -53,7 +54,7 @@ def _design_name(design: Design) -> str:
     return f"{design.samples:,} samples{depth}"
 
 
-def _frontier(advice: Advice) -> Chart:
+def frontier_chart(advice: Advice) -> Chart:
     request, design = advice.request, advice.design
     metric = request.metric
     cost, assured, expected, low, high = (
