@@ -205,6 +205,7 @@ class Findings(Record):
     metric: str
     focus: Focus | None
     leaderboard: list[PipelineScore]
+    headline: Headline | None
     partner: dict[str, float]
     lead: Lead | None
     ranking: Ranking | None
@@ -216,6 +217,7 @@ class Findings(Record):
     signal: Signal | None
     shuffled: Shuffled | None
     batches: Batches | None
+    wrong_samples: list[WrongSample]
     objection: Caution | None
     takes_advice: bool
     advice_due: bool
@@ -230,6 +232,16 @@ class Focus(Record):
     scenario: int
     setting: list[str]
     averaged_over: int
+
+
+class Headline(Record):
+    """What to expect of an evaluation's leader on new samples, with its 95% interval."""
+
+    mean: float
+    low: float | None
+    high: float | None
+    best_of: int
+    uncorrected: float | None
 
 
 class Interval(Record):
@@ -279,7 +291,11 @@ class Lead(Record):
     runner_up: int
     margin: float
     se: float
-    verdict: Literal["tie", "too_close", "in_these_samples", "clear"]
+    low: float
+    high: float
+    verdict: Literal["tie", "too_close", "clear", "behind"]
+    close: list[int]
+    beaten: list[int]
 
 
 class LibrarySizes(Record):
@@ -335,6 +351,8 @@ class PipelineScore(Record):
     q95: float | None
     difference: float | None
     difference_se: float | None
+    difference_low: float | None
+    difference_high: float | None
     mean_rank: float | None
 
 
@@ -459,3 +477,13 @@ class Trend(Record):
     is_beyond_noise: bool
     enough: str | None
     negligible: float
+
+
+class WrongSample(Record):
+    """A sample that the leader put in the wrong class in at least nine tests of ten."""
+
+    sample: str
+    label: str
+    times_tested: int
+    times_wrong: int
+    probability_of_label: float | None

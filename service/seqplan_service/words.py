@@ -40,16 +40,14 @@ def gap(value: float, metric: str) -> str:
     return f"{size + 0.0:.{decimals}f}".replace("-", "−")
 
 
-def with_errors(means: Floats, errors: Floats, metric: str, signed: bool = False) -> Array:
+def with_errors(means: Floats, errors: Floats, metric: str) -> Array:
     """Write "mean ± SE" for a table, all to the decimals that its usual standard error needs."""
     scale, decimals, unit = (100, 1, "%") if is_share(metric) else (1, 3, "")
     positive = errors[errors > 1e-12]
     decimals += bool(len(positive) and scale * np.median(positive) < 10**-decimals)
 
     def write(mean: float, se: float) -> str:
-        number = f"{scale * mean:{'+' * signed}.{decimals}f}".replace("-", "−") + unit * (
-            not signed
-        )
+        number = f"{scale * mean:.{decimals}f}".replace("-", "−") + unit
         error = "" if math.isnan(se) else f" ± {scale * se:.{decimals}f}"
         return MISSING if math.isnan(mean) else number + error
 

@@ -7,6 +7,7 @@ from seqplan_service.findings.types import Lead, PipelineScore, Ranking
 from seqplan_service.tables.parts import knows_markers, panel_size
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
+from seqplan_workers.metrics import metric_of
 
 
 def pipeline_scores(results: JobResults, board: Leaderboard) -> list[PipelineScore]:
@@ -23,8 +24,10 @@ def pipeline_scores(results: JobResults, board: Leaderboard) -> list[PipelineSco
             **{name: values[place] for name, values in board.means._asdict().items()},
             q05=summary.q05[focus, place] if is_one else None,
             q95=summary.q95[focus, place] if is_one else None,
-            difference=board.difference[place],
-            difference_se=board.difference_se[place],
+            difference=board.differences.mean[place],
+            difference_se=board.differences.se[place],
+            difference_low=board.differences.low[place],
+            difference_high=board.differences.high[place],
             mean_rank=ranks.mean[place],
         )
         for place in board.order
@@ -32,17 +35,24 @@ def pipeline_scores(results: JobResults, board: Leaderboard) -> list[PipelineSco
 
 
 def lead_of(board: Leaderboard) -> Lead | None:
-    if not board.rivals or np.isnan(board.difference_se[second := board.rivals[0]]):
+    sign, differences = metric_of(board.metric).sign, board.differences
+    lows, highs = np.sort([sign * differences.low, sign * differences.high], axis=0)
+    if not board.rivals or np.isnan(lows[second := board.rivals[0]]):
         return None
-    margin, se, means = abs(board.difference[second]), board.difference_se[second], board.means
-    lead = Lead(runner_up=second, margin=margin, se=se, verdict="clear")
-    if margin < 1e-12:
-        return lead.model_copy(update={"verdict": "tie"})
-    if margin <= 2 * se:
-        return lead.model_copy(update={"verdict": "too_close"})
-    if means.low[board.leader] <= means.mean[second] <= means.high[board.leader]:
-        return lead.model_copy(update={"verdict": "in_these_samples"})
-    return lead
+    margin = sign * differences.mean[second]
+    beaten = [rival for rival in board.rivals if lows[rival] > 0]
+    close = [rival for rival in board.rivals if rival not in beaten]
+    verdict = "too_close" if close else "clear"
+    return Lead(
+        runner_up=second,
+        margin=margin,
+        se=differences.se[second],
+        low=lows[second],
+        high=highs[second],
+        verdict="tie" if abs(margin) < 1e-12 else "behind" if highs[second] < 0 else verdict,
+        close=close,
+        beaten=beaten,
+    )
 
 
 def ranking_of(results: JobResults, board: Leaderboard) -> Ranking | None:

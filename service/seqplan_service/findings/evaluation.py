@@ -6,7 +6,9 @@ from seqplan_service.cautions import Caution
 from seqplan_service.findings import real_samples
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.findings.trends import condition_range
-from seqplan_service.findings.types import Interval, Shuffled
+from seqplan_service.findings.types import Headline, Interval, Shuffled
+from seqplan_service.findings.wrong_samples import nearly_always_wrong
+from seqplan_service.tables.best_of import corrected_leader
 from seqplan_service.tables.parts import controls_of
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
@@ -24,7 +26,23 @@ def facts(results: JobResults, board: Leaderboard | None) -> dict[str, Any]:
         found["batches"] = batches.model_copy(update={"matched": matched})
     if shuffled := _control(results, board, "shuffled"):
         found["shuffled"] = Shuffled(mean=shuffled.mean, within=batches and batches.check.column)
-    return found | {"conditions": condition_range(results, board)}
+    if not signal or signal.found:  # by chance alone, some samples are always wrong
+        found["wrong_samples"] = nearly_always_wrong(results, board)
+    return found | {
+        "headline": _headline(results, board),
+        "conditions": condition_range(results, board),
+    }
+
+
+def _headline(results: JobResults, board: Leaderboard) -> Headline:
+    candidates = [board.leader, *board.rivals]
+    mean, _, low, high = (each[board.leader] for each in board.means)
+    uncorrected = None
+    if len(board.scenarios) == 1 and (
+        corrected := corrected_leader(results, board.metric, board.grid.focus, candidates)
+    ):
+        uncorrected, (mean, low, high) = mean, corrected
+    return Headline(mean=mean, low=low, high=high, best_of=len(candidates), uncorrected=uncorrected)
 
 
 def _control(results: JobResults, board: Leaderboard, kind: Control) -> Interval | None:

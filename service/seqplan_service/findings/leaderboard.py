@@ -6,14 +6,13 @@ import numpy as np
 
 from seqplan_service.advice.target import WantedMetric
 from seqplan_service.findings.grid import Grid, advice_of, grid_of, leading_metric
-from seqplan_service.tables.differences import best_first
+from seqplan_service.tables.differences import Differences, best_first, differences_from
 from seqplan_service.tables.means import Means, Scores, metric_scores, rank_scores
 from seqplan_service.tables.memoize import memoized
 from seqplan_service.tables.parts import knows_markers
 from seqplan_service.tables.source import JobResults
-from seqplan_service.tables.statistics import averaged
 from seqplan_service.tables.summary import summarise
-from seqplan_workers.arrays import Floats, Indices
+from seqplan_workers.arrays import Indices
 
 
 @dataclass(frozen=True)
@@ -26,18 +25,13 @@ class Leaderboard:
     means: Means
     # The pipelines with a value: the advised one, the rest by merit, then those of no use to a lab.
     order: list[int]
-    difference: Floats  # from the first of them, paired
-    difference_se: Floats
+    # The others that are, like the leader, told the true markers or not, and mostly fitted or not.
+    rivals: list[int]
+    differences: Differences  # from the leader
 
     @property
     def leader(self) -> int:
         return self.order[0]
-
-    @property
-    def rivals(self) -> list[int]:
-        """The others that are, like the leader, told the true markers or not."""
-        told = [knows_markers(pipeline) for pipeline in self.grid.study.pipelines]
-        return [other for other in self.order[1:] if told[other] == told[self.leader]]
 
 
 def scores_of(results: JobResults, metric: str) -> Scores:
@@ -60,17 +54,16 @@ def leaderboard_of(results: JobResults) -> Leaderboard | None:
         return None
     study, metric = results.study, leading_metric(results)
     scenarios = grid.where(free=grid.averaged()) if grid.averages else np.array([grid.focus])
-    scores, summary = scores_of(results, metric), summarise(results, metric)
-    means = scores.over(scenarios)
+    means, summary = scores_of(results, metric).over(scenarios), summarise(results, metric)
     mostly_fails = (summary.failed - summary.count)[scenarios].sum(axis=0) > 0
     order = [p for p in best_first(means.mean, metric).tolist() if ~np.isnan(means.mean[p])]
     design = (advice := advice_of(results)) and advice.shown
     advised = design.pipeline if design else None
-    order.sort(key=lambda p: (p != advised, mostly_fails[p], knows_markers(study.pipelines[p])))
-    values = scores.replicates[:, scenarios]
-    values -= values[..., order[:1]]
-    difference, se = averaged(values, np.arange(len(scenarios)))
-    return Leaderboard(grid, metric, scenarios, means, order, difference, se)
+    kinds = list(zip(mostly_fails, map(knows_markers, study.pipelines), strict=True))
+    order.sort(key=lambda p: (p != advised, kinds[p]))
+    rivals = [p for p in order[1:] if kinds[p] == kinds[order[0]]]
+    differences = differences_from(results, metric, scenarios, order[0])
+    return Leaderboard(grid, metric, scenarios, means, order, rivals, differences)
 
 
 @memoized

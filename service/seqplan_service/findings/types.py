@@ -59,7 +59,9 @@ class PipelineScore(View):
     q95: Number
     difference: Number
     difference_se: Number
-    """From the leader, on the same replicates."""
+    difference_low: Number
+    difference_high: Number
+    """From the leader, on the same replicates, with the 95% interval of the `differences` table."""
     mean_rank: Number
 
 
@@ -69,7 +71,15 @@ class Lead(View):
     runner_up: int
     margin: float
     se: float
-    verdict: Literal["tie", "too_close", "in_these_samples", "clear"]
+    low: float
+    high: float
+    """The margin's 95% interval."""
+    verdict: Literal["tie", "too_close", "clear", "behind"]
+    """A lead is clear only over all of them. An advised pipeline may be behind."""
+    close: list[int]
+    """The pipelines that may be as good as the leader."""
+    beaten: list[int]
+    """Those that are clearly worse."""
 
 
 class Ranking(View):
@@ -137,6 +147,26 @@ class Interval(View):
     high: Number
 
 
+class Headline(Interval):
+    """What to expect of an evaluation's leader on new samples, with its 95% interval."""
+
+    best_of: int
+    """How many pipelines it was chosen from."""
+    uncorrected: Number
+    """Its mean over the splits, which that choice flatters. Null if `mean` is not corrected."""
+
+
+class WrongSample(View):
+    """A sample that the leader put in the wrong class in at least nine tests of ten."""
+
+    sample: str
+    label: str
+    times_tested: int
+    times_wrong: int
+    probability_of_label: Number
+    """The mean probability that it was given of being what its label says."""
+
+
 class Batches(View):
     check: BatchCheck
     is_harmless: bool
@@ -165,6 +195,8 @@ class Findings(View):
     """Null until a replicate has given a value."""
     leaderboard: list[PipelineScore] = Field(default_factory=list)
     """The advised pipeline, or else the best that a lab can run, comes first."""
+    headline: Headline | None = None
+    """Only of an evaluation."""
     partner: dict[str, float] = Field(default_factory=dict)
     """The leader's mean in the metric that must be read with the leading one."""
     lead: Lead | None = None
@@ -179,6 +211,8 @@ class Findings(View):
     signal: Signal | None = None
     shuffled: Shuffled | None = None
     batches: Batches | None = None
+    wrong_samples: list[WrongSample] = Field(default_factory=list)
+    """Only for the job's owner, and only where the classes differ by more than chance."""
     objection: Caution | None = None
     """Why none of the figures should be acted on."""
     takes_advice: bool = False
@@ -188,3 +222,8 @@ class Findings(View):
     cautions: list[Caution] = Field(default_factory=list)
     answer: Answer | None = None
     """Rendered from the rest."""
+
+    @property
+    def is_corrected(self) -> bool:
+        """Whether the headline allows for the leader's being the best of several."""
+        return self.headline is not None and self.headline.uncorrected is not None

@@ -15,6 +15,8 @@ from seqplan_service.words import (
 )
 
 _FEWEST_FOR_NINE_IN_TEN = 10
+_MOST_NAMES = 6
+_MANY_WRONG = 0.15  # of the samples: more than a lab is likely to have mislabelled
 
 
 def sentences_of(answer: Answer) -> list[str]:
@@ -50,11 +52,13 @@ def answer_to(findings: Findings) -> Answer:
 def _evidence(findings: Findings) -> list[str]:
     advice = findings.advice
     sentences = [
+        _correction(findings),
         _signal(findings) if findings.kind == "evaluation" else "",
         *(_trend(findings, trend) for trend in findings.trends),
         "" if advice and advice.cases else _conditions(findings),
         *([] if advice else [_panels(findings), _lead(findings), _ranking(findings)]),
         _baseline(findings),
+        _wrong_samples(findings),
         _signal(findings) if findings.kind != "evaluation" else "",
     ]
     return list(filter(None, sentences))
@@ -85,18 +89,19 @@ def _performance(findings: Findings) -> str:
     has_rivals = any(other.is_yardstick == leader.is_yardstick for other in others)
     who = f"the best pipeline, “{leader.title}”," if has_rivals else f"“{leader.title}”"
     is_forecast = findings.kind == "forecast" and findings.samples is not None
+    shown = findings.headline or leader
     claim = (
         f"{setting}, {who} {'is forecast to have' if is_forecast else 'has'} a mean "
-        f"{metric_title(metric)} of {score(leader.mean, metric)}"
+        f"{metric_title(metric)} of {score(shown.mean, metric)}"
     )
     partner = "".join(
         f" Its {metric_title(name)} is {score(mean, name)}."
         for name, mean in findings.partner.items()
     )
-    if findings.samples is None or leader.low is None:
+    if findings.samples is None or shown.low is None:
         return _with_simulation_noise(claim, leader, metric) + partner
     classes = " from ".join(f"“{label(name)}”" for name in reversed(findings.samples.classes))
-    span = f"{score(leader.low, metric)} to {score(leader.high, metric)}"
+    span = f"{score(shown.low, metric)} to {score(shown.high, metric)}"
     doubt = (
         f"Given what the pilot leaves unknown, eight in ten such studies would give {span}"
         if is_forecast
@@ -164,15 +169,55 @@ def _lead(findings: Findings) -> str:
     metric, runner_up = findings.metric, _title(findings, lead.runner_up)
     facts = (
         f"The runner-up, {runner_up}, is {gap_with_unit(lead.margin, metric)} behind "
-        f"(standard error {gap(lead.se, metric)})"
+        f"(95% interval {gap(lead.low, metric)} to {gap(lead.high, metric)})"
     )
-    return {
-        "tie": f"{runner_up} does equally well.",
-        "too_close": f"{facts}, which is too close to call.",
-        "in_these_samples": f"{facts}. That holds for these samples; on others the order could "
-        "change.",
-        "clear": f"{facts}, so the lead is more than simulation noise.",
-    }[lead.verdict]
+    if lead.verdict == "clear":
+        luck = "the luck of these samples" if findings.samples else "simulation noise"
+        return f"{facts}, so the lead is more than {luck}."
+    if lead.verdict == "tie":
+        words = f"{runner_up} does equally well."
+    elif lead.runner_up in lead.close:
+        words = f"{facts}, which is too close to call."
+    else:
+        return f"{facts}, but {_title(findings, lead.close[0])} is too close to call."
+    if len(lead.beaten) == 1:
+        return f"{words} Only {_title(findings, lead.beaten[0])} is clearly behind."
+    rivals = len(lead.close) + len(lead.beaten)
+    return words + f" {len(lead.beaten)} of the {rivals} others are clearly behind." * bool(
+        lead.beaten
+    )
+
+
+def _correction(findings: Findings) -> str:
+    headline, metric = findings.headline, findings.metric
+    if not headline or headline.uncorrected is None:
+        return ""
+    corrected, plain = score(headline.mean, metric), score(headline.uncorrected, metric)
+    choice = f"being the best of {headline.best_of:,} pipelines on these same samples"
+    if corrected == plain:
+        return f"Allowing for its {choice} leaves the {metric_title(metric)} at {corrected}."
+    return (
+        f"The {corrected} allows for its {choice}. The figures that follow are plain means over "
+        f"the splits, where it has {plain}."
+    )
+
+
+def _wrong_samples(findings: Findings) -> str:
+    if not (wrong := findings.wrong_samples) or not findings.samples:
+        return ""
+    names = listed((f"“{label(each.sample, 30)}”" for each in wrong), _MOST_NAMES)
+    if len(wrong) == 1:
+        return (
+            f"Sample {names} is nearly always put in the wrong class. Check its label: it may be "
+            "mislabelled, or merely unusual."
+        )
+    is_many = len(wrong) > _MANY_WRONG * sum(findings.samples.classes.values())
+    meaning = (
+        "With so many, most are probably just hard to classify."
+        if is_many
+        else "Check their labels: they may be mislabelled, or merely unusual."
+    )
+    return f"{len(wrong):,} samples are nearly always put in the wrong class: {names}. {meaning}"
 
 
 def _ranking(findings: Findings) -> str:

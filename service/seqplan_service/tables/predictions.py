@@ -50,12 +50,10 @@ class HeldOut:
 
 
 def held_out(results: JobResults, scenario: int) -> HeldOut | None:
-    """Return None where the job kept no predictions, or the reader may not see them.
-
-    A colleague's study says that none were kept.
-    """
+    """Return None where the job kept no predictions, or the reader may not see them."""
     study = results.study
-    if not (study.predicted_replicates and study.scenarios[scenario].shape.tests_real_samples):
+    is_kept = study.predicted_replicates and study.scenarios[scenario].shape.tests_real_samples
+    if not (is_kept and results.with_data):
         return None
     facts = study.datasets[study.scenarios[scenario].settings["dataset"]]
     return HeldOut(

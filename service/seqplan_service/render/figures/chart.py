@@ -77,6 +77,7 @@ class Chart:
     note: str = ""  # what is held fixed or averaged; it travels with the file
     shared: Literal["all", "x", "none"] = "all"  # the scales that panels have in common
     panel_height: float = 1.95  # inches
+    is_square: bool = False  # of a single panel, which is then centred
 
 
 class Figure(NamedTuple):

@@ -19,6 +19,7 @@ from seqplan_service.render.figures.chart import (
     metric_scale,
 )
 from seqplan_service.render.figures.curves import baseline_rules, rank_scale
+from seqplan_service.tables.means import Means
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
 from seqplan_service.words import counted, is_share, metric_title
@@ -39,7 +40,7 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
     if len(board.order) > 1:
         caption = (
             f"Difference in {title} from “{styles.title(board, board.leader)}” on the same "
-            f"replicates, {whiskers}. A whisker that crosses zero is too close to call."
+            "replicates, with its 95% interval. A whisker that crosses zero is too close to call."
         )
         yield Figure("differences", caption, partial(_differences, board))
         caption = f"Mean rank of each pipeline, {whiskers}. The highest is best."
@@ -54,15 +55,15 @@ def _scores(results: JobResults, board: Leaderboard) -> Chart:
         band = np.stack([summary.q05[grid.focus], summary.q95[grid.focus]])
     x = metric_scale(metric)
     rules, context = baseline_rules(board, "x"), grid.context(free=grid.averaged())
-    return _rows(board, board.order, estimate.mean, estimate.se, x, context, rules, band)
+    return _rows(board, board.order, estimate.mean, _whiskers(estimate), x, context, rules, band)
 
 
 def _differences(board: Leaderboard) -> Chart:
     grid, name = board.grid, f"difference in {metric_title(board.metric)}"
     x = Scale(f"{name} (percentage points)", "points") if is_share(board.metric) else Scale(name)
-    values = board.difference, board.difference_se
+    mean, _, *ends = board.differences
     context = grid.context(free=grid.averaged())
-    return _rows(board, board.order[1:], *values, x, context, [Rule("x", 0)])
+    return _rows(board, board.order[1:], mean, np.stack(ends), x, context, [Rule("x", 0)])
 
 
 def _ranks(results: JobResults, board: Leaderboard) -> Chart:
@@ -71,21 +72,25 @@ def _ranks(results: JobResults, board: Leaderboard) -> Chart:
     metrics = counted(len(results.study.metrics), "metric")
     context = f"Averaged over {counted(scenarios, 'scenario')} and {metrics}."
     x = rank_scale(board.grid)
-    return _rows(board, order, ranks.mean, ranks.se, x, context, [])
+    return _rows(board, order, ranks.mean, _whiskers(ranks), x, context, [])
+
+
+def _whiskers(means: Means) -> Floats:
+    return np.stack([means.mean - 2 * means.se, means.mean + 2 * means.se])
 
 
 def _rows(
     board: Leaderboard,
     order: list[int],
     mean: Floats,
-    se: Floats,
+    whiskers: Floats,
     x: Scale,
     context: str,
     rules: list[Rule],
     band: Floats | None = None,
 ) -> Chart:
     order, looks = order[:_MOST_ROWS], styles.looks(board)
-    whiskers = np.clip([mean - 2 * se, mean + 2 * se], *x.bounds)
+    whiskers = np.clip(whiskers, *x.bounds)
     series = [
         Series(
             "",

@@ -32,6 +32,8 @@ class Layout:
         self._across = self.left + 0.1 if self._own_scales else 0.2
         gaps = self._across * (self._columns - 1)
         self.panel_width = (WIDTH - self.left - _RIGHT - gaps) / self._columns
+        self._indent = (self.panel_width - self.panel_height) / 2 * chart.is_square
+        self.panel_width -= 2 * self._indent
         self._xs = [
             span_of([panel] if self._own_scales else panels, "x", self.panel_width)
             for panel in panels
@@ -51,7 +53,7 @@ class Layout:
     def corner(self, place: int) -> tuple[float, float]:
         row, column = divmod(place, self._columns)
         return (
-            self.left + column * (self.panel_width + self._across),
+            self.left + self._indent + column * (self.panel_width + self._across),
             self._bottom + (self._rows - 1 - row) * self._row_height,
         )
 
@@ -68,7 +70,8 @@ class Layout:
         if self._own_scales:
             corners = map(self.corner, range(self._count))
             return [(x, y, x + self.panel_width, y + self.panel_height) for x, y in corners]
-        return [(self.left, self._bottom, WIDTH - _RIGHT, self.corner(0)[1] + self.panel_height)]
+        left, top = self.corner(0)[0], self.corner(0)[1] + self.panel_height
+        return [(left, self._bottom, WIDTH - _RIGHT - self._indent, top)]
 
 
 def _labelled(span: Span, shown: bool) -> Span:

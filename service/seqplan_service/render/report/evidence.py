@@ -15,6 +15,7 @@ from seqplan_service.tables.summary import summarise
 from seqplan_service.words import (
     MISSING,
     capital,
+    gap,
     is_share,
     metric_title,
     score,
@@ -71,15 +72,22 @@ def _comparison(results: JobResults, board: Leaderboard) -> Block:
     caption += " in percentage points." if is_share(metric) else "."
     if len(order) > 1:
         scenarios, ranks = overall_ranks(results)
-        differences = with_errors(board.difference, board.difference_se, metric, signed=True)
-        columns["Paired difference"] = [MISSING, *differences[order[1:]]]
+        columns["Paired difference"] = [MISSING, *(_difference(board, p) for p in order[1:])]
         columns["Mean rank"] = [f"{ranks.mean[p]:.2f}".replace("nan", MISSING) for p in order]
-        caption += " Differences are from the first row, and the highest rank is best."
+        caption += (
+            " Differences are from the first row, with 95% intervals."
+        caption += " The highest rank is best."
+        )
         caption += f" Ranks are means over {scenarios:,} scenarios." * (scenarios > 1)
     if any(knows_markers(results.study.pipelines[p]) for p in order):
         caption += " Pipelines given the true markers are a yardstick: no real study knows them."
     rows = list(zip(*columns.values(), strict=True))
     return blocks.table(f"{caption} {_where(board)}", list(columns), rows, strong=[(0, 0), (0, 1)])
+
+
+def _difference(board: Leaderboard, pipeline: int) -> str:
+    mean, _, low, high = (gap(each[pipeline], board.metric) for each in board.differences)
+    return mean if low == MISSING else f"{mean} ({low} to {high})"
 
 
 def _all_metrics(results: JobResults, board: Leaderboard) -> Block:

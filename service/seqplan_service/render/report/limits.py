@@ -25,7 +25,7 @@ def section(results: JobResults, findings: Findings, cautions: list[str]) -> lis
         items.append(
             f"With at most {most} replicates a scenario, densities and percentiles are rough."
         )
-    if len(study.pipelines) > 1 and not findings.advice:
+    if len(study.pipelines) > 1 and not findings.advice and not findings.is_corrected:
         items.append(
             "The best pipeline was picked on the results shown, so its own figure is slightly "
             "flattering where others are close."

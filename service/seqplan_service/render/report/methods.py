@@ -21,6 +21,14 @@ _SAID_ELSEWHERE = {"model", "dataset", "labels", "matching", "group", "batch"}
 _SILVERMAN = (
     "Silverman BW (1986). Density Estimation for Statistics and Data Analysis. Chapman and Hall."
 )
+_BENJAMINI = (
+    "Benjamini Y, Yekutieli D (2005). False discovery rate-adjusted multiple confidence intervals "
+    "for selected parameters. Journal of the American Statistical Association 100:71-81."
+)
+_RASINES = (
+    "Rasines DG, Young GA (2023). Splitting strategies for post-selection inference. "
+    "Biometrika 110:597-614."
+)
 
 
 def replicates(findings: Findings) -> str:
@@ -33,6 +41,7 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
     first_of_model = {s.settings["model"]: s for s in reversed(study.scenarios)}
     models = list(filter(None, map(model_of, first_of_model.values())))
     version = results.versions.get("seqplan", "")
+    is_compared, is_corrected = len(study.pipelines) > 1, findings.is_corrected
     sentences = [
         f"Classification performance was estimated with seqplan {version} (seed {study.seed}).",
         *_data(study, models),
@@ -44,14 +53,19 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
         f"A scenario stopped once its standard errors were at most {study.precision:g}."
         if study.precision
         else "",
-        "Pipelines were compared on the same replicates, by paired differences and by their mean "
-        "rank over the metrics." * (len(study.pipelines) > 1),
+        "Pipelines were compared on the same replicates, by their mean rank over the metrics and "
+        "by paired differences from the best, whose 95% t intervals allow for its selection "
+        "(Benjamini and Yekutieli 2005)." * is_compared,
+        "The best pipeline’s score was corrected for that selection by randomised splitting "
+        "(Rasines and Young 2023), with a covariance from jackknifing the held-out predictions "
+        "by donor." * is_corrected,
         _advice(findings),
         "Densities are Gaussian kernel estimates, reflected at the bounds (Silverman 1986).",
     ]
     parts: list[type[Part]] = [type(model) for model in models]
     parts += [part for step in PARTS for part in _parts(study, step)]
-    citations = sorted({*(part.citation for part in parts), _SILVERMAN} - {""}, key=str.casefold)
+    others = [_SILVERMAN, _BENJAMINI * is_compared, _RASINES * is_corrected]
+    citations = sorted({*(part.citation for part in parts), *others} - {""}, key=str.casefold)
     return [
         blocks.heading("Methods"),
         blocks.paragraph(" ".join(filter(None, sentences))),
