@@ -74,10 +74,8 @@ def _comparison(results: JobResults, board: Leaderboard) -> Block:
         scenarios, ranks = overall_ranks(results)
         columns["Paired difference"] = [MISSING, *(_difference(board, p) for p in order[1:])]
         columns["Mean rank"] = [f"{ranks.mean[p]:.2f}".replace("nan", MISSING) for p in order]
-        caption += (
-            " Differences are from the first row, with 95% intervals."
+        caption += " Differences are from the first row, with 95% intervals."
         caption += " The highest rank is best."
-        )
         caption += f" Ranks are means over {scenarios:,} scenarios." * (scenarios > 1)
     if any(knows_markers(results.study.pipelines[p]) for p in order):
         caption += " Pipelines given the true markers are a yardstick: no real study knows them."
