@@ -57,7 +57,7 @@ def _absent_means_zero(tables: list[CountTable]) -> bool:
     sizes = sorted(len(table.genes) for table in tables)
     if sizes[0] == sizes[-1] or (len(sizes) > 2 and sizes[1] == sizes[-1]):
         return False  # one short file among equals was cut short, or counted otherwise
-    fullest = set(max((table.genes for table in tables), key=len))
+    fullest = set(max(tables, key=lambda table: len(table.genes)).genes)
     return all(len(fullest.intersection(table.genes)) >= len(table.genes) / 2 for table in tables)
 
 

@@ -33,17 +33,11 @@ def keep_samples(
             f"there is no sample or column {listed(unknown)}. The samples are: {listed(names)}."
         )
         raise refusal("ignore", message)
-    kept = [row for row, name in enumerate(names) if not {name, table.samples[row]} & unwanted]
-    if len(kept) < len(names):
-        left_out = [name for row, name in enumerate(names) if row not in set(kept)]
-        table = replace(
-            table,
-            counts=table.counts[kept],
-            samples=[table.samples[row] for row in kept],
-            traits={name: [cells[row] for row in kept] for name, cells in table.traits.items()},
-            notes=[*table.notes, f"Left out as asked: {listed(left_out)}."],
-        )
-        names = [names[row] for row in kept]
+    left_out = {
+        row: name for row, name in enumerate(names) if {name, table.samples[row]} & unwanted
+    }
+    table = table.without_samples(left_out, f"Left out as asked: {listed(left_out.values())}.")
+    names = [name for row, name in enumerate(names) if row not in left_out]
     if not names or not table.genes:
         raise refusal("counts", f"{table.source} has no {'genes' if names else 'samples'}")
     if len(names) > limits.MAX_SAMPLES:

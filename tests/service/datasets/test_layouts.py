@@ -1,8 +1,10 @@
 """Counts and sheets that do not lie in the usual way."""
 
 import io
+import shutil
+import subprocess
 import zipfile
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pytest
@@ -34,7 +36,8 @@ LONG = [(g, s, LABELS[i], COUNTS[i, j]) for i, s in enumerate(SAMPLES) for j, g 
 @pytest.mark.parametrize("by_gene", [False, True])
 def test_a_long_table_gives_counts_and_labels(tmp_path, header, by_gene):
     body = sorted(LONG, key=lambda row: GENES.index(row[0])) if by_gene else LONG
-    upload = read(tmp_path, lines([[header], *body]))
+    total = ["Total", "", "", COUNTS.sum()]
+    upload = read(tmp_path, lines([[header], *body, total]).replace("\nNA,", "\nNA ,", 1))
     assert_is_the_experiment(upload)
     assert upload.sheet == {"state": LABELS}
 
@@ -188,3 +191,20 @@ def test_classes_in_the_names_are_offered_as_a_column(tmp_path, pattern):
     table = lines(rows(samples=map(pattern.format, classes, range(6))))
     assert read(tmp_path, table).sheet == {"from_name": classes}
     assert read(tmp_path, table, label="from_name").facts.classes == ("C", "AD")
+
+
+@pytest.mark.skipif(not shutil.which("featureCounts"), reason="needs Debian's subread")
+@pytest.mark.parametrize("samples", [1, 6])
+def test_real_feature_counts_on_its_human_annotation(tmp_path, samples):
+    annotation = Path("/usr/share/doc/subread/examples/annotation/hg38_RefSeq_exon.txt.gz")
+    if not annotation.exists():
+        pytest.skip("needs Debian's subread-data")
+    names = [f"s{number}.sam" for number in range(samples)]
+    alignment = f"r\t0\tchr17\t7668500\t60\t20M\t*\t0\t0\t{'A' * 20}\t*\n"  # in TP53
+    for reads, name in enumerate(names, start=1):
+        (tmp_path / name).write_text("@SQ\tSN:chr17\tLN:83257441\n" + alignment * reads)
+    command = ["featureCounts", "-F", "SAF", "-a", annotation, "-o", "out", *names]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    upload = read(tmp_path, (tmp_path / "out").read_bytes())
+    assert upload.counts.shape == (samples, 28_395)
+    assert upload.counts[:, upload.gene_names.index("7157")].tolist() == [*range(1, samples + 1)]

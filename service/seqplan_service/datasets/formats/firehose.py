@@ -15,6 +15,7 @@ def layout(preview: Preview) -> Layout | None:
     if not 2 <= len(counts) <= width / 2:
         return None
     # A spreadsheet writes a sample's name above the first of its columns only.
-    samples = list(accumulate([*above[-2].cells, *[""] * width], lambda last, name: name or last))
+    written: list[str] = above[-2].cells + [""] * width
+    samples = list(accumulate(written, lambda last, name: name or last))
     names = [samples[index] if index in counts else name for index, name in enumerate(measures)]
     return Layout("table with several measures of each sample", names, 0, counts)

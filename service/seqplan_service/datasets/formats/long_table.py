@@ -21,8 +21,11 @@ class _Column:
     """Text as its distinct values, in order of appearance, and each row's place among them."""
 
     def __init__(self, heading: str, cells: list[str]) -> None:
-        places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-        self.heading, self.values = heading, tidy_all([cell.strip() for cell in places])
+        spellings = list(dict.fromkeys(cells))
+        tidied = tidy_all(spellings)
+        self.heading, self.values = heading, list(dict.fromkeys(tidied))
+        order = {value: place for place, value in enumerate(self.values)}
+        places = {cell: order[value] for cell, value in zip(spellings, tidied, strict=True)}
         self.codes: Indices = np.fromiter(map(places.__getitem__, cells), np.int64, len(cells))
 
     def pairs_with(self, other: "_Column") -> int:
@@ -65,7 +68,11 @@ def read(preview: Preview) -> CountTable | None:
     notes = [f"Samples are named in the column {samples.heading!r}. A pair with no row counts 0."]
     kept = [not words.SUMMARY_ROW.fullmatch(gene) for gene in genes.values]
     gene_names = [gene for gene, keep in zip(genes.values, kept, strict=True) if keep]
-    return CountTable(source, FORMAT, counts[:, kept], gene_names, samples.values, traits, notes)
+    table = CountTable(source, FORMAT, counts[:, kept], gene_names, samples.values, traits, notes)
+    # A row of totals names no sample.
+    return table.without_samples(
+        [row for row, name in enumerate(table.samples) if not name and not table.counts[row].any()]
+    )
 
 
 def _count_columns(preview: Preview) -> list[int]:
@@ -73,11 +80,11 @@ def _count_columns(preview: Preview) -> list[int]:
     head, names = preview.head, preview.names
     if not 3 <= len(names) <= _MOST_COLUMNS:
         return []
-    texts = [index for index, is_numeric in enumerate(head.numeric) if not is_numeric]
+    texts = [i for i, numeric in enumerate(head.numeric) if not numeric and any(head.column(i))]
     numbers = [
         index
         for index, name in enumerate(names)
-        if index not in texts and not (words.is_annotation(name) or words.NORMALISED.search(name))
+        if head.numeric[index] and not (words.is_annotation(name) or words.NORMALISED.search(name))
     ]
     counted = [
         i for i in numbers if i and not (words.is_trait(names[i]) or _says_samples(names[i]))
@@ -86,6 +93,8 @@ def _count_columns(preview: Preview) -> list[int]:
         counted = [named]
     could_name = {0, *texts, *numbers} - set(counted)
     if not texts or len(could_name) < 2 or len(counted) > _MOST_MEASURES:
+        return []
+    if all(words.is_gene_heading(names[index]) for index in could_name):
         return []
     recurring = (
         any(_recurs(cell, preview.text.data) for cell in head.column(i)[-2:]) for i in texts

@@ -79,12 +79,14 @@ class RObject:
 
     @property
     def is_matrix(self) -> bool:
-        is_dense = self.is_numbers and "dim" in self.attributes
-        return (is_dense or self.classes[:1] == ["dgCMatrix"]) and len(self.shape) == 2
+        if self.is_numbers and "dim" in self.attributes:
+            return len(self.attributes["dim"].numbers()) == 2
+        return self.classes[:1] == ["dgCMatrix"]
 
     @property
-    def shape(self) -> list[int]:
-        return (self.attributes.get("dim") or self.attributes["Dim"]).numbers().tolist()
+    def shape(self) -> tuple[int, int]:
+        rows, columns = (self.attributes.get("dim") or self.attributes["Dim"]).numbers().tolist()
+        return rows, columns
 
     def numbers(self) -> Array:
         """NA is NaN."""

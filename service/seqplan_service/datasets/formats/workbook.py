@@ -10,10 +10,9 @@ from seqplan_service.datasets.limits import Allowance, check_cells
 from seqplan_service.datasets.refusal import refusal
 from seqplan_service.datasets.text.delimited import Delimited
 
-_XLSX_CELL = re.compile(rb' r="([A-Z]{1,8})(\d{1,12})"[^<>/]*>\s*<(?:\w+:)?(?:v|is|f)\b')  # filled
+_XLSX_PLACE = re.compile(rb' r="([A-Z]{1,8})(\d{1,12})"')
 _ODS_TAG = re.compile(rb"<table:table(-row|-cell|)([ /][^<>]*|)>")
 _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,12})')
-_PIECE = 1 << 20
 _CELLS_ALWAYS_ALLOWED = 2_000_000
 
 
@@ -53,7 +52,7 @@ def _check_size(name: str, data: bytes, allowance: Allowance) -> None:
             message = f"{name} is an archive. Unpack it and give the files in it."
             raise refusal(allowance.field, message)
         for part in archive.namelist():
-            if part.endswith(".xml"):
+            if part == "content.xml" or "worksheets/" in part:
                 xml = archive.read(part)
                 reach = _reach_in_ods if part == "content.xml" else _reach_in_xlsx
                 _refuse_stray_cells(name, *reach(xml), len(xml), allowance.field)
@@ -71,14 +70,16 @@ def _refuse_stray_cells(name: str, rows: int, columns: int, size: int, field: st
 
 
 def _reach_in_xlsx(xml: bytes) -> tuple[int, int]:
-    """Each cell gives its place, such as CV7."""
+    """The last cell with a value in each row gives its place, such as CV7."""
     rows, last = 0, b""
-    for start in range(0, len(xml), _PIECE):
-        if cells := _XLSX_CELL.findall(xml, start, start + _PIECE + 200):
-            letters, numbers = map(set, zip(*cells, strict=True))
-            rows = max(rows, *map(int, numbers))
-            last = max(last, *letters, key=lambda column: (len(column), column))
-    return rows, sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
+    for row in xml.split(b"row>"):
+        value = row.rfind(b"v>")
+        value = max(value, row.rfind(b"is>", max(value, 0)))
+        if value > 0 and (place := _XLSX_PLACE.match(row, row.rfind(b' r="', 0, value))):
+            rows = max(rows, int(place[2]))
+            last = max(last, place[1].rjust(8))
+    letters = last.strip()[::-1]
+    return rows, sum((letter - 64) * 26**power for power, letter in enumerate(letters))
 
 
 def _reach_in_ods(xml: bytes) -> tuple[int, int]:

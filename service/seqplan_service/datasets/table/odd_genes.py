@@ -4,6 +4,7 @@ People put them before or after the genes, so only the two ends are doubted. Tra
 spike-ins stand there too, and have odd names as well, so the values have a say.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -55,17 +56,23 @@ def odd_ends(names: list[str]) -> list[dict[int, Oddity]]:
     return ends
 
 
-def sum_of_others(values: Array, apart: list[int]) -> list[int]:
+def sum_of_others(values: Array, apart: list[int], nearly: bool = False) -> list[int]:
     """Return the row that adds up the others, with or without those set `apart`, if one does."""
     if len(values) < 4:
         return []
     first = values[:, 0].astype(np.float64)
     extra, first[apart] = first[apart].sum(), 0
     row = int(first.argmax())
+    # A total may include a few reads of genes that are not listed. No gene is so steadily half.
+    slack = (
+        0.05
+        if nearly and row in (0, len(values) - 1) and values.shape[1] >= _FEWEST_SAMPLES
+        else 1e-6
+    )
     for left_out, rest in ((apart, first.sum()), ([], first.sum() + extra)):
-        if _agree(rest, 2 * first[row]) and values[row].sum() >= 100:
+        if np.isclose(rest, 2 * first[row], slack, 0.5) and values[row].sum() >= 100:
             totals = values.sum(axis=0) - values[left_out].sum(axis=0)
-            if _agree(totals, 2.0 * values[row]):
+            if np.allclose(totals, 2.0 * values[row], slack, 0.5):
                 return [row]
     return []
 
@@ -105,15 +112,18 @@ class _Genes:
             return self.is_no_count(place) or (
                 oddity is Oddity.WORDS and (is_pool or _is_score(values))
             )
-        if oddity is Oddity.WORDS or self.is_no_count(place) or _is_score(values):
+        if oddity is Oddity.WORDS or self.is_no_count(place):
             return True
+        slope, error = self._slope(values)
+        if _is_score(values):
+            return slope < max(0.5, 1.3 * error * at_start)
         leads = oddity is Oddity.FOREIGN and at_start and self._samples_in_rows
-        return leads and not _is_switched(values) and self._slope(values)[0] < 0.5
+        return leads and slope < 0.5 and math.isfinite(error) and not _is_switched(values)
 
     def is_no_count(self, place: int) -> bool:
         """Whether the values alone rule out a gene."""
         values = self._by_gene[place].astype(np.float64)
-        if np.mean(values % 1 > 0) > 0.5 and not np.any(self._peers % 1):
+        if np.count_nonzero(values % 1) > 1 and not np.any(self._peers % 1):
             return True
         if np.all(np.abs(np.log1p(values) - self._log_depths) < 0.1) or np.all(
             values >= self._depths
@@ -131,7 +141,7 @@ class _Genes:
         depths = self._log_depths - self._log_depths.mean()
         spread = depths @ depths
         if len(values) < _FEWEST_SAMPLES or spread < 1e-6:
-            return 1.0, np.inf
+            return 0.0, np.inf
         logs = np.log1p(values) - np.log1p(values).mean()
         slope = depths @ logs / spread
         return slope, np.sqrt(np.sum((logs - slope * depths) ** 2) / (len(values) - 2) / spread)
@@ -182,7 +192,3 @@ def _stem(name: str) -> str:
 
 def _has_digit(name: str) -> bool:
     return any(map(str.isdigit, name))
-
-
-def _agree(one: Array | float, other: Array | float) -> bool:
-    return np.allclose(one, other, rtol=1e-6, atol=0.5)

@@ -18,7 +18,7 @@ _FEWEST_ROWS = 20
 _MOST_AT_AN_END = 40
 _MOST_PEERS = 12
 _MOST_MEASURES = 6  # of one sample, side by side
-_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[^\W\d])")
 
 
 def not_samples(preview: Preview, columns: list[int], in_sheet: set[str]) -> set[int]:
@@ -66,10 +66,12 @@ def _copies(names: dict[int, str], values: _Values) -> set[int]:
     found: set[int] = set()
     for measures in _measures(names):
         for one, other in combinations(sorted(measures, key=_rawness), 2):
+            if one.isdecimal():
+                continue  # ctl_1 and ctl_2 are replicates
             cores = list(measures[one])[:_MOST_PEERS]
             first, second = (values.of([measures[m][core] for core in cores]) for m in (one, other))
             # ctl_1 and trt_1 are never one sample's, whichever program counted each.
-            is_named = not all(re.fullmatch(r"(rep|r)?\d?\d?", core.casefold()) for core in cores)
+            is_named = not all(re.fullmatch(r"(rep|r)?\d?\d?", core) for core in cores)
             if is_named and _is_fractional(first) != _is_fractional(second):
                 found |= set(measures[one if _is_fractional(first) else other].values())
             elif _are_proportional(first, second):
@@ -83,10 +85,10 @@ def _measures(names: dict[int, str]) -> list[dict[str, dict[str, int]]]:
     for side in (0, 1):
         by_affix: dict[str, dict[str, int]] = defaultdict(dict)
         for index, name in names.items():
-            by_affix[""][name] = index
+            by_affix[""][name.casefold()] = index
             for gap in _WORD_BREAK.finditer(name[:200]):
-                parts = name[: gap.start()], name[gap.end() :]
-                if all(parts) and not parts[side].isdecimal():
+                parts = name[: gap.start()].casefold(), name[gap.end() :].casefold()
+                if all(parts):
                     by_affix[parts[side]][parts[1 - side]] = index
         bare = by_affix.pop("")
         alike: dict[frozenset[str], dict[str, dict[str, int]]] = defaultdict(dict)
@@ -103,7 +105,7 @@ def _measures(names: dict[int, str]) -> list[dict[str, dict[str, int]]]:
 
 
 def _rawness(affix: str) -> tuple[bool, bool]:
-    return bool(re.search("norm|scal", affix, re.IGNORECASE)), bool(affix)
+    return bool(re.search("norm|scal", affix)), bool(affix)
 
 
 def _is_fractional(values: Floats) -> bool:
@@ -125,7 +127,7 @@ def _strays(names: list[str], columns: list[int], in_sheet: set[str], values: _V
     """Find the columns that are named unlike the samples, and do not follow them over the genes."""
     shapes = {index: _shape(names[index]) for index in columns}
     sizes = Counter(shapes.values())
-    commonest, size = sizes.most_common(1)[0]
+    commonest = sizes.most_common(1)[0][0]
     peers = [index for index in columns if names[index] in in_sheet]
     peers = peers or [index for index in columns if shapes[index] == commonest]
     if len(peers) < 2:  # every name is of its own kind
@@ -139,34 +141,32 @@ def _strays(names: list[str], columns: list[int], in_sheet: set[str], values: _V
     agreement = _correlations(samples, samples)
     typical = np.median(agreement[np.triu_indices(len(samples), 1)])
 
+    named_alike = [index for index in columns if index in peers or sizes[shapes[index]] > 2]
+
     def is_stray(index: int) -> bool:
         own = values[index]
         kin = [other for other in doubted if shapes[other] == shapes[index] and other != index]
+        parts = [other for other in named_alike if shapes[other] != shapes[index]]
+        if len(parts) < len(own) and _is_mixture(own, values.of(parts)):
+            return True
         follows = _correlations(own[None], samples).mean() >= typical / 2
+        is_computed = _is_fractional(own) and not _is_fractional(samples)
         # Another tissue's samples follow each other, and another program's may be fractional.
         if kin and (follows or _correlations(own[None], values.of(kin)).max() >= typical / 2):
-            return not follows and _is_fractional(own) and not _is_fractional(samples)
-        if _is_fractional(own) and not _is_fractional(samples):
-            return True
-        return bool(typical >= 0.5 and not follows and not peers[0] < index < peers[-1])
+            return is_computed and not follows
+        return is_computed or (typical >= 0.5 and not follows and not peers[0] < index < peers[-1])
 
-    found = {index for index in doubted if is_stray(index)}
-    # Beyond a column that is no sample, single ones are none either: a class's mean, say.
-    last = max(
-        index for index in columns if index not in found and sizes[shapes[index]] >= min(size, 2)
-    )
-    gap = next(
-        (i for i in range(last + 1, len(names)) if i in found or i not in shapes), len(names)
-    )
-    beyond = {index for index in doubted if index > gap and names[gap]}
-    return found | {index for index in beyond if _is_mean(values[index], samples)}
+    return set(filter(is_stray, doubted))
 
 
-def _is_mean(own: Floats, samples: Floats) -> bool:
-    """Averaging leaves less scatter about the samples' profile than any one sample has."""
-    logs = np.log1p(np.abs(samples))
-    profile = logs.mean(axis=0)
-    return bool(np.nanstd(np.log1p(np.abs(own)) - profile) < (logs - profile).std(axis=1).max())
+def _is_mixture(own: Floats, samples: Floats) -> bool:
+    """Whether a column is a sum or mean of samples, but for rounding. A real one has more noise."""
+    own, samples = np.nan_to_num(own), np.nan_to_num(samples)
+    if np.count_nonzero(own >= 20) < len(samples) + 10:
+        return False
+    weights = np.linalg.lstsq(samples.T, own)[0]
+    mixes = weights.min() > -0.01 and np.count_nonzero(weights > 0.005) > 1
+    return bool(mixes and np.abs(own - weights @ samples).max() < 1.5)
 
 
 def _shape(name: str) -> str:
@@ -175,8 +175,13 @@ def _shape(name: str) -> str:
 
 
 def _correlations(some: Floats, others: Floats) -> Array:
-    """Pearson's correlations of the logs, with 0 for a column that is constant."""
-    logs = np.log1p(np.abs(np.nan_to_num(np.vstack([some, others]))))
-    logs -= logs.mean(axis=1, keepdims=True)
-    logs /= np.maximum(np.linalg.norm(logs, axis=1, keepdims=True), 1e-9)
-    return logs[: len(some)] @ logs[len(some) :].T
+    """Spearman's correlations, with 0 for a column that is constant."""
+    ranks = np.array([_ranks(column) for column in np.nan_to_num(np.vstack([some, others]))])
+    ranks -= ranks.mean(axis=1, keepdims=True)
+    ranks /= np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-9)
+    return ranks[: len(some)] @ ranks[len(some) :].T
+
+
+def _ranks(values: Floats) -> Floats:
+    ordered = np.sort(values)
+    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / 2

@@ -41,7 +41,9 @@ class TableReader:
             notes.append(f"No column names the {thing}s, so they were numbered.")
         else:
             rows, summaries = self._row_names(texts[layout.key])
-        if summaries := sorted({*summaries, *sum_of_others(by_row, summaries)}):
+        if summaries := sorted(
+            {*summaries, *sum_of_others(by_row, summaries, nearly=not layout.samples_in_rows)}
+        ):
             left_out = listed(rows[row] or "(the totals)" for row in summaries)
             notes.append(f"Summary rows, left out: {left_out}.")
             counts = np.delete(counts, summaries, axis=0 if layout.samples_in_rows else 1)
@@ -76,7 +78,9 @@ class TableReader:
 
 def _covariates(table: CountTable, samples_in_rows: bool) -> list[int]:
     odd = not_genes(table.genes, table.counts.T, samples_in_rows)
-    return sorted({*odd, *(sum_of_others(table.counts.T, odd) if samples_in_rows else ())})
+    return sorted(
+        {*odd, *(sum_of_others(table.counts.T, odd, nearly=True) if samples_in_rows else ())}
+    )
 
 
 def _named_traits(rows: list[str], label: str | None) -> list[int]:
@@ -107,15 +111,11 @@ def _set_apart(table: CountTable, places: list[int], things: str) -> CountTable:
 
 def _without_total(table: CountTable) -> CountTable:
     """Leave out a column that adds up the samples, whatever it is called."""
-    if not (total := sum_of_others(table.counts[:, table.counts[0].argmax() :], [])):
+    if not table.genes:
         return table
-    return replace(
-        table,
-        counts=np.delete(table.counts, total, axis=0),
-        samples=_without(table.samples, total),
-        traits={name: _without(cells, total) for name, cells in table.traits.items()},
-        notes=[*table.notes, f"Left out, as the sum of the samples: {table.samples[total[0]]}."],
-    )
+    total = sum_of_others(table.counts[:, table.counts[0].argmax() :], [])
+    notes = (f"Left out, as the sum of the samples: {table.samples[row]}." for row in total)
+    return table.without_samples(total, *notes)
 
 
 def _without(values: list[str], places: list[int]) -> list[str]:
