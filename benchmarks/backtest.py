@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from seqplan_workers.models.pilot.verdicts import objection
 
 from benchmarks.tables import print_table
 from seqplan_workers.dataset import Dataset
 from seqplan_workers.models.pilot.model import Pilot
-from seqplan_workers.models.pilot.verdicts import objection
 from support.forecasts import FEATURES, Forecast, draw_rows, resampled_errors
 from support.truths import public_cohorts, simulated_cohorts, subset
 

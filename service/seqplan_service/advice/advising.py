@@ -41,6 +41,8 @@ def advise(results: JobResults, request: AdviceRequest, simulate: Simulate) -> A
         found = _from_designs(menu, simulate)
         shown = found.get("design") or found.get("nearest")
         is_undecided = bool(shown and shown.high - shown.low > _WIDE_RANGE)
+        if (design := found.get("design")) and menu.pilots:  # the pilot may be enough as it is
+            is_undecided &= design.samples > menu.pilots[0].samples
     if is_undecided and menu.pilots:
         found["larger_pilot"] = alternatives.larger_pilot(menu, menu.pilots[0])
     return Advice(

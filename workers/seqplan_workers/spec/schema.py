@@ -38,14 +38,14 @@ def spec_schema() -> dict[str, Any]:
     mapping, or a list of names, is one value and never an axis.
     """
     return {
-        "study": _fields(Header),
+        "study": fields_of(Header),
         "models": [
             _part(model) | {"kind": model.kind, "defaults": dict(model.defaults)}
             for model in MODELS.values()
         ],
-        "analysis": _fields(PipelineSettings),
+        "analysis": fields_of(PipelineSettings),
         "parts": {field: list(map(_part, registry.values())) for field, registry in PARTS.items()},
-        "evaluation": _fields(Evaluation),
+        "evaluation": fields_of(Evaluation),
         "metrics": [
             {
                 name: getattr(metric, name)
@@ -67,10 +67,15 @@ def spec_schema() -> dict[str, Any]:
 
 def _part(part: type[Part]) -> dict[str, Any]:
     summary = (inspect.getdoc(part) or "").split("\n\n")[0]
-    return {"name": part.name, "title": part.title, "help": _line(summary), "fields": _fields(part)}
+    return {
+        "name": part.name,
+        "title": part.title,
+        "help": _line(summary),
+        "fields": fields_of(part),
+    }
 
 
-def _fields(settings: type[Settings]) -> list[dict[str, Any]]:
+def fields_of(settings: type[Settings]) -> list[dict[str, Any]]:
     fields = [_field(name, field) for name, field in settings.model_fields.items()]
     if issubclass(settings, Part):
         # A part's own settings come before those that all of its kind have.
