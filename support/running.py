@@ -1,8 +1,11 @@
 """What tests of a running service share."""
 
+import shutil
+
 import numpy as np
 
 from seqplan_service.catalogue import documents, jobs, progress
+from seqplan_service.downloads import writers
 from seqplan_service.service import Service
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.views import State, User
@@ -49,6 +52,12 @@ def advanced(service, job):
 
 def view_of(service, job):
     return service.results.source(ADMIN, job.id).open()
+
+
+def export(source, folder):
+    """Unpack a job's archive."""
+    writers.archive(archive := folder.with_name(f"{folder.name}.zip"), source)
+    shutil.unpack_archive(archive, folder)
 
 
 def assert_holds(view, expected):

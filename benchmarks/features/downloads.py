@@ -172,10 +172,10 @@ def _of_counts(size: Size, results: Held, served: _Served, file: Path) -> Iterat
         "NumPy": lambda: np.savetxt(file, counts.matrix, "%d", ","),
         "pyarrow": lambda: _arrow_csv(_frame(counts)),
     }
-    ours = partial(matrices.write_csv, file, counts)
+    ours = partial(matrices.write_csv, file, lambda _: counts)
     yield Contest("counts as CSV", *known, ours, peers, served.counts("csv"))
     peers = {"anndata": partial(_anndata, file, counts)}
-    ours = partial(matrices.write_h5ad, file, counts)
+    ours = partial(matrices.write_h5ad, file, lambda _: counts)
     yield Contest("counts as h5ad", *known, ours, peers, served.counts("h5ad"))
 
 

@@ -33,7 +33,7 @@ class HelperDiedError(UnavailableError):
 
 @dataclass(eq=False)
 class _Order:
-    queue: tuple[str, bool]  # its owner, and whether it calls back
+    queue: tuple[str, object]  # its owner, and the task if it calls back
     task: Callable[..., Any]
     arguments: tuple[Any, ...]
     callback: Callable[..., Any] | None
@@ -45,8 +45,8 @@ class _Order:
 class Helpers:
     """A pool of processes that start on demand and never outlive this one.
 
-    Each owner has two queues, as a task that calls back may wait long for the workers. No queue
-    waits for another's tasks, until all the helpers that there may be are busy.
+    Each owner has a queue, and a further one for each kind of task that calls back, since those may
+    wait long for the workers. No queue waits for another, until the most helpers allowed are busy.
 
     Unlike those of a `ProcessPoolExecutor`, a task can be stopped, can die without harm to the
     others, and can call back into this process.
@@ -68,7 +68,7 @@ class Helpers:
         self,
         task: Callable[..., Result],
         *arguments: Any,
-        owner: str = "",
+        owner: str,
         callback: Callable[..., Any] | None = None,
     ) -> Future[Result]:
         """Run `task(*arguments)` in a helper, in its owner's turn.
@@ -76,7 +76,7 @@ class Helpers:
         With `callback`, the task gets one more argument: a function that calls it here. Cancelling
         the future stops the task at once, and whatever work the callback is waiting for.
         """
-        order = _Order((owner, callback is not None), task, arguments, callback)
+        order = _Order((owner, callback and task), task, arguments, callback)
         order.future.add_done_callback(lambda _: self._stop(order))
         with self._lock:
             if self._closed:
@@ -86,8 +86,8 @@ class Helpers:
         return tied(order.future)
 
     def warm_up(self, task: Callable[[], None]) -> None:
-        """Run a task once. Others wait for that helper, rather than start a cold one beside it."""
-        if self._warming is None:
+        """Ready a helper if none is idle. Tasks wait for it, rather than start one beside it."""
+        if not self._idle and (self._warming is None or self._warming.done()):
             with on_behalf_of(Future()):
                 self._warming = self.submit(task, owner="")
 
@@ -109,7 +109,7 @@ class Helpers:
                 return
             self._waiting.remove(order)
             self._running.append(order)
-            threading.Thread(target=self._serve, args=(order, self._warming), daemon=True).start()
+            threading.Thread(target=self._serve, args=(order,), daemon=True).start()
 
     def _stop(self, order: _Order) -> None:
         with self._lock:
@@ -119,8 +119,9 @@ class Helpers:
         if process:
             process.kill()
 
-    def _serve(self, order: _Order, warming: Future[None] | None) -> None:
-        wait([warming] if warming else [], _WARMING_SECONDS)
+    def _serve(self, order: _Order) -> None:
+        if self._warming and order.queue[0] and not self._idle:
+            wait([self._warming], _WARMING_SECONDS)
         process = None
         try:
             with self._lock:

@@ -1,5 +1,6 @@
 """A running service: its parts, put together, started and stopped."""
 
+import shutil
 from contextlib import ExitStack, closing
 from typing import Self
 
@@ -39,6 +40,8 @@ class Service:
         self.settings = settings
         self.database = Database(settings.catalogue_file)
         self.reserve = Reserve(self.database, settings.data_dir / "catalogue.reserve")
+        # For uploads. It is emptied at every start, so its name must be no folder's of a user.
+        self.scratch = settings.data_dir / "seqplan-scratch"
         self.helpers = Helpers()
         self.watchers = Watchers()
         self._link = link
@@ -87,6 +90,8 @@ class Service:
         with database.read() as connection:
             in_use = any(jobs.count_by_state(connection).values()) or datasets.exist(connection)
         storage.prepare(in_use)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(mode=0o700, exist_ok=True)
         self.reserve.fill()
         started.callback(self.reserve.release)
         started.callback(self.helpers.close)

@@ -33,4 +33,3 @@ class ApiServer(uvicorn.Server):
         self._stop_watching()
         self._backend.changes.stop()
         await super().shutdown(sockets)
-        self._backend.downloads.close()

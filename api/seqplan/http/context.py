@@ -47,18 +47,23 @@ def token_holder(request: Request) -> User | None:
     return request.app.state.backend.users.holder(token) if scheme.lower() == "bearer" else None
 
 
+def require_token(request: Request) -> User:
+    user = token_holder(request)
+    if user is None:
+        detail = (
+            "This token is not valid here; it may have been revoked."
+            if "Authorization" in request.headers
+            else "Send your token in the header `Authorization: Bearer TOKEN`."
+        )
+        raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+    return user
+
+
 class _SignedIn(HTTPBearer):
     """No route lets FastAPI read its body, so this runs before the first byte of an upload."""
 
     async def __call__(self, request: Request) -> User:  # type: ignore[override]
-        user = token_holder(request)
-        if user is None:
-            detail = (
-                "This token is not valid here; it may have been revoked."
-                if "Authorization" in request.headers
-                else "Send your token in the header `Authorization: Bearer TOKEN`."
-            )
-            raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+        user = require_token(request)
         request.state.user = user.name  # for the log
         return user
 

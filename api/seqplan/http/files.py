@@ -1,18 +1,14 @@
 """Answering with a download."""
 
-import asyncio
-import os
 import re
 from collections.abc import AsyncIterator
-from concurrent.futures import Future
 from urllib.parse import quote
 
-import anyio
-from fastapi.responses import FileResponse, Response, StreamingResponse
+from fastapi.responses import Response, StreamingResponse
 
-from seqplan_service.downloads.cache import Download
-from seqplan_service.errors import NotFoundError
+from seqplan_service.downloads.downloads import Download
 
+_PIECE_BYTES = 2**18  # what a slow client's connection holds on to
 _MEDIA_TYPES = {
     "csv": "text/csv",
     "h5ad": "application/x-hdf5",
@@ -48,44 +44,21 @@ def _file_name(job_name: str, file_name: str, flags: re.RegexFlag) -> str:
     return "-".join(words)
 
 
-async def when_written(download: Download, headers: dict[str, str]) -> Response:
-    """Send the file once it is whole."""
-    await finished(download.written)
-    return FileResponse(download.path, headers=headers, stat_result=_stat(download))
+async def respond(download: Download, headers: dict[str, str]) -> Response:
+    """Send a small file once it is whole, and a large one as it is written.
 
+    A failure halfway breaks the connection, so that part of a file cannot pass for all of it.
+    """
+    start, rest = await download()
+    if rest is None and len(start) <= _PIECE_BYTES:
+        return Response(start, headers=headers)
 
-async def while_written(download: Download, headers: dict[str, str]) -> Response:
-    """Send a long file as it grows. Refusals come before its first byte."""
-    while not download.written.done():
-        if download.path.exists() and download.path.stat().st_size:
-            return StreamingResponse(_follow(download), headers=headers)
-        await asyncio.sleep(0.01)
-    return await when_written(download, headers)
-
-
-async def finished(written: Future[None]) -> None:
-    if not written.done():
-        # Shielded, as others may be waiting for the same file.
-        await asyncio.shield(asyncio.wrap_future(written))
-    written.result()
-
-
-def _stat(download: Download) -> os.stat_result:
-    try:
-        return download.path.stat()
-    except FileNotFoundError:
-        raise NotFoundError("The job has just been deleted.") from None
-
-
-async def _follow(download: Download) -> AsyncIterator[bytes]:
-    async with await anyio.open_file(download.path, "rb") as file:
-        while True:
-            was_whole = download.written.done()
-            if piece := await file.read(2**20):
+    async def pieces() -> AsyncIterator[bytes]:
+        for at in range(0, len(start), _PIECE_BYTES):
+            yield start[at : at + _PIECE_BYTES]
+        if rest:
+            async for piece in rest:
                 yield piece
-            elif was_whole:
-                # A failure breaks the connection, so that part of a table cannot pass for all.
-                download.written.result()
-                return
-            else:
-                await asyncio.sleep(0.02)
+
+    length = {} if rest else {"Content-Length": str(len(start))}
+    return StreamingResponse(pieces(), headers=headers | length)

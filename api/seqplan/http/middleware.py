@@ -1,5 +1,6 @@
 """What every request passes through: the limit on its body, safe headers, the log and metrics."""
 
+import asyncio
 import logging
 import re
 import time
@@ -7,13 +8,17 @@ import time
 from pydantic import ByteSize
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from seqplan.http.context import require_token
+from seqplan.http.hang_up import while_connected
 from seqplan.http.metrics import Metrics
 
 MAX_BODY = ByteSize(10**6)  # of anything but an upload and its files' names
 _MAX_FILE_NAMES = ByteSize(20 * 10**6)
 _UPLOADS = re.compile(r"/v1/datasets(/\w+/sheet)?")
+_SECONDS_FOR_A_STALLED_CLIENT = 120  # which holds a helper while it reads nothing
 
 _POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; "
@@ -36,16 +41,20 @@ class Middleware:
 
         async def send_with_headers(message: Message) -> None:
             nonlocal status
+            if message.get("status", status) == 200 and "user" in scope.get("state", {}):
+                require_token(Request(scope))  # it may have been revoked while this was under way
             if message["type"] == "http.response.start":
                 status = message["status"]
                 _add_safe_headers(MutableHeaders(scope=message), scope["path"])
-            await send(message)
+            async with asyncio.timeout(_SECONDS_FOR_A_STALLED_CLIENT):
+                await send(message)
 
         # Files are sent whole: Starlette would refuse a bad range in plain text.
         scope["headers"] = [header for header in scope["headers"] if header[0] != b"range"]
         limit = self._limit(scope["path"])
         try:
-            await self._app(scope, _limited(scope, receive, limit), send_with_headers)
+            with while_connected(scope, receive) as watched:
+                await self._app(scope, _limited(scope, watched, limit), send_with_headers)
         finally:
             self._record(scope, status, time.perf_counter() - start)
 

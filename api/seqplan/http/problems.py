@@ -3,6 +3,7 @@
 import errno
 import json
 from collections.abc import Iterable, Mapping
+from concurrent.futures import CancelledError
 from http import HTTPStatus
 from typing import Any
 
@@ -63,7 +64,7 @@ def problem(
 
 
 def install_handlers(app: FastAPI) -> None:
-    expected = (SpecError, RequestValidationError, HTTPException, ClientDisconnect)
+    expected = (SpecError, RequestValidationError, HTTPException, ClientDisconnect, CancelledError)
     for kind in (*expected, *_STATUS_OF, OSError, Exception):
         app.add_exception_handler(kind, _unexpected if kind is Exception else _refuse)
 
@@ -79,7 +80,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
             return problem(error.status_code, detail, headers=error.headers)
         case HTTPException():
             return problem(error.status_code, error.detail, headers=error.headers)
-        case ClientDisconnect():
+        case ClientDisconnect() | CancelledError():
             return problem(400, "The request broke off before its end.")
         case OSError(errno=errno.ENOSPC | errno.EDQUOT):
             return problem(503, "The server's disk is full. Try again once space has been freed.")

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -107,8 +107,8 @@ class ResultsSource:
         with closing(Database(self.settings.catalogue_file)) as database:
             return JobView(database, open_storage(self.settings), self.job_id, self.with_data)
 
-    def export(self, folder: Path) -> None:
-        """Write the job's whole group into a folder, with all that is committed so far."""
+    def exported(self) -> Iterator[tuple[str, bytes]]:
+        """Yield each file of the job's whole group, with all that is committed so far."""
         view = self.open()
         committed, storage = view.committed, view.committed.storage
         header = header_files(view.study, view.versions, self.with_data)
@@ -119,26 +119,25 @@ class ResultsSource:
         )
         results = result_files(committed, committed.blocks())
         predictions = prediction_files(committed, np.zeros_like(committed.stored))
-        for files in chain([header], results, predictions, copied):
-            for name, content in files.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(content)
-        if len(groups) <= _MOST_INDEXED_GROUPS:
-            _consolidate(folder)
+        parts = chain([header], results, predictions, copied)
+        named = chain.from_iterable(files.items() for files in parts)
+        return _indexed(named) if len(groups) <= _MOST_INDEXED_GROUPS else named
 
 
-def _consolidate(folder: Path) -> None:
+def _indexed(files: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
     """Index the metadata, as xarray expects. Only a copy gets this: in the store it would go stale.
 
     `zarr.consolidate_metadata` would do the same, after a millisecond's parsing for each array.
     """
-    nodes = {
-        file.parent.relative_to(folder).as_posix(): json.loads(file.read_bytes())
-        for file in sorted(folder.rglob("zarr.json"))
-    }
-    index = {"kind": "inline", "must_understand": False, "metadata": nodes}
-    root = nodes.pop(".") | {"consolidated_metadata": index}
-    (folder / "zarr.json").write_text(json.dumps(root))
+    nodes = {}
+    for name, content in files:
+        if (path := PurePosixPath(name)).name == "zarr.json":
+            nodes[str(path.parent)] = json.loads(content)
+        if name != "zarr.json":
+            yield name, content
+    root = nodes.pop(".")
+    index = {"kind": "inline", "must_understand": False, "metadata": dict(sorted(nodes.items()))}
+    yield "zarr.json", json.dumps(root | {"consolidated_metadata": index}).encode()
 
 
 def _files_of(groups: Collection[str], files: Iterable[str]) -> Iterator[str]:

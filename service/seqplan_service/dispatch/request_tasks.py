@@ -15,7 +15,7 @@ from seqplan_service.dispatch.pool import Pool
 from seqplan_service.dispatch.tasks import Demand, Task, TaskError
 from seqplan_service.errors import UnavailableError
 from seqplan_service.store.pieces import Piece
-from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.engine.bundle import Bundle
 from seqplan_workers.engine.counts import Counts, CountsPart
 from seqplan_workers.engine.sizing import memory_needed
@@ -40,15 +40,15 @@ class RequestTasks(Demand):
         self._news = asyncio.Event()
 
     async def counts(
-        self, scenario: int, replicate: int, part: CountsPart, genes: list[int] | None
+        self,
+        scenario: int,
+        replicate: int,
+        part: CountsPart,
+        genes: Sequence[int] | Indices | None,
+        block: int,
     ) -> Counts:
         await self._prepare([scenario])
-        arguments = (
-            work.narrowed(self._study, scenario),
-            replicate,
-            part,
-            genes,
-        )
+        arguments = (work.narrowed(self._study, scenario), replicate, part, genes, block)
         inputs = self._inputs.of([scenario])
         return (await self._run([Task(work.counts, arguments, inputs, "counts", self._keep)]))[0]
 

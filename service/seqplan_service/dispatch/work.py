@@ -7,6 +7,7 @@ from typing import Any
 
 from numba.core.event import install_timer
 
+from seqplan_workers.arrays import Indices
 from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.engine.counts import Counts, CountsPart, draw_counts
 from seqplan_workers.models import build_model
@@ -41,17 +42,22 @@ def prepare(settings: dict[str, Any], seed: int, scattered: Scattered) -> Prepar
 
 
 def counts(
-    study: Study, replicate: int, part: CountsPart, genes: list[int] | None, scattered: Scattered
+    study: Study,
+    replicate: int,
+    part: CountsPart,
+    genes: Sequence[int] | Indices | None,
+    block: int | None,
+    scattered: Scattered,
 ) -> Counts:
     """Draw a matrix of a study that `narrowed` has cut to one scenario."""
-    return draw_counts(study, 0, replicate, _joined(scattered), part, genes)
+    return draw_counts(study, 0, replicate, _joined(scattered), part, genes, block)
 
 
 def counts_files(study: Study, replicate: int, path: str, scattered: Scattered) -> dict[str, bytes]:
     """Draw a matrix and compress it here, which spares the network and the service."""
     from seqplan_service.store.groups import encode_counts
 
-    drawn = counts(study, replicate, "study", None, scattered)
+    drawn = counts(study, replicate, "study", None, None, scattered)
     return encode_counts(path, drawn, {"replicate": replicate, "data": study.scenarios[0].fields})
 
 

@@ -1,19 +1,12 @@
-"""Files made for download, kept so that asking again is immediate."""
+"""Small downloads, kept in memory so that asking again is immediate."""
 
-import shutil
-import threading
-import time
-import uuid
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from concurrent.futures import Future
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Hashable
 from typing import NamedTuple
 
-_MAX_FILES = 1000
-_MAX_BYTES = 2 * 1024**3
-_SECONDS_KEPT = 30  # a file that was just handed out has yet to be opened
+MOST_FILE_BYTES = 8 * 2**20
+_MOST_FILES = 1000
+_MOST_BYTES = 64 * 2**20
 
 
 class Key(NamedTuple):
@@ -22,71 +15,28 @@ class Key(NamedTuple):
     what: Hashable
 
 
-@dataclass
-class Download:
-    """A file that is being written, or that is whole once `written` has succeeded."""
-
-    path: Path
-    written: Future[None]
-    last_used: float = 0.0
-    size: int = 0
-
-
 class Cache:
-    """Each file is made once, however many ask at the same time. Failures are not kept."""
+    """It is used on the API's event loop alone."""
 
-    def __init__(self, folder: Path, clock: Callable[[], float] = time.monotonic) -> None:
-        self._folder = folder
-        self._clock = clock
-        self._lock = threading.RLock()
-        self._downloads: OrderedDict[Key, Download] = OrderedDict()  # least recently used first
-        self.clear()
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    def __init__(self) -> None:
+        self._files: OrderedDict[Key, bytes] = OrderedDict()  # least recently used first
 
-    def fetch(self, key: Key, start_writing: Callable[[Path], Future[None]]) -> Download:
-        with self._lock:
-            download = self._downloads.get(key)
-            is_new = download is None
-            if download is None:
-                path = self._folder / uuid.uuid4().hex
-                download = self._downloads[key] = Download(path, start_writing(path))
-            download.last_used = self._clock()
-            self._downloads.move_to_end(key)
-        if is_new:
-            download.written.add_done_callback(lambda _: self._settle(key, download))
-        return download
+    def get(self, key: Key) -> bytes | None:
+        if key in self._files:
+            self._files.move_to_end(key)
+        return self._files.get(key)
+
+    def put(self, key: Key, content: bytes) -> None:
+        self._files[key] = content
+        for old in [old for old in self._files if _supersedes(key, old)]:
+            del self._files[old]
+        size = sum(map(len, self._files.values()))
+        while size > _MOST_BYTES or len(self._files) > _MOST_FILES:
+            size -= len(self._files.popitem(last=False)[1])
 
     def forget(self, job_id: str) -> None:
-        """Remove a job's files. Those still being written go as soon as they are."""
-        with self._lock:
-            for key in [key for key in self._downloads if key.job_id == job_id]:
-                self._remove(key)
-
-    def clear(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
-
-    def _settle(self, key: Key, download: Download) -> None:
-        with self._lock:
-            if self._downloads.get(key) is not download:
-                download.path.unlink(missing_ok=True)
-            elif download.written.cancelled() or download.written.exception():
-                self._remove(key)
-            else:
-                download.size, download.last_used = download.path.stat().st_size, self._clock()
-                self._evict(newest=key)
-
-    def _evict(self, newest: Key) -> None:
-        size = sum(download.size for download in self._downloads.values())
-        for key, download in list(self._downloads.items()):
-            in_use = self._clock() - download.last_used < _SECONDS_KEPT
-            if in_use or not download.written.done():
-                continue
-            if size > _MAX_BYTES or len(self._downloads) > _MAX_FILES or _supersedes(newest, key):
-                size -= download.size
-                self._remove(key)
-
-    def _remove(self, key: Key) -> None:
-        self._downloads.pop(key).path.unlink(missing_ok=True)
+        for key in [key for key in self._files if key.job_id == job_id]:
+            del self._files[key]
 
 
 def _supersedes(new: Key, old: Key) -> bool:

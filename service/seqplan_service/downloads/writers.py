@@ -1,4 +1,5 @@
-"""The tasks of the helper processes. Each writes one download to `path`.
+"""The tasks of the helper processes. Each writes one download to `path`, which is a pipe: once,
+and from front to back.
 
 The API imports this module only to name a task, so each task imports what it needs itself.
 """
@@ -7,7 +8,6 @@ from __future__ import annotations
 
 import importlib
 import json
-import tempfile
 import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -97,18 +97,17 @@ def report(path: Path, source: ResultsSource) -> None:
 
 
 def archive(path: Path, source: ResultsSource) -> None:
-    # Zarr has compressed the chunks already.
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder, zipfile.ZipFile(path, "w") as zip:
-        root = Path(folder) / "results.zarr"
-        source.export(root)
-        for file in sorted(filter(Path.is_file, root.rglob("*"))):
-            zip.write(file, file.relative_to(root))
+    # Zarr has compressed the chunks already. Level 0 only frames them, without which some
+    # programs cannot unpack a zip that was written front to back.
+    with path.open("wb") as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 0) as zip:
+        for name, content in source.exported():
+            zip.writestr(name, content)
 
 
-def counts(path: Path, suffix: str, fetch_counts: Callable[[], Counts]) -> None:
+def counts(path: Path, suffix: str, fetch_counts: Callable[[int], Counts]) -> None:
     from seqplan_service.downloads.matrices import write_csv, write_h5ad
 
-    (write_csv if suffix == "csv" else write_h5ad)(path, fetch_counts())
+    (write_csv if suffix == "csv" else write_h5ad)(path, fetch_counts)
 
 
 def advice(

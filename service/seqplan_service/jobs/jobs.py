@@ -61,7 +61,8 @@ class Jobs:
         if earlier:
             return self._dispatcher.with_outlook(earlier)
         study = self.resolve(user, document)
-        usage, kept, job_id = usage_of(study), self._documents_of(user, study), new_id()
+        kept, job_id = self._documents_of(user, study), new_id()
+        usage = usage_of(study, sum(len(kept[name]) for name in kept if name != "study"))
         with self._database.write() as connection:
             if earlier := _earlier(connection, user, idempotency_key, request_hash):
                 return self._dispatcher.with_outlook(earlier)
@@ -232,7 +233,8 @@ class Jobs:
 
     def _requeue(self, connection: Connection, job: Job, study: Study) -> None:
         _require_datasets(connection, study)
-        usage, replicates = usage_of(study), study.replicates
+        kept = jobs.document_bytes(connection, job.id, leaving_out="study")
+        usage, replicates = usage_of(study, kept), study.replicates
         left = usage.queued_results * (1 - job.progress.done / (job.scenarios * replicates))
         others = jobs.usage(connection, job.owner, leaving_out=job.id)
         check_usage(self._settings, others, usage._replace(queued_results=round(left)))

@@ -15,7 +15,7 @@ from seqplan_service.store.groups import decode_counts
 from seqplan_service.store.paths import counts_path, job_path
 from seqplan_service.store.storage import Storage
 from seqplan_service.views import Job, State, User
-from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.engine.counts import Counts, CountsPart
 from seqplan_workers.spec.study import Scenario
 
@@ -43,9 +43,10 @@ class Results:
         scenario: int,
         replicate: int,
         part: CountsPart = "study",
-        genes: Sequence[int] | None = None,
+        genes: Sequence[int] | Indices | None = None,
+        block: int = 0,
     ) -> Counts:
-        """Return a replicate's matrix: from the store if it is kept there, or else drawn again."""
+        """Return a block of a replicate's matrix: from the store, or else drawn again."""
         with self._database.read() as connection:
             job = visible_job(connection, user, job_id)
             if not _may_see_samples(user, job):
@@ -58,10 +59,9 @@ class Results:
             is_kept = path in progress.groups(connection, job_id)
         if is_kept and part == "study" and genes is None:
             with self._storage.group(f"{job_path(job_id)}/{path}") as group:
-                return decode_counts(group)
+                return decode_counts(group, block)
         require_same_science(job, "drawn again")
-        columns = None if genes is None else list(genes)
-        drawing = self._request_tasks(user, job).counts(scenario, replicate, part, columns)
+        drawing = self._request_tasks(user, job).counts(scenario, replicate, part, genes, block)
         return self._dispatcher.wait_for(drawing)
 
     def simulate(

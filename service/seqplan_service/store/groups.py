@@ -8,16 +8,14 @@ import zarr
 
 from seqplan_service.store.draft import Draft
 from seqplan_workers.arrays import Array
-from seqplan_workers.engine.counts import Counts
+from seqplan_workers.engine.counts import Counts, block_rows
 from seqplan_workers.models.base import Prepared
-
-_CHUNK_VALUES = 2**22
 
 
 def encode_counts(path: str, counts: Counts, attributes: dict[str, Any]) -> dict[str, bytes]:
     draft = Draft(attributes | {"markers_known": counts.markers is not None})
     samples, genes = counts.matrix.shape
-    chunks = (min(samples, _CHUNK_VALUES // genes), genes)
+    chunks = (min(samples, block_rows(0, genes).stop), genes)
     draft.add("counts", ["sample", "gene"], counts.matrix, chunks=chunks)
     draft.add("sample", ["sample"], np.array(counts.sample_names, dtype=object))
     draft.add("gene", ["gene"], np.array(counts.gene_names, dtype=object))
@@ -28,9 +26,10 @@ def encode_counts(path: str, counts: Counts, attributes: dict[str, Any]) -> dict
     return _placed(path, draft)
 
 
-def decode_counts(group: zarr.Group) -> Counts:
+def decode_counts(group: zarr.Group, block: int) -> Counts:
+    matrix: Any = group["counts"]
     return Counts(
-        matrix=whole(group, "counts"),
+        matrix=matrix[block_rows(block, matrix.shape[1])],
         labels=whole(group, "label").astype(bool),
         is_test=whole(group, "is_test").astype(bool),
         sample_names=whole(group, "sample").tolist(),

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from contextlib import ExitStack
 from urllib.parse import unquote
 
 import anndata
@@ -10,7 +11,7 @@ import pytest
 import xarray
 
 from seqplan_service.tables.by_name import TABLES
-from support.servers import run_job
+from support.servers import processes_of, run_job
 from tests.end_to_end.http.common import changed, fields_of, problem_of, table
 
 
@@ -76,10 +77,14 @@ def test_a_figure_comes_in_each_format(api, tiny_job, suffix, mark):
     assert mark in response.content[:400]
 
 
-def test_the_report_is_drawn_once(api, tiny_job):
-    first, second = (api.get(f"{tiny_job}/report.pdf").raise_for_status() for _ in range(2))
+def test_the_report_is_drawn_once(server, api, tiny_job):
+    first = api.get(f"{tiny_job}/report.pdf").raise_for_status()
     assert "tiny" in pypdf.PdfReader(io.BytesIO(first.content)).pages[0].extract_text()
-    assert first.headers["etag"] == second.headers["etag"]  # made of the file's time of writing
+    with ExitStack() as frozen:
+        for helper in processes_of("helper", server.process.pid):
+            helper.suspend()
+            frozen.callback(helper.resume)
+        assert api.get(f"{tiny_job}/report.pdf", timeout=30).content == first.content
 
 
 def test_the_archive_opens_in_xarray(api, tiny_job, tmp_path):

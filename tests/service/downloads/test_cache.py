@@ -1,68 +1,25 @@
-from concurrent.futures import Future
-
-import pytest
-
 from seqplan_service.downloads import cache as module
 from seqplan_service.downloads.cache import Cache, Key
 
 
-class Clock:
-    now = 0.0
-
-    def __call__(self):
-        return self.now
+def kept(cache, keys):
+    return [cache.get(key) is not None for key in keys]
 
 
-@pytest.fixture
-def clock():
-    return Clock()
-
-
-@pytest.fixture
-def cache(tmp_path, clock):
-    return Cache(tmp_path / "cache", clock)
-
-
-def begin(cache, key):
-    return cache.fetch(key, lambda path: Future())
-
-
-def finish(download):
-    download.path.write_bytes(b"0123456789")
-    download.written.set_result(None)
-    return download
-
-
-def test_a_file_is_made_once_unless_that_failed(cache):
-    key = Key("job", 1, "report")
-    first = begin(cache, key)
-    assert begin(cache, key) is first
-    first.written.set_exception(OSError())
-    second = finish(begin(cache, key))
-    assert second is not first
-    assert begin(cache, key) is second
-
-
-def test_an_old_revision_goes_but_not_while_it_may_be_in_use(cache, clock):
-    keys = [Key("job", 1, "report"), Key("job", None, "counts"), Key("other", 1, "report")]
-    old, timeless, other = (finish(begin(cache, key)) for key in keys)
-    finish(begin(cache, Key("job", 2, "report")))
-    assert old.path.exists()
-    clock.now += 60
-    finish(begin(cache, Key("job", 3, "report")))
-    assert [each.path.exists() for each in (old, timeless, other)] == [False, True, True]
-
-
-def test_past_its_size_the_least_recently_used_goes(cache, clock, monkeypatch):
-    monkeypatch.setattr(module, "_MAX_BYTES", 25)
-    first, second = (finish(begin(cache, Key(job, 1, "report"))) for job in "ab")
-    begin(cache, Key("a", 1, "report"))
-    clock.now += 60
-    finish(begin(cache, Key("c", 1, "report")))
-    assert (first.path.exists(), second.path.exists()) == (True, False)
-
-
-def test_a_file_finished_after_its_job_was_deleted_is_removed(cache):
-    download = begin(cache, Key("job", 1, "report"))
+def test_a_new_revision_ends_the_old_and_a_deletion_ends_all():
+    cache = Cache()
+    keys = [Key("job", 1, "a"), Key("job", None, "b"), Key("other", 1, "a"), Key("job", 2, "c")]
+    for key in keys:
+        cache.put(key, b"1")
+    assert kept(cache, keys) == [False, True, True, True]
     cache.forget("job")
-    assert not finish(download).path.exists()
+    assert kept(cache, keys) == [False, False, True, False]
+
+
+def test_past_its_size_the_least_recently_used_goes(monkeypatch):
+    monkeypatch.setattr(module, "_MOST_BYTES", 25)
+    cache, keys = Cache(), [Key(job, 1, "report") for job in "abc"]
+    for key in keys:
+        cache.get(keys[0])
+        cache.put(key, bytes(10))
+    assert kept(cache, keys) == [True, False, True]

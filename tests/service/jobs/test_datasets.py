@@ -8,7 +8,7 @@ from seqplan_service.tables.by_name import TABLES
 from seqplan_workers.errors import SpecError
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
-from support.running import ADMIN, ANA, BEN, assert_as_if_undisturbed, succeeded, view_of
+from support.running import ADMIN, ANA, BEN, assert_as_if_undisturbed, export, succeeded, view_of
 from support.servers import eventually
 from tests.service.cohort import cohort_files, dataset_in, dataset_spec
 
@@ -78,7 +78,7 @@ def test_sharing_a_job_shares_none_of_its_samples(service, record, tmp_path):
         service.results.counts(BEN, job.id, 0, 0)
     for user, expected in ((ANA, True), (BEN, False)):
         folder = tmp_path / user.name
-        service.results.source(user, job.id).export(folder)
+        export(service.results.source(user, job.id), folder)
         assert xarray.open_zarr(folder)["value"].notnull().all()
         assert (folder / "counts").exists() is expected
         assert (folder / "probability").exists() is expected

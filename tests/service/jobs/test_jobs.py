@@ -30,6 +30,7 @@ from support.running import (
     assert_as_if_undisturbed,
     assert_holds,
     endless,
+    export,
     reached,
     spec,
     succeeded,
@@ -121,7 +122,7 @@ def test_counts_are_the_same_stored_exported_or_drawn_again(service, tmp_path):
         found = service.results.counts(ANA, job.id, 1, replicate, part, genes)
         for name, value in vars(expected).items():
             np.testing.assert_array_equal(getattr(found, name), value, strict=True)
-    service.results.source(ANA, job.id).export(tmp_path)
+    export(service.results.source(ANA, job.id), tmp_path)
     exported = xarray.open_zarr(tmp_path, group="counts/1/0")
     np.testing.assert_array_equal(exported["counts"], draw_counts(study, 1, 0).matrix)
     assert exported["label"].sum() == 15

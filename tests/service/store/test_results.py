@@ -18,7 +18,7 @@ from seqplan_service.store.draft import Draft
 from seqplan_service.store.pieces import Piece
 from seqplan_workers.outcomes import Outcomes, Status
 from seqplan_workers.spec.expand import expand
-from support.running import assert_holds, record_job, spec
+from support.running import assert_holds, export, record_job, spec
 from support.truths import as_dataset
 
 REPLICATES, SCENARIOS, PIPELINES = 23, 3, 2
@@ -136,7 +136,7 @@ def test_a_crash_while_storing_loses_nothing(
 def test_xarray_opens_an_export_of_a_running_job(database, storage, source, truth, tmp_path):
     ResultWriter(database, storage, "j1").record([cut(truth, [0, 2], 0, 8)], {}, [])
     storage.write("jobs/j1", {"counts/0/zarr.json": Draft().take()["zarr.json"]})  # half written
-    source.export(tmp_path / "out.zarr")
+    export(source, tmp_path / "out.zarr")
     opened = xarray.open_zarr(tmp_path / "out.zarr")
     shown = prefix(truth, [8, 0, 8])
     assert opened["value"].dims == ("replicate", "scenario", "pipeline", "metric")

@@ -1,30 +1,31 @@
 """One replicate's count matrix, drawn by the code that the bundles use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Indices, Labels
+from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.engine.bundle import replicate_key
 from seqplan_workers.engine.predicting import PIECE_VALUES
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Draw, Inputs
-from seqplan_workers.samples import HeldSamples, Samples
+from seqplan_workers.samples import ALL_ROWS, Samples
 from seqplan_workers.spec.study import Study
 
 # "study" is the `samples` of the spec: the training samples, and those of a holdout.
 CountsPart = Literal["study", "training", "test"]
 MOST_COUNTS = 250_000_000
+BLOCK_VALUES = 2**22
 
 
 @dataclass(frozen=True)
 class Counts:
     """Samples × genes: integers, or floats for latent expression and estimated counts."""
 
-    matrix: Array
+    matrix: Array  # or one block of its rows; the other fields are always whole
     labels: Labels
     is_test: Labels
     sample_names: list[str]
@@ -39,15 +40,19 @@ def draw_counts(
     inputs: Inputs | None = None,
     part: CountsPart = "study",
     genes: Sequence[int] | Indices | None = None,
+    block: int | None = None,
 ) -> Counts:
     """Draw exactly the samples that the replicate was analysed on. `genes` are column numbers."""
     inputs = inputs or Inputs()
-    model = build_model(study.scenarios[scenario].settings)
+    model, shape = build_model(study.scenarios[scenario].settings), study.scenarios[scenario].shape
     _, draw = next(
         model.draw([model], study.evaluation, replicate_key(study.seed, replicate), inputs)
     )
     if draw.sample_names and draw.gene_ids is not None:
-        draw = _with_empty_genes(draw, draw.gene_ids, study.scenarios[scenario].shape.genes)
+        training, test = (
+            _AllGenes(s, draw.gene_ids, shape.genes) for s in (draw.training, draw.test)
+        )
+        draw = replace(draw, training=training, test=test, gene_ids=None)
     columns = _columns(genes, draw.training.genes)
     with_test = part == "test" or (part == "study" and study.evaluation.holdout is not None)
     sides = [False] * (part != "test") + [True] * with_test
@@ -56,45 +61,61 @@ def draw_counts(
     if sum(sizes) * len(columns) > MOST_COUNTS:
         message = f"the matrix has more than {MOST_COUNTS:,} values; ask for some of its genes"
         raise SpecError(Problem("genes", message))
-    known_names = inputs.datasets[model.dataset_id].gene_names if model.dataset_id else None
+    dataset = inputs.datasets[model.dataset_id] if model.dataset_id else None
+    rows = range(sum(sizes))[block_rows(block, len(columns))]
+    matrix = np.concatenate(list(_pieces(sets, rows, None if genes is None else columns)))
+    if len(rows) < sum(sizes):  # every block must be of one type, whatever the others hold
+        is_whole = shape.counts and (dataset is None or dataset.counts.dtype.kind != "f")
+        matrix = matrix.astype(np.int64 if is_whole else np.float64, copy=False)
     ids = columns if draw.gene_ids is None else draw.gene_ids[columns]
-    wanted = None if genes is None else columns
     return Counts(
-        matrix=np.concatenate([piece for samples in sets for piece in _pieces(samples, wanted)]),
+        matrix=matrix,
         labels=np.concatenate([samples.labels for samples in sets]),
         is_test=np.repeat(sides, sizes),
         sample_names=[name for is_test in sides for name in _sample_names(draw, is_test)],
-        gene_names=[known_names[i] if known_names else f"gene{i}" for i in ids.tolist()],
+        gene_names=[dataset.gene_names[i] if dataset else f"gene{i}" for i in ids.tolist()],
         markers=None if draw.markers is None else np.isin(columns, draw.markers),
     )
 
 
-def _with_empty_genes(draw: Draw, gene_ids: Indices, genes: int) -> Draw:
+def block_rows(block: int | None, genes: int) -> slice:
+    """Return the rows of one of the blocks in which a matrix travels, or all for None."""
+    step = max(1, BLOCK_VALUES // genes)
+    return ALL_ROWS if block is None else slice(block * step, (block + 1) * step)
+
+
+class _AllGenes(Samples):
     """Real samples are analysed without the genes that have no reads, but given back whole."""
 
-    def whole(samples: Samples) -> Samples:
-        matrix = np.zeros((len(samples.labels), genes))
-        matrix[:, gene_ids] = samples.values()
-        return HeldSamples(matrix, samples.labels)
+    def __init__(self, samples: Samples, gene_ids: Indices, genes: int) -> None:
+        self._samples, self._gene_ids = samples, gene_ids
+        self.labels, self.genes = samples.labels, genes
 
-    return replace(draw, training=whole(draw.training), test=whole(draw.test), gene_ids=None)
+    def values(self, genes: Indices | None = None, rows: slice = ALL_ROWS) -> Floats:
+        wanted = np.arange(self.genes) if genes is None else genes
+        _, there, here = np.intersect1d(wanted, self._gene_ids, return_indices=True)
+        matrix = np.zeros((len(self.labels[rows]), len(wanted)))
+        matrix[:, there] = self._samples.values(here, rows)
+        return matrix
 
 
 def _columns(genes: Sequence[int] | Indices | None, available: int) -> Indices:
     if genes is None:
         return np.arange(available)
-    if len(genes) == 0 or not all(0 <= gene < available for gene in genes):
+    if len(genes) == 0 or not 0 <= np.min(genes) <= np.max(genes) < available:
         raise SpecError(Problem("genes", f"must be gene numbers from 0 to {available - 1}"))
     return np.unique(np.asarray(genes, dtype=np.int64))
 
 
-def _pieces(samples: Samples, genes: Indices | None) -> list[Array]:
-    step = max(1, PIECE_VALUES // (samples.genes if genes is None else len(genes)))
-    size = len(samples.labels)
-    return [
-        _compact(samples.values(genes, slice(start, min(start + step, size))))
-        for start in range(0, size, step)
-    ]
+def _pieces(sets: list[Samples], rows: range, genes: Indices | None) -> Iterator[Array]:
+    """Yield some rows of the sets, which are numbered on from one set to the next."""
+    first = 0
+    for samples in sets:
+        step = max(1, PIECE_VALUES // (samples.genes if genes is None else len(genes)))
+        stop = min(rows.stop - first, len(samples.labels))
+        for start in range(max(0, rows.start - first), stop, step):
+            yield _compact(samples.values(genes, slice(start, min(start + step, stop))))
+        first += len(samples.labels)
 
 
 def _compact(values: Array) -> Array:

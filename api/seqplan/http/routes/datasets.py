@@ -54,7 +54,7 @@ async def upload_dataset(
     """Store counts and their sample sheet, and say what was understood."""
 
     def add(user: User) -> DatasetRecord:
-        with tempfile.TemporaryDirectory(dir=backend.downloads.scratch) as folder:
+        with tempfile.TemporaryDirectory(dir=backend.service.scratch) as folder:
             return backend.service.datasets.add(user, *unpack(form, DATASET_FORM, Path(folder)))
 
     async with read_form(request, "counts") as form:
@@ -143,7 +143,7 @@ async def add_sheet(
     """Make a new dataset that shares these counts, with the columns of a further sample sheet."""
 
     def add(user: User) -> DatasetRecord:
-        with tempfile.TemporaryDirectory(dir=backend.downloads.scratch) as folder:
+        with tempfile.TemporaryDirectory(dir=backend.service.scratch) as folder:
             given = unpack(form, SHEET_FORM, Path(folder))
             return backend.service.datasets.relabel(user, dataset_id, given.options, given.sheet)
 

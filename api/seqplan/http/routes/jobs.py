@@ -13,7 +13,15 @@ from pydantic import BaseModel, Field
 
 from seqplan.http.bodies import TAKES_SPEC, SpecBody, body_of, takes
 from seqplan.http.changes import wait_for
-from seqplan.http.context import JobId, Limit, Offset, TheBackend, TheUser, token_holder
+from seqplan.http.context import (
+    JobId,
+    Limit,
+    Offset,
+    TheBackend,
+    TheUser,
+    require_token,
+    token_holder,
+)
 from seqplan_service.errors import NotFoundError
 from seqplan_service.views import Event, Job, Page, State
 from seqplan_workers.settings import Settings
@@ -41,6 +49,7 @@ class Log(BaseModel):
 @router.get("/{job_id}")
 async def get_job(
     job_id: JobId,
+    request: Request,
     user: TheUser,
     backend: TheBackend,
     wait: Annotated[float, Query(ge=0, le=60, description="Seconds to wait for its end.")] = 0,
@@ -53,7 +62,8 @@ async def get_job(
             left = deadline - time.monotonic()
             if job.is_idle or left <= 0 or backend.changes.stopping:
                 return job
-            await wait_for(changed, left)
+            await wait_for(changed, min(left, _SECONDS_BETWEEN_LOOKS))
+            require_token(request)
 
 
 @router.post("", status_code=202, openapi_extra=TAKES_SPEC)
@@ -147,4 +157,4 @@ def share_job(
 async def delete_job(job_id: JobId, user: TheUser, backend: TheBackend) -> None:
     """Remove the job and its data."""
     await backend.slowly(backend.service.jobs.delete, user, job_id)
-    await run_in_threadpool(backend.downloads.forget, job_id)
+    backend.downloads.forget(job_id)

@@ -51,8 +51,7 @@ class _Sender:
         download = await self._backend.slowly(
             self._backend.downloads.of_results, self._user, self._job.id, write, *arguments
         )
-        send = files.while_written if write is writers.table else files.when_written
-        return await send(download, files.headers_for(self._job.name, file_name))
+        return await files.respond(download, files.headers_for(self._job.name, file_name))
 
 
 async def _sender(job: TheJob, user: TheUser, backend: TheBackend) -> _Sender:
@@ -159,7 +158,7 @@ async def get_counts(
     draw = (scenario, replicate, part, None if genes is None else _gene_numbers(genes))
     download = await backend.slowly(backend.downloads.counts, user, job.id, draw, suffix)
     file_name = f"{part}-counts-{scenario}-{replicate}.{suffix}"
-    return await files.when_written(download, files.headers_for(job.name, file_name))
+    return await files.respond(download, files.headers_for(job.name, file_name))
 
 
 @router.post(
@@ -181,7 +180,7 @@ async def ask_for_advice(
     if user.name == job.owner:
         await _advised(job, user, backend)
     download = await backend.slowly(backend.downloads.advice, user, job.id, request)
-    return await files.when_written(download, files.headers_for(job.name, "advice.json"))
+    return await files.respond(download, files.headers_for(job.name, "advice.json"))
 
 
 @router.get("/advice", response_model=Advice)
@@ -212,9 +211,9 @@ def _filters(request: Request) -> writers.Filters:
     return tuple(sorted(request.query_params.multi_items()))
 
 
-def _gene_numbers(text: str) -> tuple[int, ...]:
+def _gene_numbers(text: str) -> tuple[range, ...]:
     spans = [_GENES.fullmatch(piece) for piece in text.split(",")]
     ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) for span in spans if span]
     if len(ranges) < len(spans) or not all(ranges) or sum(map(len, ranges)) > _MOST_GENES:
         raise SpecError(Problem("genes", "must be gene numbers or rising ranges, as in 0-9,25"))
-    return tuple(gene for genes in ranges for gene in genes)
+    return tuple(ranges)
