@@ -42,7 +42,7 @@ def test_a_folder_is_read_and_a_refusal_opens_the_option_it_names(ana, tmp_path)
     ana.press("Read the files")
     ana.press("Add s3 to “Samples to leave out”")
     ana.press("Read the files")
-    expect(ana.page.locator(".facts")).to_contain_text("Samples11Genes150")
+    expect(ana.page.locator(".facts")).to_contain_text("Samples11Genes520")
 
 
 def test_only_the_counts_are_taken_from_a_counting_programs_files(ana, tmp_path):
@@ -63,7 +63,7 @@ def test_only_the_counts_are_taken_from_a_counting_programs_files(ana, tmp_path)
     ana.press("Remove")
     ana.drop(tmp_path / "salmon")
     ana.press("Read the files")
-    expect(ana.page.locator(".facts")).to_contain_text("Samples12Genes150")
+    expect(ana.page.locator(".facts")).to_contain_text("Samples12Genes520")
 
 
 def test_a_refused_file_can_be_corrected_or_replaced(ana, tmp_path):
@@ -87,7 +87,7 @@ def test_a_refused_file_can_be_corrected_or_replaced(ana, tmp_path):
     expect(ana.error_at("counts")).to_contain_text("negative")
     save_later(counts, tmp_path / "dropped.csv")
     ana.press("Read the files")
-    expect(ana.page.locator(".facts")).to_contain_text("Samples12Genes150")
+    expect(ana.page.locator(".facts")).to_contain_text("Samples12Genes520")
     ana.page.go_back()
     expect(files).to_contain_text(["dropped.csv"])
 

@@ -18,7 +18,7 @@ def test_plan_from_a_pilot(ana, api, tmp_path):
 
     expect(ana.field("Label column")).to_have_value("condition")
     expect(ana.field("Positive class")).to_have_value("treated")
-    expect(ana.page.locator(".facts")).to_contain_text("Samples24Genes150")
+    expect(ana.page.locator(".facts")).to_contain_text("Samples24Genes520")
     ana.check_page()
     ana.press("Use these classes")
     ana.field("Batch column").select_option("lane")
