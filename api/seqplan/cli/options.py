@@ -49,6 +49,7 @@ Decimal = Annotated[str | None, _text("MARK", "The decimal mark: point or comma.
 Group = Annotated[str | None, _text("COLUMN", "The column of donors, or none; found unless given.")]
 Batch = Annotated[str | None, _text("COLUMN", "The column that names each sample's batch.")]
 MinReads = Annotated[str | None, _text("READS", "Drop libraries with fewer reads, such as 1M.")]
+Genes = Annotated[Path | None, _text("FILE", "Use only these genes, listed one on each line.")]
 
 TargetError = Annotated[float | None, _text("E", "The error to stay under, such as 0.1.")]
 Budget = Annotated[float | None, _text("B", "The most that the study may cost.")]

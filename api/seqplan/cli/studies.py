@@ -50,6 +50,7 @@ def evaluate(
     group: options.Group = None,
     batch: options.Batch = None,
     min_reads: options.MinReads = None,
+    genes: options.Genes = None,
     strand: options.Strand = None,
     samples_in: options.SamplesIn = None,
     sample_column: options.SampleColumn = None,
@@ -104,6 +105,7 @@ def plan(
     group: options.Group = None,
     batch: options.Batch = None,
     min_reads: options.MinReads = None,
+    genes: options.Genes = None,
     strand: options.Strand = None,
     samples_in: options.SamplesIn = None,
     sample_column: options.SampleColumn = None,
@@ -174,7 +176,7 @@ def presets(
         say_table(["preset", "study"], ((k, v["description"]) for k, v in listed.items()))
 
 
-_COHORT = ("group", "batch", "min_reads")
+_SPEC_OPTIONS = ("group", "batch", "min_reads", "genes")
 
 
 def _dataset_spec(
@@ -191,7 +193,7 @@ def _dataset_spec(
     unheeded = [each for each in facts["cautions"] if not _is_heeded(each, parameters)]
     for line in [*facts["notes"], *(f"warning: {with_flag(each)}" for each in unheeded)]:
         remark(line)
-    return dataset.spec(purpose, **{name: parameters[name] for name in _COHORT})
+    return dataset.spec(purpose, **{name: parameters[name] for name in _SPEC_OPTIONS})
 
 
 def _is_heeded(caution: Mapping[str, Any], parameters: dict[str, Any]) -> bool:
@@ -205,7 +207,7 @@ def _is_heeded(caution: Mapping[str, Any], parameters: dict[str, Any]) -> bool:
 def _refuse_idle_options(parameters: dict[str, Any]) -> None:
     if parameters["job"] and parameters["changes"]:
         raise InputError("--set cannot change a job that has run; give --spec or the counts")
-    about_files = [name for name in ("sheet", *_COHORT) if parameters[name]]
+    about_files = [name for name in ("sheet", *_SPEC_OPTIONS) if parameters[name]]
     about_files += options.reading_options(parameters)
     if about_files and not parameters["counts"]:
         raise InputError(f"--{about_files[0].replace('_', '-')} goes with a pilot's count files")

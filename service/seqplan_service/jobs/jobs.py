@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pprint import saferepr
 from sqlite3 import Connection
 from typing import Any
@@ -31,6 +32,7 @@ from seqplan_workers.engine.sizing import memory_needed
 from seqplan_workers.engine.version import SCIENCE_VERSION, versions
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.spec.advice import AdviceRequest
+from seqplan_workers.spec.compatibility import check_gene_lists
 from seqplan_workers.spec.expand import no_datasets
 from seqplan_workers.spec.limits import check_size
 from seqplan_workers.spec.study import Study
@@ -217,6 +219,7 @@ class Jobs:
                 return no_datasets(dataset_id)
 
         study = expand_with_donors(document, facts_of)
+        check_gene_lists(study, partial(self._gene_names, user))
         check_advice_section(study)
         check_memory(study, self._dispatcher.link.worker_memory)
         return study
@@ -225,11 +228,14 @@ class Jobs:
         """Gather what a job's results need in order to open after its datasets are gone."""
         kept = {"study": study.model_dump_json(), "versions": json.dumps(versions())}
         for name in study.datasets:
-            record = self._datasets.get(user, name)
-            kept[f"description/{name}"] = json.dumps(record.description)
-            with self._storage.group(dataset_path(record.upload)) as group:
-                kept[f"genes/{name}"] = json.dumps(whole(group, "gene").tolist())
+            kept[f"description/{name}"] = json.dumps(self._datasets.get(user, name).description)
+            kept[f"genes/{name}"] = json.dumps(self._gene_names(user, name))
         return kept
+
+    def _gene_names(self, user: User, dataset_id: str) -> list[str]:
+        upload = self._datasets.get(user, dataset_id).upload
+        with self._storage.group(dataset_path(upload)) as group:
+            return list(whole(group, "gene").tolist())
 
     def _requeue(self, connection: Connection, job: Job, study: Study) -> None:
         _require_datasets(connection, study)
