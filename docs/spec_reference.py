@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from seqplan_workers.spec.advice import AdviceRequest
-from seqplan_workers.spec.schema import fields_of, spec_schema
+from seqplan_workers.spec.schema import spec_schema
 from seqplan_workers.spec.text import write_spec
 
 PAGE = Path(__file__).with_name("spec-reference.md")
@@ -45,7 +44,7 @@ def page() -> str:
     )
     blocks += ["## `evaluation`", _fields(schema["evaluation"])]
     blocks += ["## `metrics`", _table(["Metric", "Better", "Meaning"], metrics)]
-    blocks += ["## `advice`", "See [advice](advice.md).", _fields(fields_of(AdviceRequest))]
+    blocks += ["## `advice`", "A target and prices: see [advice](advice.md#what-you-can-ask)."]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -38,14 +38,14 @@ def spec_schema() -> dict[str, Any]:
     mapping, or a list of names, is one value and never an axis.
     """
     return {
-        "study": fields_of(Header),
+        "study": _fields(Header),
         "models": [
             _part(model) | {"kind": model.kind, "defaults": dict(model.defaults)}
             for model in MODELS.values()
         ],
-        "analysis": fields_of(PipelineSettings),
+        "analysis": _fields(PipelineSettings),
         "parts": {field: list(map(_part, registry.values())) for field, registry in PARTS.items()},
-        "evaluation": fields_of(Evaluation),
+        "evaluation": _fields(Evaluation),
         "metrics": [
             {
                 name: getattr(metric, name)
@@ -71,11 +71,11 @@ def _part(part: type[Part]) -> dict[str, Any]:
         "name": part.name,
         "title": part.title,
         "help": _line(summary),
-        "fields": fields_of(part),
+        "fields": _fields(part),
     }
 
 
-def fields_of(settings: type[Settings]) -> list[dict[str, Any]]:
+def _fields(settings: type[Settings]) -> list[dict[str, Any]]:
     fields = [_field(name, field) for name, field in settings.model_fields.items()]
     if issubclass(settings, Part):
         # A part's own settings come before those that all of its kind have.
