@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import anndata
 import numpy as np
+import pandas as pd
 import pytest
 
 from seqplan import AuthenticationError, Client, InputError, NotFoundError
@@ -33,6 +34,21 @@ def test_counts_come_as_anndata(job):
     counts = job.counts(scenario=1, replicate=3)
     assert counts.shape == (30, 300)
     np.testing.assert_array_equal(job.counts(1, 3, genes=[2, 9]).X, counts.X[:, [2, 9]])
+
+
+@pytest.mark.parametrize("keep_counts", [0, 1])
+def test_a_datasets_counts_name_their_classes(client, tmp_path, keep_counts):
+    counts, sheet = pilot_frames(classes=("=ill", "well"))
+    dataset = client.upload(counts, sheet, "condition", positive="=ill")
+    data = {"model": "resample", "dataset": dataset.id}
+    analysis = {"selection": "t-test", "classifier": "lda"}
+    spec = {"data": data, "analysis": analysis, "replicates": 1, "keep_counts": keep_counts}
+    job = client.submit(spec).wait()
+    samples = job.counts().obs
+    assert samples["class"].to_dict() == dict(sheet[["sample", "condition"]].to_numpy())
+    assert samples["label"].tolist() == (samples["class"] == "=ill").tolist()
+    rows = pd.read_csv(job._download(tmp_path / "counts.csv", "counts", 0, "0.csv"))
+    assert rows.groupby("label")["class"].agg(set).tolist() == [{"well"}, {"'=ill"}]
 
 
 def test_paths_frames_and_anndata_upload_as_the_same_dataset(client, tmp_path):

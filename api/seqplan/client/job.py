@@ -159,7 +159,7 @@ class Job:
         part: Literal["study", "training", "test"] = "study",
         genes: Sequence[int] | None = None,
     ) -> "AnnData":
-        """One replicate's samples × genes, with `label` and `set` in `obs`."""
+        """One replicate's samples × genes, with `label`, `set` and a dataset's `class` in `obs`."""
         import anndata
 
         columns = None if genes is None else ",".join(map(str, genes))

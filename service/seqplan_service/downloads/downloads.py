@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -58,11 +59,14 @@ class Downloads:
     ) -> Download:
         """Give the counts of a (scenario, replicate, part, genes) as csv or h5ad."""
         scenario, replicate, part, spans = draw
+        study = self._service.jobs.study(user, job_id)
 
         def fetch_block(block: int) -> Counts:
             genes = None if spans is None else np.r_[tuple(slice(s.start, s.stop) for s in spans)]
             results = self._service.results
-            return results.counts(user, job_id, scenario, replicate, part, genes, block)
+            counts = results.counts(user, job_id, scenario, replicate, part, genes, block)
+            facts = study.datasets.get(study.scenarios[scenario].settings.get("dataset", ""))
+            return replace(counts, classes=facts.classes) if facts else counts
 
         with_data = self._service.results.source(user, job_id).with_data
         key = Key(job_id, None, (writers.counts, with_data, draw, suffix))

@@ -21,7 +21,7 @@ _CELLS_AT_ONCE = 2**16
 
 
 def write_csv(path: Path, fetch: Fetch) -> None:
-    """Write a row for each sample: its name, label and set, then its counts."""
+    """Write a row for each sample: its name, label, set and any class, then its counts."""
     counts = fetch(0)
     about = _about_samples(counts)
     with path.open("wb") as file:
@@ -82,7 +82,6 @@ def write_h5ad(path: Path, fetch: Fetch) -> None:
 
 
 def _about_samples(counts: Counts) -> dict[str, Array]:
-    return {
-        "label": counts.labels.astype(np.int8),
-        "set": np.where(counts.is_test, "test", "training"),
-    }
+    labels = counts.labels.astype(np.int8)
+    about = {"label": labels, "set": np.where(counts.is_test, "test", "training")}
+    return about | {"class": np.array(counts.classes)[labels]} if counts.classes else about

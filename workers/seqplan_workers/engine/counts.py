@@ -31,6 +31,7 @@ class Counts:
     sample_names: list[str]
     gene_names: list[str]
     markers: Labels | None  # for each gene, whether it is a true marker; None if unknown
+    classes: tuple[str, str] | None = None  # the names of labels 0 and 1, which a dataset has
 
 
 def draw_counts(
