@@ -114,7 +114,7 @@ class Job:
         return list(self._call("GET", table, params=given(**filters)))
 
     def table(self, name: str, **filters: Any) -> "DataFrame":
-        """Any table as a frame: those below, and also differences, notes and genes."""
+        """Any table as a frame: those below, and also notes and genes."""
         import pandas as pd
 
         if name != "replicates":
@@ -139,6 +139,14 @@ class Job:
 
     def ranks(self, **filters: Any) -> "DataFrame":
         return self.table("ranks", **filters)
+
+    def differences(self, **filters: Any) -> "DataFrame":
+        """Each pipeline minus its scenario's best, with a 95% `low` and `high`."""
+        return self.table("differences", **filters)
+
+    def predictions(self, **filters: Any) -> "DataFrame":
+        """What each real sample was taken for when held out. Only the job's owner gets rows."""
+        return self.table("predictions", **filters)
 
     def replicates(self, **filters: Any) -> "DataFrame":
         """Every replicate's values. For a large job, `to_xarray` is far smaller."""

@@ -20,6 +20,8 @@ def facts(results: JobResults, board: Leaderboard | None) -> dict[str, Any]:
     if (signal := found.get("signal")) and not signal.found:
         values = {"p": signal.p, "least_p": signal.least_p}
         found["cautions"].insert(0, Caution(code="may_be_chance", values=values))
+    if not signal and results.complete:  # release 0.1.0 stored no such test
+        found["cautions"].append(Caution(code="chance_not_tested"))
     if board is None:
         return found
     if (batches := found.get("batches")) and (matched := _control(results, board, "matched")):

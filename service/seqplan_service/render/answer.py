@@ -182,24 +182,19 @@ def _lead(findings: Findings) -> str:
         return f"{facts}, but {_title(findings, lead.close[0])} is too close to call."
     if len(lead.beaten) == 1:
         return f"{words} Only {_title(findings, lead.beaten[0])} is clearly behind."
-    rivals = len(lead.close) + len(lead.beaten)
-    return words + f" {len(lead.beaten)} of the {rivals} others are clearly behind." * bool(
-        lead.beaten
-    )
+    return words + f" {len(lead.beaten):,} others are clearly behind." * bool(lead.beaten)
 
 
 def _correction(findings: Findings) -> str:
     headline, metric = findings.headline, findings.metric
-    if not headline or headline.uncorrected is None:
+    if not headline or headline.best_of == 1:
         return ""
-    corrected, plain = score(headline.mean, metric), score(headline.uncorrected, metric)
-    choice = f"being the best of {headline.best_of:,} pipelines on these same samples"
-    if corrected == plain:
-        return f"Allowing for its {choice} leaves the {metric_title(metric)} at {corrected}."
-    return (
-        f"The {corrected} allows for its {choice}. The figures that follow are plain means over "
-        f"the splits, where it has {plain}."
-    )
+    shown, choice = score(headline.mean, metric), f"being the best of {headline.best_of:,}"
+    if headline.uncorrected is None:
+        return f"The {shown} is a little hopeful, since it does not allow for {choice} pipelines."
+    plain = score(headline.uncorrected, metric)
+    rest = f" What follows gives plain means, where it has {plain}." * (plain != shown)
+    return f"The {shown} allows for {choice} pipelines.{rest}"
 
 
 def _wrong_samples(findings: Findings) -> str:

@@ -63,6 +63,8 @@ _SENTENCES: dict[str, str | Callable[..., str]] = {
     "with a target and prices, and no new grid is run.",
     # On a dataset
     "may_be_chance": _may_be_chance,
+    "chance_not_tested": "This job ran before seqplan had its present test against chance, so "
+    "chance is not ruled out. Run the study again to have it tested.",
     "samples_left_out": _samples_left_out,
     "confounder": lambda column, **_: (
         f"{_column(column)} predicts the label, so a classifier may be learning that instead."

@@ -78,6 +78,11 @@ def test_a_single_pipeline_or_a_job_without_predictions_is_not_corrected(dataset
         assert findings.headline.mean == findings.leaderboard[0].mean
 
 
+def test_an_evaluation_that_stored_no_test_against_chance_says_so(results):
+    findings = worded_findings(replace(results, inputs=replace(results.inputs, prepared={})))
+    assert "chance is not ruled out" in findings.answer.cautions[-1]
+
+
 def test_a_mislabelled_sample_is_named(results):
     findings = worded_findings(results)
     (wrong,) = findings.wrong_samples
@@ -94,26 +99,17 @@ def test_a_colleague_gets_the_same_headline_and_nothing_of_single_samples(result
     shared = replace(results, with_data=False)
     assert findings_of(shared).headline == findings_of(results).headline
     assert "swapped" not in worded_findings(shared).model_dump_json()
-    assert set(figures.available(results)) - set(figures.available(shared)) == {
-        "roc",
-        "calibration",
-    }
+    withheld = set(figures.available(results)) - set(figures.available(shared))
+    assert withheld == {"roc", "calibration"}
 
 
 def test_a_lead_over_the_runner_up_alone_is_not_clear():
     results = simulated(40)
     wobble = np.tile([-1, 1], 20)
-    results.outcomes.values[:, 0, :, 0] = np.c_[0 * wobble, 0.001 * wobble, 0.2 * wobble] + [
-        0.3,
-        0.31,
-        0.32,
-    ]
+    results.outcomes.values[:, 0, :, 0] = np.outer(wobble, [0, 0.001, 0.2]) + np.r_[0.3, 0.31, 0.32]
     findings = worded_findings(results)
-    assert (findings.lead.verdict, findings.lead.close, findings.lead.beaten) == (
-        "too_close",
-        [2],
-        [1],
-    )
+    lead = findings.lead
+    assert (lead.verdict, lead.close, lead.beaten) == ("too_close", [2], [1])
     assert any("but “SVM” is too close to call" in each for each in findings.answer.findings)
     whiskers = [series.whiskers for series in chart(results, "differences").panels[0].series]
     ends = [(each.difference_low, each.difference_high) for each in findings.leaderboard[1:]]

@@ -4,6 +4,7 @@ import xarray
 
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.errors import ConflictError, ForbiddenError, NotFoundError, OverLimitError
+from seqplan_service.findings.reading import findings_of
 from seqplan_service.tables.by_name import TABLES
 from seqplan_workers.errors import SpecError
 from seqplan_workers.models import build_model
@@ -72,10 +73,15 @@ def test_sharing_a_job_shares_none_of_its_samples(service, record, tmp_path):
             call(BEN, record.id)
     with pytest.raises(SpecError, match="no dataset"):
         service.jobs.submit(BEN, dataset_spec(record.id))
-    job = succeeded(service, service.jobs.submit(ANA, dataset_spec(record.id)))
+    spec = dataset_spec(record.id)
+    spec["analysis"]["features"] = [2, 5]
+    job = succeeded(service, service.jobs.submit(ANA, spec))
     service.jobs.share(ANA, job.id, True)
     with pytest.raises(ForbiddenError):
         service.results.counts(BEN, job.id, 0, 0)
+    own, shared = (findings_of(service.results.source(u, job.id).open()) for u in (ANA, BEN))
+    assert own.is_corrected
+    assert shared.headline == own.headline
     for user, expected in ((ANA, True), (BEN, False)):
         folder = tmp_path / user.name
         export(service.results.source(user, job.id), folder)

@@ -102,7 +102,7 @@ def test_controls_never_pass_for_the_answer(results):
     answer = answer_of(results)
     assert answer.headline == headline
     assert (
-        "With labels shuffled within each =site α, the balanced error is 0.0%" in answer.findings[0]
+        "With labels shuffled within each =site α, the balanced error is 0.0%." in answer.findings
     )
 
 
