@@ -8,7 +8,7 @@ from tests.end_to_end.browser.visitor import PHONE
 from tests.end_to_end.labs import write_pilot
 
 
-def test_plan_from_a_pilot(ana, api, tmp_path):
+def test_plan_from_a_pilot(ana, visit, server, api, tmp_path):
     ana.check_page()
     ana.follow("Plan from my pilot")
     ana.drop(*write_pilot(tmp_path))
@@ -32,8 +32,14 @@ def test_plan_from_a_pilot(ana, api, tmp_path):
     ana.set_replicates(30)
     ana.sees("Estimated run time")
     ana.check_page()
-    job = ana.run()
+    ana.press("Run the study")
+    ana.page.wait_for_url("**/jobs/*")
+    job = ana.page.url.rpartition("/")[2]
+    ana.page.close()
 
+    ana = visit(server, ana.token)  # on another computer
+    ana.go(f"/jobs/{job}")
+    ana.wait_for_results()
     report = ana.report_text()
     advice = api.get(f"/v1/jobs/{job}/advice").json()
     assert advice["request"]["target_error"] == 0.2
@@ -67,13 +73,12 @@ def test_compare_classifiers_on_a_phone(visit, server, tmp_path):
     bo.press("Continue")
 
     bo.set_replicates(5)
-    bo.unfold("Classifiers and genes")
-    for classifier in ("SVM", "Random forest", "Negative binomial LDA"):
-        bo.field(classifier).uncheck()
+    bo.unfold("Classifiers and genes, set 2")
+    bo.page.locator("[data-block='1']").get_by_label("Random forest").uncheck()
     bo.check_page()
     bo.run()
     expect(bo.page.get_by_role("img", name="against training samples")).to_be_visible()
-    expect(bo.page.locator("tbody tr")).to_have_count(3)
+    expect(bo.page.locator("tbody tr")).to_have_count(4)
     bo.check_page()
     assert "control against treated" in bo.report_text()
 
