@@ -76,8 +76,11 @@ class CountFiles:
             table.notes.append(f"Counts are from {title!r}, of: {listed(texts)}.")
         others = [] if self._sheet else [other for other in texts if other != title]
         for other in sorted(others, key=lambda other: not SHEET_TITLE.search(other)):
-            if texts[other].data.count(b"\n") > 10 * len(table.samples) + 100:
-                continue
+            lines, cells = (texts[other].data.count(mark) for mark in (b"\n", b"\t"))
+            if lines > 10 * len(table.samples) + 100 or cells > lines * min(
+                len(table.genes) - 1, 200
+            ):
+                continue  # another table of genes
             named = (sheet := Sheet(texts[other])).share_named(table.samples)
             if named == 1 or (named > 0.5 and SHEET_TITLE.search(other)):
                 table.notes.append(f"The sample sheet is {other!r}, in the same file.")

@@ -129,9 +129,8 @@ def _genes_and_samples(columns: list[_Column], rows: int) -> tuple[_Column, _Col
         key=lambda own: (_says_samples(own.heading), own.pairs_with(genes), -len(own.values)),
     )
     # In one sample's table of transcripts genes repeat too, but cross with no other column.
-    crossed = samples.pairs_with(genes) > max(
-        0.9 * rows, 0.02 * len(genes.values) * len(samples.values)
-    )
+    possible = len(genes.values) * len(samples.values)
+    crossed = samples.pairs_with(genes) > max(0.9 * rows, 0.02 * possible)
     if _says_samples(samples.heading) or (crossed and not words.is_annotation(samples.heading)):
         return genes, samples
     return None

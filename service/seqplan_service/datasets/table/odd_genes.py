@@ -64,11 +64,8 @@ def sum_of_others(values: Array, apart: list[int], nearly: bool = False) -> list
     extra, first[apart] = first[apart].sum(), 0
     row = int(first.argmax())
     # A total may include a few reads of genes that are not listed. No gene is so steadily half.
-    slack = (
-        0.05
-        if nearly and row in (0, len(values) - 1) and values.shape[1] >= _FEWEST_SAMPLES
-        else 1e-6
-    )
+    may_differ = nearly and row in (0, len(values) - 1) and values.shape[1] >= _FEWEST_SAMPLES
+    slack = 0.05 if may_differ else 1e-6
     for left_out, rest in ((apart, first.sum()), ([], first.sum() + extra)):
         if np.isclose(rest, 2 * first[row], slack, 0.5) and values[row].sum() >= 100:
             totals = values.sum(axis=0) - values[left_out].sum(axis=0)
@@ -106,28 +103,27 @@ class _Genes:
 
     def is_unlike(self, place: int, oddity: Oddity, at_start: bool) -> bool:
         values = self._by_gene[place].astype(np.float64)
-        # A transgene's usual place is the last row, so it takes more to be left out there.
-        if not (at_start or self._samples_in_rows):
-            is_pool = values.sum() > self._peers.sum(axis=1).max()
-            return self.is_no_count(place) or (
-                oddity is Oddity.WORDS and (is_pool or _is_score(values))
-            )
-        if oddity is Oddity.WORDS or self.is_no_count(place):
+        if self.is_no_count(place):
             return True
+        if oddity is Oddity.WORDS:
+            # A transgene's usual place is the last row, so it takes more to be left out there.
+            is_pool = values.sum() > self._peers.sum(axis=1).max()
+            return at_start or self._samples_in_rows or is_pool or _is_score(values)
         slope, error = self._slope(values)
-        if _is_score(values):
-            return slope < max(0.5, 1.3 * error * at_start)
-        leads = oddity is Oddity.FOREIGN and at_start and self._samples_in_rows
-        return leads and slope < 0.5 and math.isfinite(error) and not _is_switched(values)
+        ignores_depth = slope < 0.5 and math.isfinite(error)
+        if not self._samples_in_rows:
+            return at_start and _is_score(values) and values.mean() >= 1 and ignores_depth
+        if _is_score(values):  # before the genes, only a clear rise with depth speaks for a gene
+            return slope < (max(0.5, 1.3 * error) if at_start else 0.5)
+        return at_start and oddity is Oddity.FOREIGN and ignores_depth and not _is_switched(values)
 
     def is_no_count(self, place: int) -> bool:
         """Whether the values alone rule out a gene."""
         values = self._by_gene[place].astype(np.float64)
         if np.count_nonzero(values % 1) > 1 and not np.any(self._peers % 1):
             return True
-        if np.all(np.abs(np.log1p(values) - self._log_depths) < 0.1) or np.all(
-            values >= self._depths
-        ):
+        excess = np.log1p(values) - self._log_depths
+        if excess.min() > -0.1:
             return True  # as many reads as all the genes have together
         # A gene's count grows with the library, and varies besides.
         slope, error = self._slope(values)
