@@ -74,6 +74,7 @@ SAVED = {
     "HTSeq summaries": TABLE + lines([["__no_feature", *[9] * 6], ["__ambiguous", *[1] * 6]]),
     "annotation": lines(with_columns(**{"Gene Length": 900, "CHR": 7, "biotype": "miRNA"})),
     "description": lines(with_columns(description='"kinase, 2\nof 5"', ENTREZID=7157)),
+    "GENCODE's bars": lines(with_columns(tags="ENST1|ENSG1|OTT1|-|A-201|A|1657|lncRNA|")),
     "inch mark": lines(with_columns(description='5" end'), "\t"),
     "FPKM beside counts": lines(with_columns(ctl_1_FPKM=1.5)),
     "points": lines(rows(spell="{:.1f}".format)),

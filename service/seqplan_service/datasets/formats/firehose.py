@@ -1,7 +1,5 @@
 """Firehose's tables: several measures of each sample, named on a second line of the header."""
 
-from itertools import accumulate
-
 from seqplan_service.datasets.formats.quantifiers import names_counts
 from seqplan_service.datasets.table.layout import Layout, Preview
 from seqplan_service.datasets.vocabulary import plain
@@ -15,7 +13,8 @@ def layout(preview: Preview) -> Layout | None:
     if not 2 <= len(counts) <= width / 2:
         return None
     # A spreadsheet writes a sample's name above the first of its columns only.
-    written: list[str] = above[-2].cells + [""] * width
-    samples = list(accumulate(written, lambda last, name: name or last))
+    samples = above[-2].cells + [""] * width
+    for index in range(1, width):
+        samples[index] = samples[index] or samples[index - 1]
     names = [samples[index] if index in counts else name for index, name in enumerate(measures)]
     return Layout("table with several measures of each sample", names, 0, counts)

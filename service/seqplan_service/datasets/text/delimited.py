@@ -6,7 +6,6 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple, Self
 
 from seqplan_service.datasets.limits import MAX_GENES, check_cells
@@ -52,9 +51,8 @@ class Delimited:
         lines = list(filter(str.strip, text.decode(data[: text._head_end()], 1).split("\n")))
         if not lines:
             raise refusal(field, f"{name} is empty")
-        trial = "\n".join(line[:_TRIAL_LENGTH] for line in lines[-_HEAD_LINES[0] :])
-        # The files of one upload differ only in their numbers, and so are judged once.
-        return replace(text, separator=_separator(re.sub(r"[\d\0]+", "1", trial)))
+        lines = [line[:_TRIAL_LENGTH] for line in lines if not _COMMENT.match(line)] or lines
+        return replace(text, separator=_separator(lines))
 
     def with_rows(self, rows: Iterable[Iterable[object]]) -> Self:
         text = io.StringIO()
@@ -146,12 +144,21 @@ def _reader(lines: Iterable[str], separator: str) -> "csv._reader":  # type: ign
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-@lru_cache(maxsize=8)
-def _separator(trial: str) -> str:
-    present = [mark for mark in SEPARATORS if mark in trial]
-    if len(present) > 1:
-        from clevercsv import Detector
+def _candidates(lines: list[str]) -> list[str]:
+    """A tab is never part of a name, but the later marks are: they must stand in more lines."""
+    marks, most = [], len(lines) / 2
+    for mark in SEPARATORS:
+        if (having := sum(mark in line for line in lines)) > most:
+            marks.append(mark)
+            most = len(lines) if mark == "\t" else having
+    return marks or [mark for mark in SEPARATORS if mark in lines[-1]] or ["\t"]
 
-        dialect = Detector().detect(trial, delimiters=present)
-        present = [dialect.delimiter] if dialect and dialect.delimiter else present
-    return (present or SEPARATORS)[0]
+
+def _separator(lines: list[str]) -> str:
+    if len(candidates := _candidates(lines)) == 1:
+        return candidates[0]
+    from clevercsv import Detector
+
+    trial = "\n".join(lines[-_HEAD_LINES[0] :]).replace("\0", "")
+    dialect = Detector().detect(trial, delimiters=candidates)
+    return (dialect and dialect.delimiter) or candidates[0]
