@@ -9,3 +9,5 @@ Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int64]
 Labels: TypeAlias = NDArray[np.bool_]  # True is class 1, the positive class
+
+FLOAT_BYTES = 8

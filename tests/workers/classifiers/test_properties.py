@@ -1,5 +1,6 @@
 """What must hold for every classifier."""
 
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -82,6 +83,17 @@ def test_a_new_sample_depends_on_no_other(classifier, genes):
     predictor = classifier.fit(training)
     alone = [predictor.probabilities(np.asfortranarray(row[None]))[0] for row in new]
     np.testing.assert_allclose(alone, together, atol=1e-9)
+
+
+@pytest.mark.parametrize(("size", "genes"), [(100, 8), (20, 1000)])
+def test_a_fit_keeps_no_more_memory_than_it_declares(classifier, size, genes):
+    training, *_ = problem_for(classifier, sizes=(size, size), genes=genes, signal=0, new=2)
+    classifier.fit(training)  # loads the kernels
+    tracemalloc.start()
+    _predictor = classifier.fit(training)
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept <= classifier.kept_bytes(2 * size, genes)
 
 
 def test_inputs_are_left_as_they_were(classifier):

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Indices, Labels
+from seqplan_workers.arrays import FLOAT_BYTES, Floats, Indices, Labels
 from seqplan_workers.settings import Part
 
 
@@ -64,6 +64,14 @@ class Classifier(Part):
     def fewest_samples(self) -> int:
         """The least number of training samples, over both classes, that a fit needs."""
         return 2
+
+    def kept_bytes(self, samples: int, genes: int) -> int:
+        """The most memory that a fit holds on to, besides the training values."""
+        return 16 * FLOAT_BYTES * (samples + genes)
+
+    def working_bytes(self, samples: int, genes: int) -> int:
+        """The most that fitting or tuning takes besides: a copy, and a few square matrices."""
+        return FLOAT_BYTES * (samples * genes + 4 * min(samples, genes) ** 2)
 
     @abstractmethod
     def fit(self, training: Training) -> Predictor:

@@ -13,7 +13,7 @@ from seqplan_workers.classifiers.base import Classifier, Predictor, Training
 from seqplan_workers.classifiers.distances import by_gene
 from seqplan_workers.classifiers.odds import class_counts
 from seqplan_workers.classifiers.splits import rank_genes
-from seqplan_workers.classifiers.trees import BALANCED_BOOTSTRAP, BOOTSTRAP, Growth, Trees
+from seqplan_workers.classifiers.trees import BALANCED_BOOTSTRAP, BOOTSTRAP, NODE, Growth, Trees
 from seqplan_workers.numerics.keys import derive_key
 
 _STAND = 64  # trees grown at a time; a vote that is already decided needs no more
@@ -34,6 +34,13 @@ class Forest(Classifier):
     search: Literal["wide", "caret"] = "wide"
     """The values of `mtry` that `tuning: cv` tries: half to four times that square root, or three
     from 2 to all genes as in R's caret."""
+
+    def kept_bytes(self, samples: int, genes: int) -> int:
+        """On pure noise, a tree has about two nodes for every three samples."""
+        return self.trees * (2 * samples // 3 + 2) * NODE.itemsize
+
+    def working_bytes(self, samples: int, genes: int) -> int:
+        return super().working_bytes(samples, genes) + _STAND * 2 * samples * NODE.itemsize
 
     def fit(self, training: Training) -> "Voters":
         return Voters(

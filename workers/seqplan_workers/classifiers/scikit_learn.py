@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.arrays import FLOAT_BYTES, Floats, Labels
 from seqplan_workers.classifiers.base import Classifier, Predictor, Training
 from seqplan_workers.classifiers.odds import class_counts, probabilities_from, sample_weights
 from seqplan_workers.errors import FitError, Problem, SpecError
@@ -25,6 +25,8 @@ NO_PROBABILITIES = "the estimator gives no probabilities, so its scores stood in
 
 _PLACE = "analysis.classifier"
 _MOST_CANDIDATES = 200
+_NODE_BYTES, _TREE_BYTES, _SVM_CACHE_BYTES = 80, 3000, 200 * 2**20
+_SQUARES_KEPT = {"GaussianProcessClassifier": 1}  # matrices of samples × samples
 _WORD = re.compile(r"[\w:+-]{0,100}")  # no path of a file or of a module is one
 
 
@@ -108,6 +110,28 @@ class ScikitLearn(Classifier):
     def flat(self, only_given: bool) -> dict[str, Any]:
         switches = {name: True for name in ("scale", "recalibrate") if getattr(self, name)}
         return {"estimator": self.estimator, **self.settings, **self.grid, **switches}
+
+    def kept_bytes(self, samples: int, genes: int) -> int:
+        """No estimator says what it needs. This allows for a copy, and for what settings scale."""
+        given = {name: [value] for name, value in self._unset().get_params().items()}
+        given |= {name: [value] for name, value in self.settings.items()} | self.grid
+
+        def largest(name: str, unlimited: int = 0) -> int:
+            sizes = (np.sum(each) if _is_size(each) else unlimited for each in given.get(name, [0]))
+            return int(max(sizes))
+
+        nodes = min(samples, 2 ** min(largest("max_depth", 30) or 30, 30) * 2)
+        trees = largest("n_estimators") * (nodes * _NODE_BYTES + _TREE_BYTES)
+        units = largest("hidden_layer_sizes")
+        weights = 6 * units * (genes + units // 4)  # with their gradients and the optimiser's own
+        squares = _SQUARES_KEPT.get(self.estimator, 0) * samples**2
+        return trees + FLOAT_BYTES * (samples * genes + weights + squares)
+
+    def working_bytes(self, samples: int, genes: int) -> int:
+        squares = 5 * _SQUARES_KEPT.get(self.estimator, 0) * samples**2
+        kernel_cache = min(FLOAT_BYTES * samples**2, _SVM_CACHE_BYTES)
+        own = FLOAT_BYTES * (3 * samples * genes + squares) + kernel_cache
+        return super().working_bytes(samples, genes) + own
 
     def fit(self, training: Training) -> "FittedEstimator":
         from sklearn.preprocessing import StandardScaler
@@ -193,6 +217,12 @@ def _failing_the_fit(name: str) -> Iterator[None]:
     except Exception as error:
         reason = str(error).strip().partition("\n")[0][:300]
         raise FitError(f"{name} raised {type(error).__name__}: {reason}") from error
+
+
+def _is_size(value: Any) -> bool:
+    return all(
+        isinstance(each, int) for each in (value if isinstance(value, list | tuple) else [value])
+    )
 
 
 def _is_plain(value: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.arrays import FLOAT_BYTES, Floats, Labels
 from seqplan_workers.classifiers.base import Classifier, Training
 from seqplan_workers.classifiers.calibration import fit_sigmoid
 from seqplan_workers.classifiers.distances import Landmarks, by_gene, products_to_distances
@@ -56,6 +56,12 @@ class Svm(Classifier):
         if self.gamma is not None and has_rule:
             raise ValueError("give gamma or gamma_rule, not both")
         return self
+
+    def kept_bytes(self, samples: int, genes: int) -> int:
+        return super().kept_bytes(samples, genes) + FLOAT_BYTES * samples * (samples + genes)
+
+    def working_bytes(self, samples: int, genes: int) -> int:
+        return FLOAT_BYTES * samples**2 * (3 if self.gamma_rule == "sigest" else 1)
 
     def fit(self, training: Training) -> "Machine":
         return Machine(_Problem(self, training), self.cost or 1.0)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import BaseModel
 
-from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.arrays import FLOAT_BYTES, Array, Floats, Indices
 from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.evaluation import ClassSizes, Evaluation
 from seqplan_workers.samples import Samples
@@ -95,6 +95,16 @@ class DataModel(Part):
     def sample_step(self, facts: DatasetFacts | None) -> int:
         """Sizes that are multiples of this have whole donors in each class."""
         return 2
+
+    @classmethod
+    def drawn_bytes(cls, shape: Shape, dataset_cells: int) -> int:
+        """The most memory that drawing takes: by default, two copies of the training samples."""
+        return 2 * FLOAT_BYTES * sum(shape.training) * shape.genes
+
+    @classmethod
+    def preparing_bytes(cls, dataset_cells: int) -> int:
+        """The most memory that `prepare` takes: by default, seven copies of the dataset."""
+        return 0 if cls.prepare is DataModel.prepare else 7 * FLOAT_BYTES * dataset_cells
 
     def family(self) -> Hashable:
         """Scenarios of one family are drawn together, sharing work and inputs."""

@@ -26,6 +26,7 @@ class Transform(Part):
     """A way to make counts comparable between samples. It never sees the labels."""
 
     needs_whole_counts: ClassVar[bool] = True
+    working_copies: ClassVar[int] = 1  # of the counts, that fitting makes besides its result
     takes_samples_singly: ClassVar[bool] = False  # fallbacks aside, no sample affects another
 
     @abstractmethod

@@ -22,6 +22,7 @@ class Rlog(DeseqTransform):
 
     name = "rlog"
     title = "rlog"
+    working_copies = 5
 
     def fit_sequenced(self, counts: Floats, totals: Floats) -> FrozenTransform:
         return _FrozenRlog(self, counts, totals)

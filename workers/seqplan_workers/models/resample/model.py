@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.arrays import FLOAT_BYTES, Array, Floats, Indices
 from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes, Evaluation
@@ -95,6 +95,11 @@ class Resample(CohortModel):
             class_donors=None if cohort.groups is None else used.class_donors,
             tests_real_samples=self.labels == "real",
         )
+
+    @classmethod
+    def drawn_bytes(cls, shape: Shape, dataset_cells: int) -> int:
+        """Every sample is held, however few train: as kernels take it, and thinned."""
+        return 2 * FLOAT_BYTES * dataset_cells
 
     def family(self) -> Hashable:
         return self.dataset, self.group, self.batch, self.min_reads
