@@ -92,7 +92,14 @@ class Menu:
         sequenced = designs["reads"] / (self.assigned_share or math.inf)
         cost = cost_of(self.request, samples, donors, sequenced, designs["genes"])
         loss = self.metric.sign * designs["assured"]
-        return designs.assign(donors=donors, cost=cost.round(6), loss=loss)
+        designs = designs.assign(donors=donors, cost=cost.round(6), loss=loss)
+        if (target := self.request.target_error) is not None:
+            # Read off two curves, the chance could contradict the assured value.
+            chance, wanted = designs["probability"], self.request.probability
+            agrees = (loss <= self.metric.sign * target) == (chance >= wanted)
+            nearest = np.where(chance < wanted, wanted, wanted - 0.01)
+            designs["probability"] = chance.where(agrees, nearest)
+        return designs
 
     def measured(self, designs: pd.DataFrame, simulate: Simulate) -> pd.DataFrame:
         """Run designs of one pipeline on replicates that the grid did not use."""

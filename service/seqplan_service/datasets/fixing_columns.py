@@ -7,8 +7,8 @@ from dataclasses import replace
 from scipy.special import chdtrc
 
 from seqplan_workers.arrays import Array
-from seqplan_workers.dataset import DatasetFacts
-from seqplan_workers.models.resample.cohort import Cohort, cross_table, is_blank, number
+from seqplan_workers.dataset import DatasetFacts, is_blank
+from seqplan_workers.models.resample.cohort import Cohort, cross_table, number
 
 _LARGEST_P_VALUE = 0.02
 _NO_OR_YES = ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"}, {"f", "t"})

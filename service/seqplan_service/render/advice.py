@@ -140,11 +140,11 @@ def _panels(advice: Advice) -> str:
 def _larger_pilot(advice: Advice) -> str:
     if not (larger := advice.larger_pilot):
         return ""
-    return (
-        f"The pilot leaves much open. With {larger.added_samples:,} more pilot samples, at a cost "
-        f"of {money(larger.cost)}, the forecast’s range should narrow by about "
-        f"{larger.narrowing:.0%}. They would count towards the study."
-    )
+    added = f"{larger.added_samples:,} more pilot samples, at a cost of {money(larger.cost)},"
+    narrowing = f"narrow the range of a forecast by about {larger.narrowing:.0%}"
+    if advice.objection:
+        return f"Adding {added} would give a real signal a better chance to show, and {narrowing}."
+    return f"The pilot leaves much open. Adding {added} should {narrowing}."
 
 
 def _default_prices(advice: Advice) -> str:

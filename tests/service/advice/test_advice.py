@@ -168,6 +168,7 @@ def test_a_small_panel_costs_samples_and_genes_cost_money():
     job = Job(MANY_SIZES, analysis=PANELS)
     free = job.advise(target_error=0.16)
     assert not free.design.is_panel
+    assert all(panel.design.probability >= 0.8 for panel in free.panels)
     needed = [4 / (0.16 - 0.083 - handicap) for handicap in (0.05, 0.02, 0)]
     assert [panel.design.samples for panel in free.panels] == pytest.approx(needed, rel=0.15)
     assert job.advise(target_error=0.16, max_genes=49).design.genes == 10
