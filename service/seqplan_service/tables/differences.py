@@ -51,7 +51,7 @@ def differences_from(
     # Scenarios share their dataset, so averaging them removes none of that.
     unseen = ratio(np.nansum(unseen, axis=0), (each.size > 0).sum(axis=0))
     fewest = each.size.min(axis=0, where=each.size > 0, initial=len(values))
-    margin = _margin(np.hypot(se, unseen), fewest, np.count_nonzero(~np.isnan(mean)))
+    margin = _margin(np.hypot(se, unseen), fewest, int((~np.isnan(mean)).sum()))
     margin[leader] *= 0
     return Differences(mean, se, *_ends(mean, margin, metric))
 

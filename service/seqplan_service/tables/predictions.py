@@ -41,7 +41,7 @@ class HeldOut:
         """The mean probability of class 1."""
         if not self.are_probabilities:
             return np.full(self.answers.shape[1:], np.nan)
-        return ratio(np.nansum(self.answers, axis=0, dtype=np.float64), self.times_tested)
+        return ratio(np.nan_to_num(self.answers).sum(axis=0, dtype=np.float64), self.times_tested)
 
     def pooled(self, pipeline: int) -> tuple[Indices, Floats]:
         """Return the sample and the answer of each of a pipeline's predictions."""

@@ -33,11 +33,11 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
 
 
 def _roc(board: Leaderboard, held: HeldOut) -> Chart:
-    tested = held.times_tested.any(axis=1)
+    tested = held.times_tested
     curves = [
         Series(styles.title(board, pipeline), *roc_points(held, pipeline), look, "curve")
         for pipeline, look in styles.looks(board).items()
-        if tested[pipeline]
+        if tested[pipeline].any()
     ]
     x, y = _share("false alarms (1 − specificity)"), _share("sensitivity")
     return _square([*curves, _diagonal("guessing")], x, y, styles.note(board, board.grid.context()))
