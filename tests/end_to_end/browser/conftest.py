@@ -18,13 +18,19 @@ def browser():
         browser.close()
 
 
+def _without_timing(route):
+    route.continue_(url=f"{route.request.url}?measure=false")
+
+
 @pytest.fixture
-def visit(browser):
+def visit(browser, request):
     """Open browser windows that know nothing yet. None may log an error or leave its server."""
     visitors = []
 
     def open_window(server, token, **options):
         visitors.append(Visitor(browser, server, token, **options))
+        if getattr(request.module, "SPARE_THE_WORKERS", False):
+            visitors[-1].page.route("**/v1/estimates", _without_timing)
         return visitors[-1]
 
     yield open_window

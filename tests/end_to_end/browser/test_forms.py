@@ -6,6 +6,7 @@ from support.servers import ENDLESS, submit
 from tests.end_to_end.browser.visitor import PHONE
 from tests.end_to_end.labs import pilot_frames
 
+SPARE_THE_WORKERS = True
 NASTY = "<script>alert(1)</script><img src=x> \"α\" '细胞' $x$ =1+1"
 
 

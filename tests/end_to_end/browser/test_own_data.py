@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from support.servers import submit
 from tests.end_to_end.labs import pilot_frames, write_pilot
 
+SPARE_THE_WORKERS = True
+
 
 def write_quant(counts, file):
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -212,6 +214,7 @@ def test_a_gene_list_and_a_scikit_learn_estimator_are_given_in_the_form(ana, ser
     ana.field("Genes").fill("g1 g2")
     ana.field("scikit-learn").first.check()
     ana.field("BaggingClassifier").check()
+    ana.field("LogisticRegression").uncheck()
     ana.field("Settings").fill('{"max_features": 1.0}')
     ana.page.reload()
     ana.unfold("Classifiers and genes")

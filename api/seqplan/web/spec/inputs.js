@@ -34,7 +34,7 @@ export function partInput(about, parts, block) {
     entries = ticked ? [...entries, { name }] : entries.filter((entry) => nameOf(entry) !== name);
     showSettings();
     const { fields } = parts.find((part) => part.name === name);
-    details.open ||= ticked && fields.some(({ required }) => required);
+    details.open ||= ticked && fields.length > 0;
   }
 
   function showSettings() {
