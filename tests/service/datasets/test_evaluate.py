@@ -20,6 +20,7 @@ from tests.service.datasets.public import PUBLIC, public
 from tests.workers.models.resample.made_up import dataset_of, run, study_of
 
 LABELS = np.tile([False, True], 24)
+TEN_GENES = {"selection": "t-test", "features": 10}
 MADE_UP = dataset_of(
     LABELS, fold=1.6, donor=np.arange(48) // 2, run=np.arange(48) // 16, twin=LABELS
 )
@@ -80,7 +81,9 @@ def log_cpm(counts):
 
 
 def test_errors_agree_with_scikit_learn_on_the_same_splits(dataset):
-    study = study_of(dataset, analysis={"classifier": ["lda", "knn"]}, metrics=["balanced_error"])
+    study = study_of(
+        dataset, analysis=TEN_GENES | {"classifier": ["lda", "knn"]}, metrics=["balanced_error"]
+    )
     labels, names = np.array(dataset.facts.labels), np.array(dataset.facts.samples)
     expected = []
     for replicate in range(20):
@@ -96,11 +99,13 @@ def test_errors_agree_with_scikit_learn_on_the_same_splits(dataset):
 
 def test_shuffled_labels_give_chance_for_each_kind_of_pipeline(dataset):
     kinds = [
-        {"classifier": list(CLASSIFIERS)},
+        {"classifier": sorted(CLASSIFIERS.keys() - {"sklearn"})},
+        {"classifier": "ridge", "selection": ["expressed", "moderated-t"]},
         {"classifier": "lda", "transform": ["none", "tmm", "vst", "rlog"]},
         {"classifier": "knn", "selection": ["none", "variance"]},
         {"classifier": ["knn", "svm"], "tuning": "cv", "folds": 3},
     ]
+    kinds = [TEN_GENES | kind for kind in kinds]
     study = study_of(dataset, {"labels": "shuffled"}, analysis=kinds, metrics=["balanced_error"])
     errors = run(study, dataset, 100).values[:, 0, :, 0]
     assert np.all(np.abs(errors.mean(axis=0) - 0.5) <= 3 * errors.std(axis=0, ddof=1) / 10)
@@ -108,7 +113,9 @@ def test_shuffled_labels_give_chance_for_each_kind_of_pipeline(dataset):
 
 def test_shuffles_within_donors_and_matched_batches_give_chance():
     data = {"labels": "shuffled", "group": "donor", "batch": "run", "matching": ["none", "batch"]}
-    study = study_of(MADE_UP, data, analysis={"classifier": "svm", "tuning": "cv", "folds": 3})
+    study = study_of(
+        MADE_UP, data, analysis=TEN_GENES | {"classifier": "svm", "tuning": "cv", "folds": 3}
+    )
     errors = run(study, MADE_UP, 100).values[:, :, 0, 0]
     assert np.all(np.abs(errors.mean(axis=0) - 0.5) <= 3 * errors.std(axis=0, ddof=1) / 10)
 
