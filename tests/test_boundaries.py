@@ -73,8 +73,7 @@ def test_no_flag_is_named_outside_the_commands_and_the_page():
 
 def test_no_model_is_tested_by_name_outside_the_workers():
     found = places(model_tests, files(["api", "service"], ".py"))
-    scripts = [file for file in files(["api"], ".js") if file.name != "grid.js"]
-    found += places(lambda text: lines_with(MODEL_TEST_IN_JAVASCRIPT, text), scripts)
+    found += places(lambda text: lines_with(MODEL_TEST_IN_JAVASCRIPT, text), files(["api"], ".js"))
     assert found == []
 
 

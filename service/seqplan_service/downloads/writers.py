@@ -30,6 +30,7 @@ _LIBRARIES = (
     "seqplan_service.downloads.frames",
     "seqplan_service.tables.by_name",
     "seqplan_service.advice.advising",
+    "seqplan_service.render.explorer.exploring",
     "seqplan_service.render.report",
     "seqplan_service.render.figures.drawing",
 )
@@ -62,6 +63,12 @@ def findings(path: Path, source: ResultsSource) -> None:
     from seqplan_service.render.findings import worded_findings
 
     path.write_bytes(worded_findings(_view(source)).model_dump_json().encode())
+
+
+def explorer(path: Path, source: ResultsSource, choices: Filters) -> None:
+    from seqplan_service.render.explorer.exploring import explored
+
+    path.write_bytes(explored(_view(source), dict(choices)).model_dump_json().encode())
 
 
 def answer(path: Path, source: ResultsSource) -> None:

@@ -1,5 +1,6 @@
 """Which pipeline leads where the answer is given, and by how much."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,13 +53,22 @@ def scores_of(results: JobResults, metric: str) -> Scores:
 def leaderboard_of(results: JobResults) -> Leaderboard | None:
     if (grid := grid_of(results)) is None:
         return None
-    study, metric = results.study, leading_metric(results)
-    scenarios = grid.where(free=grid.averaged()) if grid.averages else np.array([grid.focus])
+    pipelines = range(len(results.study.pipelines))
+    return leaderboard_at(results, grid, leading_metric(results), pipelines)
+
+
+def leaderboard_at(
+    results: JobResults, grid: Grid, metric: str, pipelines: Collection[int]
+) -> Leaderboard | None:
+    """Return None if none of these pipelines has a value there."""
+    study, scenarios = results.study, grid.in_view()
     means, summary = scores_of(results, metric).over(scenarios), summarise(results, metric)
     mostly_fails = (summary.failed - summary.count)[scenarios].sum(axis=0) > 0
     order = [p for p in best_first(means.mean, metric).tolist() if ~np.isnan(means.mean[p])]
+    if not (order := [p for p in order if p in pipelines]):
+        return None
     design = (advice := advice_of(results)) and advice.shown
-    advised = design.pipeline if design else None
+    advised = design.pipeline if design and design.scenario in scenarios else None
     kinds = list(zip(mostly_fails, map(knows_markers, study.pipelines), strict=True))
     order.sort(key=lambda p: (p != advised, kinds[p]))
     rivals = [p for p in order[1:] if kinds[p] == kinds[order[0]]]

@@ -50,7 +50,7 @@ def test_plan_from_a_pilot(ana, visit, server, api, tmp_path):
     ana.check_page()
 
     ana.page.reload()
-    expect(ana.page.get_by_role("img", name="against cost")).to_be_visible()
+    expect(ana.plot("What money buys")).to_be_visible()
     ana.unfold("Set the target and costs")
     expect(ana.field("Target (%)")).to_have_value("20")
     ana.field("Budget").fill("50")
@@ -130,5 +130,5 @@ def test_plan_without_a_pilot(ana):
     ana.field("Genes").fill("300")
     ana.set_replicates(10)
     ana.run()
-    expect(ana.page.get_by_role("img", name="against cost")).to_be_visible()
+    expect(ana.plot("What money buys")).to_be_visible()
     assert re.search(r"(24|48) samples at 1M", ana.report_text())

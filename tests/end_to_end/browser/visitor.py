@@ -86,7 +86,24 @@ class Visitor:
     def wait_for_results(self):
         expect(self.page.locator("header .badge")).to_have_text("Finished")
         expect(self.page.get_by_role("heading", name="The answer", exact=True)).to_be_visible()
-        expect(self.page.get_by_role("img", name="Spread of the")).to_be_visible()
+        expect(self.page.locator(".advice .loading")).to_be_hidden()
+        expect(self.plot("Spread of the")).to_be_visible()
+
+    def headline(self):
+        return " ".join(self.page.locator(".headline").inner_text().split())
+
+    def plot(self, title):
+        return self.page.get_by_role("img", name=title).locator("canvas")
+
+    def filter(self, title):
+        return self.page.get_by_role("group", name="Filters").get_by_label(title, exact=True)
+
+    def column(self, title, table="pipelines"):
+        """The cells under a title, in one of the server's tables."""
+        before = f"count(../../../thead/tr/th[. = '{title}']/preceding-sibling::th)"
+        return self.page.locator(
+            f"//*[@data-name='{table}']//tbody/tr/*[position() = {before} + 1]"
+        )
 
     def download(self, button):
         with self.page.expect_download() as download:

@@ -1,137 +1,89 @@
-// A job's recommended design and cost frontier, and the form to ask again.
+// A job's advice, and the form to ask again. Only that form's button ever asks.
 
-import { frontierChart } from "../charts/frontier.js";
-import { api, isAbort } from "../lib/api.js";
+import { filledFrom } from "../job/parts.js";
+import { isActive } from "../job/status.js";
+import { api, pause } from "../lib/api.js";
 import { fold, form, submitButton } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
-import { reportingErrors } from "../lib/errors.js";
-import { capital, money, percent, score, short, whole } from "../lib/format.js";
-import { bullets, card, facts, table } from "../lib/layout.js";
-import { mayChange } from "../lib/session.js";
+import { remedyFor, reportingErrors } from "../lib/errors.js";
+import { card } from "../lib/layout.js";
+import { session } from "../lib/session.js";
 import { loading, notice } from "../lib/states.js";
 import { costsForm } from "./costs.js";
+import { designParts } from "./design.js";
 
 const INVITATION = "Give your prices and a target to get a recommended design.";
 const WAITING = "The recommended design appears here, and in the PDF, when the job has finished.";
+const CONFIRMING = "Working out the design, and confirming it on fresh replicates…";
 const NOT_YOURS = "The PDF and the answer above keep to what the job’s owner asked.";
-const VERDICTS = {
-  unreachable: "No design is recommended: none of those tried does well enough.",
-  over_budget: "No design is recommended: the budget is too small.",
-  unconfirmed: "No design is recommended: the promising ones fell short on fresh replicates.",
-  no_signal: "No design is recommended: the pilot shows no clear difference between the classes.",
-  confounded: "No design is recommended: in the pilot, class and batch cannot be told apart.",
-};
 
-/** `onAdvice` is given each advice that is shown. */
-export function advicePanel({ id, owner }, planned, schema, onAdvice) {
-  const path = `/jobs/${id}`;
-  const [result, question] = [h(".stack"), h("")];
-  const element = card("What to run, and what it costs", result, question);
+/** `planned` is the `advice` section of the job's spec, as it was when the page opened. */
+export function advicePanel(page, planned, schema) {
+  const { id, owner, metrics } = page.job();
+  const isOwner = owner === session.user.name;
+  const [own, asked, question] = [h(".stack.design"), h(".stack.design"), h("")];
+  const folded = fold("Set the target and costs", question);
+  const element = card("What to run, and what it costs", own, folded, asked);
   element.classList.add("advice");
-  let advice = null;
-  let settled = Promise.resolve();
+  let request = planned;
 
   async function ask(costs) {
-    advice = await api.ask(`${path}/advice`, costs.read()).catch((error) => {
+    const asking = api.ask(`/jobs/${id}/advice`, withBlanksCleared(costs.read(), schema.advice));
+    // The owner's request withdraws the old design long before it is answered.
+    if (isOwner) pause(500).then(page.look);
+    const advice = await asking.catch((error) => {
       costs.explain(error);
       throw error;
     });
-    await show();
+    if (isOwner) await page.look();
+    else fill(asked, notice("info", advice.reason), advice.design && designParts(advice));
+    (isOwner ? element : asked).scrollIntoView({ block: "nearest" });
   }
 
-  async function show() {
-    fill(
-      result,
-      advice ? adviceParts(advice, schema.metrics) : h("p.muted", INVITATION),
-      !mayChange({ owner }) && h("p.muted", NOT_YOURS),
-    );
-    if (advice) await onAdvice(advice);
-  }
-
-  function offerForm(job, open) {
-    const costs = costsForm(schema, advice?.request ?? planned);
+  const offerForm = filledFrom(question, (start) => {
+    const costs = costsForm(schema, start ?? {});
     const asking = form(
       () => reportingErrors(asking, () => ask(costs)),
+      !isOwner && h("p.muted", NOT_YOURS),
       costs.element,
       h(".other-errors"),
       h(".row.end", submitButton("Get the advice")),
     );
-    costs.offer(job.metrics);
-    fill(question, Object.assign(fold("Set the target and costs", asking), { open }));
+    costs.offer(metrics);
+    return asking;
+  });
+
+  const showOwn = filledFrom(own, (advice, frontier, isDue, isRunning, isRefused) => {
+    if (advice) return designParts(advice, frontier);
+    if (isDue) return isRunning ? h("p.muted", WAITING) : loading(CONFIRMING);
+    return !isRefused && h("p.muted", INVITATION);
+  });
+
+  function show({ findings, frontier }, job) {
+    const { advice, advice_due, objection } = findings;
+    const isFirst = !question.firstChild;
+    element.hidden = !findings.takes_advice || (isActive(job) && !advice_due);
+    folded.hidden = isActive(job);
+    if (!findings.takes_advice) return;
+    request = advice?.request ?? request;
+    offerForm(request);
+    if (isFirst) folded.open = findings.kind === "forecast" && !advice && !advice_due;
+    showOwn(advice, frontier, advice_due, isActive(job), Boolean(objection));
   }
 
-  async function loadKept() {
-    // Asking for advice that is not there would log an error.
-    if ((await api.get(`${path}/answer`)).advised) advice = await api.get(`${path}/advice`);
-    await show();
+  /** Buttons that put each possible answer to a caution into the form. */
+  function answersTo({ option, value }) {
+    const rule = schema.advice[option];
+    if (!rule || element.hidden || folded.hidden) return [];
+    const values = rule.anyOf?.[0].enum ?? [value];
+    return values.map((each) => remedyFor(element, { option, value: each }));
   }
 
-  async function settle(job, expected) {
-    fill(result, loading());
-    try {
-      await loadKept();
-    } catch (error) {
-      if (isAbort(error)) throw error;
-      fill(result, notice("error", error.message));
-    }
-    offerForm(job, expected && !advice);
-  }
-
-  return {
-    element,
-    /** The report should wait for this. */
-    whenSettled: () => settled,
-    /** Call when a job stops running. `expected` is whether its user came for advice. */
-    finish(job, expected) {
-      element.hidden = !job.progress.done;
-      if (job.progress.done) settled = settle(job, expected);
-    },
-    /** Call when a job is running: advice that it has will be out of date. */
-    wait() {
-      element.hidden = !advice && !planned;
-      fill(result, h("p.muted", WAITING));
-      fill(question);
-    },
-  };
+  return { element, show, answersTo };
 }
 
-function adviceParts(advice, metrics) {
-  const { design, frontier, request, notes } = advice;
-  const { title } = metrics.find(({ name }) => name === request.metric);
-  return [
-    design ? designFacts(design, request, title) : notice("warning", VERDICTS[advice.verdict]),
-    design && h("p.muted", `Analysed with ${design.pipeline_title}.`),
-    frontier.length > 0 && frontierChart(advice, title),
-    h(
-      "",
-      frontier.length > 0 && fold("The best design at each cost", frontierTable(advice, title)),
-      fold("Reasons and assumptions", bullets([advice.reason, ...notes])),
-    ),
-  ];
-}
-
-function designFacts(design, { metric }, title) {
-  const chance = design.probability != null && `${Math.round(100 * design.probability)}%`;
-  return facts([
-    ["Samples", whole(design.samples)],
-    design.donors && design.donors !== design.samples && ["Donors", whole(design.donors)],
-    design.sequenced_reads && ["Reads to order, each", short(design.sequenced_reads)],
-    ["Cost", money(design.cost)],
-    [`Expected ${title}`, score(design.expected, metric)],
-    chance && ["Chance of meeting the target", chance],
-  ]);
-}
-
-function frontierTable({ frontier, request }, title) {
-  const sure = `With ${percent(request.probability)} certainty`;
-  const rows = frontier.map((design) => [
-    design.pipeline_title,
-    whole(design.samples),
-    design.sequenced_reads ? short(design.sequenced_reads) : "–",
-    money(design.cost),
-    score(design.expected, request.metric),
-    score(design.assured, request.metric),
-  ]);
-  const titles = ["Pipeline", "Samples", "Reads to order", "Cost", capital(title), sure];
-  return table("Designs and their costs", titles, rows);
+/** The job keeps what it was told of its pilot, unless a request says that it no longer holds. */
+function withBlanksCleared(request, rules) {
+  const blank = (name) => (typeof (rules[name].default ?? null) === "object" ? null : undefined);
+  return Object.fromEntries(Object.entries(request).map(([name, v]) => [name, v ?? blank(name)]));
 }

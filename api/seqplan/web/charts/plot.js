@@ -1,115 +1,119 @@
-// A line chart as SVG, drawn at the width that it is given so that its text stays readable.
+// One of the server's plots, drawn by uPlot at the width that it is given.
 
-import { h, svg } from "../lib/dom.js";
-import { marker } from "./looks.js";
+import { h } from "../lib/dom.js";
+import uPlot from "../vendor/uplot/uPlot.esm.js";
+import { DASH, legend } from "./keys.js";
+import { drawMarks, font, MUTED } from "./marks.js";
+import { readings } from "./readings.js";
 
-const HEIGHT = 270;
-const MARGIN = { top: 26, right: 14, bottom: 44, left: 46 };
+const HEIGHT = 260;
 const LETTER_WIDTH = 7;
-
-/**
- * `series` are `{style, points}`, and a point is `{x, y}` with any of: `low` and `high` for a band,
- * `tip` for a marker, `alone` to stay off the line, and `ringed`. `rules` are `{x or y, text}`.
- */
-export function plot(chart) {
-  const element = h(".plot");
-  const observer = new ResizeObserver(([{ contentRect }]) => {
-    if (!element.isConnected) observer.disconnect();
-    else if (contentRect.width) element.replaceChildren(draw(chart, contentRect.width));
-  });
-  observer.observe(element);
-  return element;
-}
+const [LINEAR, LOG] = [1, 3];
+const OWN_X = 2; // the mode in which series do not share their x values
 
 export const figure = (title, note, ...content) =>
   h("figure", h("figcaption", h("h3", title), h("p.help", note)), content);
 
-function draw({ description, x, y, series, rules = [] }, width) {
-  const [left, right] = [MARGIN.left, width - MARGIN.right];
-  const [top, bottom] = [MARGIN.top, HEIGHT - MARGIN.bottom];
-  const frame = {
-    left,
-    right,
-    top,
-    bottom,
-    x: (value) => left + ((value - x.min) / (x.max - x.min)) * (right - left),
-    y: (value) => bottom - ((value - y.min) / (y.max - y.min)) * (bottom - top),
+export function plotFigure(plot) {
+  const label = `${plot.title}. The arrow keys read its points.`;
+  const area = h(".plot", { role: "img", "aria-label": label, tabindex: 0 });
+  const frame = h(".frame", h("p.axis-title", { "aria-hidden": "true" }, plot.y.title), area);
+  let chart = null;
+  const observer = new ResizeObserver(([{ contentRect }]) => {
+    const size = { width: Math.floor(contentRect.width), height: HEIGHT };
+    if (!area.isConnected) {
+      observer.disconnect();
+      chart?.destroy();
+    } else if (size.width && chart) {
+      chart.setSize(size);
+    } else if (size.width) {
+      chart = draw(plot, size, area);
+      frame.append(...readings(area, chart, plot));
+    }
+  });
+  observer.observe(area);
+  return figure(plot.title, plot.note, frame, legend(plot.legend));
+}
+
+function draw(plot, size, area) {
+  const { series, bands, data } = layers(plot.lines);
+  const scale = ({ log, limits }) => ({ time: false, distr: log ? LOG : LINEAR, range: limits });
+  const options = {
+    ...size,
+    mode: OWN_X,
+    padding: [8, 14, 0, 0],
+    legend: { show: false },
+    cursor: { show: false },
+    scales: { x: scale(plot.x), y: scale(plot.y) },
+    axes: [xAxis(plot.x), yAxis(plot.y)],
+    series,
+    bands,
+    hooks: { draw: [(chart) => drawMarks(chart, plot)] },
   };
-  return svg(
-    "svg",
-    { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": description },
-    axes(x, y, frame),
-    series.map((one) => band(one, frame)),
-    rules.map((one) => rule(one, frame)),
-    series.map((one) => curve(one, frame)),
-  );
+  return new uPlot(options, data, area);
 }
 
-function text(words, x, y, anchor, kind = "tick") {
-  return svg(`text.${kind}`, { x, y, "text-anchor": anchor }, words);
+/** A band is the space between two further series. */
+function layers(lines) {
+  const [series, data, bands] = [[{}], [null], []];
+
+  function add(marks, y, style) {
+    const facets = [{ scale: "x" }, { scale: "y" }];
+    series.push({ facets, paths: uPlot.paths.linear(), pxAlign: 0, width: 0, ...style });
+    data.push([marks.map(({ x }) => x), marks.map(y)]);
+  }
+
+  for (const { key, marks } of lines) {
+    const banded = marks.filter(({ band }) => band);
+    if (banded.length) {
+      bands.push({ series: [series.length, series.length + 1], fill: `${key.colour}22` });
+      for (const end of [1, 0]) add(banded, ({ band }) => band[end]);
+    }
+    const dash = key.dashed ? DASH.map((length) => length * uPlot.pxRatio) : [];
+    add(marks, ({ y }) => y, { stroke: key.colour, width: 1.8, dash });
+  }
+  return { series, data, bands };
 }
 
-function axes(x, y, frame) {
-  const { left, right, top, bottom } = frame;
-  return [
-    y.ticks.map((tick) => [
-      svg("path.grid", { d: `M${left} ${frame.y(tick.at)}H${right}` }),
-      text(tick.text, left - 8, frame.y(tick.at) + 4, "end"),
-    ]),
-    svg("path.axis", { d: `M${left} ${bottom}H${right}` }),
-    x.ticks.map((tick) => svg("path.axis", { d: `M${frame.x(tick.at)} ${bottom}v4` })),
-    uncrowded(x.ticks, frame).map((tick) =>
-      text(tick.text, frame.x(tick.at), bottom + 18, "middle"),
-    ),
-    text(x.title, (left + right) / 2, bottom + 39, "middle", "title"),
-    text(y.title, 0, top - 14, "start", "title"),
-  ];
+function axis({ ticks }) {
+  const texts = new Map(ticks);
+  return {
+    font: font(400),
+    stroke: MUTED,
+    splits: () => [...texts.keys()],
+    filter: (_, places) => places,
+    values: (_, places) => places.map((place) => texts.get(place) ?? null),
+  };
+}
+
+function yAxis(ruler) {
+  const grid = { stroke: "#ebeff0", width: 1 };
+  return { ...axis(ruler), size: ruler.ticks.length ? 48 : 14, grid, ticks: { show: false } };
+}
+
+function xAxis(ruler) {
+  const line = { show: true, stroke: "#a9b7bc", width: 1 };
+  return {
+    ...axis(ruler),
+    size: 28,
+    label: ruler.title,
+    labelFont: font(520),
+    labelSize: 18,
+    grid: { show: false },
+    border: line,
+    ticks: { ...line, size: 4 },
+    filter: (chart) => uncrowded(chart, ruler.ticks),
+  };
 }
 
 /** Drop labels that would touch the one to their right. */
-function uncrowded(ticks, frame) {
+function uncrowded(chart, ticks) {
   let edge = Infinity;
-  return ticks
-    .toSorted((a, b) => b.at - a.at)
-    .filter(({ at, text: words }) => {
-      const half = (words.length * LETTER_WIDTH) / 2 + 3;
-      if (frame.x(at) + half > edge) return false;
-      edge = frame.x(at) - half;
-      return true;
-    });
-}
-
-const trace = (points, key, frame) =>
-  points.map((point) => `${frame.x(point.x).toFixed(1)} ${frame.y(point[key]).toFixed(1)}`);
-
-function band({ points, style }, frame) {
-  const known = points.filter(({ low, high, alone }) => low != null && high != null && !alone);
-  const outline = [...trace(known, "high", frame), ...trace(known, "low", frame).reverse()];
-  return known.length > 1 && svg("path.band", { d: `M${outline.join("L")}z`, fill: style.colour });
-}
-
-function curve({ points, style }, frame) {
-  const joined = trace(
-    points.filter(({ alone }) => !alone),
-    "y",
-    frame,
-  );
-  const stroke = { stroke: style.colour, "stroke-dasharray": style.dashed && "5 4" };
-  const ring = ({ x, y }) => svg("circle.ring", { cx: frame.x(x), cy: frame.y(y), r: 9 });
-  return [
-    joined.length > 1 && svg("path.line", { d: `M${joined.join("L")}`, ...stroke }),
-    points.filter(({ ringed }) => ringed).map(ring),
-    points.map(({ x, y, tip }) => tip && marker(style, frame.x(x), frame.y(y), tip)),
-  ];
-}
-
-function rule({ x, y, text: words }, frame) {
-  const { left, right, top, bottom } = frame;
-  if (x == null) {
-    const line = svg("path.rule", { d: `M${left} ${frame.y(y)}H${right}` });
-    return [line, text(words, right, frame.y(y) - 6, "end", "remark")];
-  }
-  const line = svg("path.rule", { d: `M${frame.x(x)} ${top}V${bottom}` });
-  const [shift, anchor] = frame.x(x) > (left + right) / 2 ? [-6, "end"] : [6, "start"];
-  return [line, text(words, frame.x(x) + shift, top + 12, anchor, "remark")];
+  const fits = ([place, text]) => {
+    const [middle, half] = [chart.valToPos(place, "x"), (text.length * LETTER_WIDTH) / 2 + 3];
+    if (middle + half > edge) return null;
+    edge = middle - half;
+    return place;
+  };
+  return ticks.toReversed().map(fits).reverse();
 }

@@ -12,22 +12,17 @@ import {
 import { h } from "../lib/dom.js";
 import { reportingErrors } from "../lib/errors.js";
 import { field, input } from "../lib/fields.js";
-import { whole } from "../lib/format.js";
 import { mayChange } from "../lib/session.js";
 import { COPY } from "../lib/words.js";
 import { fromText } from "../spec/values.js";
 import { downloadsDialog } from "./downloads.js";
-import { isActive } from "./status.js";
+import { replicatesEach } from "./list.js";
+import { isBusy } from "./status.js";
 
-/** `page` gives the `job()` as it stands, takes its `update(job)`, and has `adviceSettled()`. */
+/** `page` gives the `job()` as it stands, with its `replicates()`, and takes its `update(job)`. */
 export function jobActions(page) {
   const { id, name } = page.job();
   const path = `/jobs/${id}`;
-
-  async function downloadReport() {
-    await page.adviceSettled();
-    await api.download(`${path}/report.pdf`);
-  }
 
   async function rerun() {
     const copy = await api.post(`${path}/rerun`);
@@ -41,6 +36,7 @@ export function jobActions(page) {
 
   const change = (verb, body) => api.post(`${path}/${verb}`, body).then(page.update);
   const resume = () => change("extend", { replicates: page.job().replicates });
+  const downloadReport = () => api.download(`${path}/report.pdf`);
   const askToDelete = () => confirmDeletion("job", name, "So will its results.", remove);
   const hasResults = (job) => job.progress.done > 0;
   const ifOwner = (applies) => (job) => mayChange(job) && applies(job);
@@ -48,15 +44,19 @@ export function jobActions(page) {
   const actions = [
     [button("Download the PDF report", downloadReport, "primary"), hasResults],
     [button("More downloads", () => downloadsDialog(path)), hasResults],
-    [button("Cancel", () => change("cancel")), ifOwner(isActive)],
-    [button("Resume", resume), ifOwner(({ state }) => ["cancelled", "failed"].includes(state))],
-    [button("Start afresh", rerun), ifOwner(({ state }) => state === "failed")],
-    [button("Extend", () => extendDialog(page.job(), change)), ifOwner(always)],
+    [button("Cancel", () => change("cancel")), ifOwner(isBusy)],
+    [button("Extend", () => extendDialog(page, change)), ifOwner(always)],
     [button("Share", () => shareDialog(page)), ifOwner(always)],
     [h("a.button", { href: `#/copy/${id}` }, COPY), always],
     [button("Delete", askToDelete, "quiet"), ifOwner(always)],
   ];
+  // These stand apart from the others, so that none takes the place of Cancel under the pointer.
+  const waysOn = [
+    [button("Resume", resume), ifOwner(always)],
+    [button("Start afresh", rerun), ifOwner(({ state }) => state === "failed")],
+  ];
   return {
+    waysOn: (job) => waysOn.filter(([, applies]) => applies(job)).map(([control]) => control),
     element: h(
       ".row",
       actions.map(([control]) => control),
@@ -65,9 +65,11 @@ export function jobActions(page) {
   };
 }
 
-function extendDialog({ replicates }, change) {
-  const total = input(2 * replicates, { inputmode: "numeric" });
-  const help = `Each scenario has ${whole(replicates)}. Four times as many halve the standard errors.`;
+function extendDialog(page, change) {
+  const ran = page.replicates() ?? { most: page.job().replicates };
+  const total = input(2 * ran.most, { inputmode: "numeric" });
+  const has = page.replicates() ? "has" : "is to have at most";
+  const help = `Each scenario ${has} ${replicatesEach(ran)}. Four times as many halve the standard errors.`;
 
   async function extend() {
     await change("extend", { replicates: fromText(total.value) });

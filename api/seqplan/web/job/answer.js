@@ -1,32 +1,35 @@
 // The answer in sentences, as on page one of the report.
 
-import { api, isAbort } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { bullets } from "../lib/layout.js";
-import { failed, loading, notice } from "../lib/states.js";
+import { notice } from "../lib/states.js";
+import { worded } from "../lib/words.js";
+import { filledFrom } from "./parts.js";
 
-export function answerPanel(id) {
-  const title = h("h2", "The answer");
-  const text = h(".stack", loading());
-  let latest = 0;
+/** `answersTo(caution)` gives buttons for a caution that this page can answer, or else none. */
+export function answerPanel(answersTo) {
+  const element = h("section.card.answer");
 
-  async function refresh() {
-    const turn = ++latest;
-    try {
-      const { headline, findings, cautions, complete } = await api.get(`/jobs/${id}/answer`);
-      if (turn !== latest) return;
-      title.textContent = complete ? "The answer" : "The answer so far, which may change";
-      fill(
-        text,
-        h("p.headline", headline),
-        findings.length > 0 && bullets(findings),
-        cautions.map((caution) => notice("warning", caution)),
-      );
-    } catch (error) {
-      if (isAbort(error)) throw error;
-      fill(text, failed(error, refresh, "h3"));
-    }
+  function warning(caution) {
+    const buttons = answersTo(caution);
+    return buttons.length ? [caution.message, h("span.row", buttons)] : worded(caution);
   }
 
-  return { element: h("section.card.answer", title, text), refresh };
+  const draw = filledFrom(element, ({ answer, complete, objection, cautions }) => {
+    const cautionOf = (message) => cautions.find((each) => each.message === message) ?? { message };
+    return [
+      h("h2", complete ? "The answer" : "The answer so far, which may change"),
+      objection
+        ? h("p.headline.notice.warning", warning(objection))
+        : h("p.headline", answer.headline),
+      answer.findings.length > 0 && bullets(answer.findings),
+      answer.cautions.map((message) => notice("warning", warning(cautionOf(message)))),
+    ];
+  });
+
+  function show({ findings: { answer, complete, objection, cautions } }, job) {
+    draw({ answer, complete, objection, cautions }, job.state);
+  }
+
+  return { element, show };
 }

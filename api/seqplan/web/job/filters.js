@@ -1,72 +1,38 @@
-// A list for the metric and for every axis: one scenario is in focus, with any of its pipelines.
+// The lists above the charts. What is chosen is kept in the link, and the server says what it means.
 
+import { button } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { field, select } from "../lib/fields.js";
-import { capital } from "../lib/format.js";
-import { titleOf } from "../lib/words.js";
+import { address, keepInLink } from "../lib/link.js";
+import { filledFrom } from "./parts.js";
 
-export function filters(grid, metrics, onChange) {
-  const { study } = grid;
-  const chosen = { metric: metrics[0], scenario: grid.usual(), pipeline: {} };
-  const scenarioLists = {};
+export function filterLists(onChange) {
+  const element = h(".filters", { role: "group", "aria-label": "Filters" });
+  const reset = button("As in the answer", forget, "quiet");
 
-  /** The list's values are positions, since a field's own may be numbers or null. */
-  function list(title, texts, onPick) {
-    const control = select(
-      texts.map((text, n) => [n, text]),
-      0,
-      () => {
-        onPick(control.selectedIndex);
-        showScenario();
-        onChange();
-      },
-    );
-    return { control, element: field("", title, control) };
+  function forget() {
+    keepInLink(Object.fromEntries([...address().query.keys()].map((name) => [name, null])));
+    element.querySelector("select").focus();
+    return onChange();
   }
 
-  function showScenario() {
-    for (const [name, control] of Object.entries(scenarioLists)) {
-      control.selectedIndex = grid.values(name).indexOf(chosen.scenario[name]);
-    }
-  }
-
-  function scenarioList(name) {
-    const values = grid.values(name);
-    const texts = values.map((value) =>
-      typeof value === "string" ? value : grid.level(name, value).text,
-    );
-    const { control, element } = list(grid.axisTitle(name), texts, (n) => {
-      chosen.scenario = grid.settle({ ...chosen.scenario, [name]: values[n] }, name);
+  function list({ name, title, options }) {
+    const control = select(options, null, () => {
+      keepInLink({ [name]: control.value });
+      onChange();
     });
-    scenarioLists[name] = control;
-    return element;
+    return field("", title, control);
   }
 
-  function pipelineList(name) {
-    const values = study.axes[name].filter((value) => value !== null);
-    const pick = (n) => (chosen.pipeline[name] = values[n - 1]);
-    return values.length > 1 && list(titleOf(name), ["All", ...values.map(String)], pick).element;
+  const offer = filledFrom(element, (filters) => filters.length > 0 && [filters.map(list), reset]);
+
+  function show(filters) {
+    offer(filters.map(({ chosen, ...rest }) => rest));
+    element.querySelectorAll("select").forEach((control, n) => {
+      if (control.value !== filters[n].chosen) control.value = filters[n].chosen;
+    });
+    reset.hidden = !address().query.size;
   }
 
-  const titles = metrics.map(({ title }) => capital(title));
-  const element = h(
-    ".filters",
-    { role: "group", "aria-label": "Filters" },
-    metrics.length > 1 && list("Metric", titles, (n) => (chosen.metric = metrics[n])).element,
-    grid.axes.map(scenarioList),
-    Object.keys(study.axes)
-      .filter((name) => name in study.pipelines[0].fields)
-      .map(pipelineList),
-  );
-  showScenario();
-
-  const passes = ({ fields }) =>
-    Object.entries(chosen.pipeline).every(([name, v]) => v === undefined || fields[name] === v);
-
-  function choose(scenario) {
-    chosen.scenario = grid.settle({ ...chosen.scenario, ...grid.scenarios[scenario].fields });
-    showScenario();
-  }
-
-  return { element, chosen, choose, pipelines: () => study.pipelines.filter(passes) };
+  return { element, show };
 }

@@ -6,6 +6,8 @@ import { notice } from "../lib/states.js";
 
 export const isActive = ({ state }) => state === "queued" || state === "running";
 
+export const isBusy = (job) => isActive(job) || job.advice_due;
+
 export function progressBar({ progress }) {
   return h("progress", { value: progress.done, max: progress.total, "aria-label": "Progress" });
 }
@@ -16,10 +18,12 @@ export function timeLeft({ state, progress, seconds_left }) {
   return seconds_left == null ? "Starting…" : `About ${duration(seconds_left)} left`;
 }
 
-export function statusOf(job) {
+/** `waysOn` are the buttons for a job that has stopped short. */
+export function statusOf(job, waysOn) {
   const done = `${whole(job.progress.done)} of ${whole(job.progress.total)} replicates`;
-  if (job.state === "failed") return notice("error", `The job failed after ${done}. ${job.error}`);
-  if (job.state === "cancelled") return notice("info", `The job was cancelled after ${done}.`);
+  const stopped = (kind, text) => notice(kind, text, h("span.row", waysOn));
+  if (job.state === "failed") return stopped("error", `The job failed after ${done}. ${job.error}`);
+  if (job.state === "cancelled") return stopped("info", `The job was cancelled after ${done}.`);
   if (!isActive(job)) return null;
   return h(
     ".card",

@@ -54,6 +54,7 @@ export const api = {
   put: (path, body) => json(send("PUT", path, body)),
   patch: (path, body) => json(send("PATCH", path, body)),
   delete: (path) => send("DELETE", path),
+  blob: async (path) => (await patiently("GET", path)).body,
   download,
   upload,
 };

@@ -1,8 +1,5 @@
 // Numbers, times and sizes as a reader wants them.
 
-const SHARES = ["error", "balanced_error", "accuracy", "sensitivity", "specificity", "ppv"];
-const MISSING = "–";
-
 const inEnglish = (options) => new Intl.NumberFormat("en", options).format;
 
 export const whole = inEnglish({ maximumFractionDigits: 0 });
@@ -10,16 +7,8 @@ export const short = inEnglish({ notation: "compact", maximumSignificantDigits: 
 export const plain = inEnglish({ maximumSignificantDigits: 6 });
 export const percent = inEnglish({ style: "percent", maximumSignificantDigits: 4 });
 
-export const money = (amount) => (amount >= 100 ? whole(amount) : short(amount));
 export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const isShare = (metric) => SHARES.includes(metric);
-
-export function score(value, metric, moreDigits = 0) {
-  if (value == null) return MISSING;
-  if (isShare(metric)) return `${(100 * value).toFixed(1 + moreDigits)}%`;
-  return value.toFixed(3 + moreDigits);
-}
 
 export function duration(seconds) {
   if (seconds < 55) return counted(Math.max(5, 5 * Math.round(seconds / 5)), "second");

@@ -1,72 +1,81 @@
 // One job: its progress, and results that are read again as replicates arrive.
 
-import { isPlan } from "../advice/costs.js";
-import { advicePanel } from "../advice/panel.js";
 import { jobActions } from "../job/actions.js";
-import { answerPanel } from "../job/answer.js";
-import { explorer } from "../job/explorer.js";
 import { jobDetails } from "../job/list.js";
-import { isActive, statusOf } from "../job/status.js";
+import { filledFrom } from "../job/parts.js";
+import { jobResults } from "../job/results.js";
+import { isBusy, statusOf } from "../job/status.js";
 import { api, isAbort, pause } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { badge } from "../lib/layout.js";
 import { failed } from "../lib/states.js";
-import { asList, modelsIn } from "../spec/values.js";
 
 export async function jobPage(id) {
   const path = `/jobs/${id}`;
-  const [first, study, spec, schema] = await Promise.all(
-    [path, `${path}/study`, `${path}/spec`, "/schema"].map((each) => api.get(each)),
+  let [job, spec, schema] = await Promise.all(
+    [path, `${path}/spec`, "/schema"].map((each) => api.get(each)),
   );
-  let job = null;
-  let following = false;
+  let [following, replicates, lastRead] = [false, null, null];
 
-  const answer = answerPanel(id);
-  const charts = explorer(id, study, schema);
-  const takesAdvice = modelsIn(asList(spec.data)[0], schema)[0].kind !== "evaluation";
-  const advice = takesAdvice ? advicePanel(first, spec.advice, schema, showAdvised) : null;
-  const actions = jobActions({
-    job: () => job ?? first,
+  const page = {
+    job: () => job,
+    /** Those that ran, once the job has finished. */
+    replicates: () => (job.state === "succeeded" ? replicates : null),
     update,
-    adviceSettled: () => advice?.whenSettled(),
-  });
-  const refreshResults = paced(() => Promise.all([answer.refresh(), charts.refresh()]));
-  const [details, status] = [h("p.row.muted"), h(".stack")];
-  const panels = [advice?.element, charts.element];
-  const results = h(".stack", answer.element, isPlan(spec, schema) ? panels : panels.reverse());
-
-  function showAdvised({ design }) {
-    return Promise.all([answer.refresh(), design && charts.focusOn(design.scenario)]);
-  }
+    look: async () => update(await api.get(path)),
+    onFindings(findings) {
+      replicates = findings.complete ? findings.replicates : null;
+      showDetails();
+    },
+  };
+  const [details, trouble, status] = [h("p.row.muted"), h(".stack"), h(".stack")];
+  const [actions, results] = [jobActions(page), jobResults(page, spec, schema)];
+  const readInTurn = paced(() => isBusy(job) && results.read());
+  const showStatus = filledFrom(status, (now) => statusOf(now, actions.waysOn(now)));
+  const showDetails = () => fill(details, badge(job.state), jobDetails(job, page.replicates()));
 
   function update(next) {
-    const before = job;
-    if (before && next.revision < before.revision) return;
+    if (next.revision < job.revision) return;
+    const isSameStage = next.state === job.state && next.advice_due === job.advice_due;
     job = next;
-    fill(details, badge(job.state), jobDetails(job));
-    fill(status, statusOf(job));
+    showDetails();
+    showStatus(job);
+    fill(trouble);
     actions.show(job);
-    results.hidden = !job.progress.done;
-    if (job.progress.done && job.revision !== before?.revision) refreshResults();
-    if (!before || isActive(before) !== isActive(job)) {
-      if (isActive(job)) advice?.wait();
-      else advice?.finish(job, isPlan(spec, schema));
+    results.element.hidden = !job.progress.done;
+    if (job.progress.done && job.revision !== lastRead) {
+      lastRead = job.revision;
+      if (isSameStage && isBusy(job)) readInTurn();
+      else results.read();
     }
-    if (isActive(job) && !following) follow();
+    if (isBusy(job) && !following) follow();
   }
 
   async function follow() {
     following = true;
     try {
-      while (isActive(job)) update(await api.get(path, { wait: 1 }));
+      while (isBusy(job)) update(await api.get(path, { wait: 1 }));
     } catch (error) {
-      if (!isAbort(error)) fill(status, failed(error, follow));
+      if (!isAbort(error)) fill(trouble, failed(error, follow));
     }
     following = false;
   }
 
-  update(first);
-  return [h("header.heading", h("h1", job.name), details), actions.element, status, results];
+  /** Another browser, or a command, may have changed the job while this window was left. */
+  function catchUp() {
+    if (!status.isConnected) removeEventListener("focus", catchUp);
+    else page.look().catch((error) => isAbort(error) || fill(trouble, failed(error, catchUp)));
+  }
+
+  addEventListener("focus", catchUp);
+  update(job);
+  return [
+    h("header.heading", h("h1", job.name), details),
+    actions.element,
+    trouble,
+    status,
+    results.element,
+  ];
 }
 
 /** Run one `task` at a time, resting as long as it took: results cost the server time to make. */

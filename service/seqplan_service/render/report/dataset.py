@@ -1,16 +1,16 @@
 """The lab's data: what was read, and what else predicts its labels."""
 
 from seqplan_service.findings.real_samples import dataset_of
-from seqplan_service.findings.types import Findings, Samples, WrongSample
+from seqplan_service.findings.types import Findings, Samples
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
+from seqplan_service.render.wrong_samples import wrong_samples_table
 from seqplan_service.tables.source import JobResults
-from seqplan_service.words import MISSING, label, listed, share_text, short_number
+from seqplan_service.words import label, listed, short_number
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import cohort_of
 
 _MOST_BATCHES = 40
-_MOST_WRONG_SAMPLES = 20
 
 
 def section(results: JobResults, findings: Findings) -> list[Block]:
@@ -23,7 +23,7 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
     found = [blocks.heading("The dataset"), blocks.paragraph(overview)]
     found += [blocks.bullets(notes)] * bool(notes)
     if findings.wrong_samples:
-        found.append(_wrong_samples(findings.wrong_samples, findings.leaderboard[0].title))
+        found.append(blocks.ready_table(wrong_samples_table(findings)))
     found.append(blocks.heading("Confounding"))
     cautions = filter(None, [findings.objection, *findings.cautions])
     if flags := [caution.message for caution in cautions if "column" in caution.values]:
@@ -48,26 +48,6 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
         found += [blocks.paragraph(batch.message, keep_with_next=True)]
         found.append(blocks.table(caption, header, rows))
     return found
-
-
-def _wrong_samples(samples: list[WrongSample], pipeline: str) -> Block:
-    rows = [
-        [
-            label(each.sample),
-            label(each.label),
-            f"{each.times_wrong:,} of {each.times_tested:,}",
-            MISSING if each.probability_of_label is None else share_text(each.probability_of_label),
-        ]
-        for each in samples[:_MOST_WRONG_SAMPLES]
-    ]
-    caption = (
-        f"The samples that “{pipeline}” nearly always gets wrong. Check their labels against "
-        "your records. Dropping them for this reason alone would make the error look too low."
-    )
-    if len(samples) > len(rows):
-        caption += f" The first {len(rows)} of {len(samples):,} are shown."
-    header = ["Sample", "Label", "Splits wrong", "Probability given to its label"]
-    return blocks.table(caption, header, rows, text_columns=2)
 
 
 def _overview(samples: Samples, facts: DatasetFacts, settings: dict) -> str:

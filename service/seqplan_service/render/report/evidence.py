@@ -3,24 +3,21 @@
 import numpy as np
 
 from seqplan_service.findings.leaderboard import Leaderboard, overall_ranks, scores_of
+from seqplan_service.render.comparison import compared
 from seqplan_service.render.figures import REFUSED
 from seqplan_service.render.findings import worded_findings
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
 from seqplan_service.tables.baseline import has_unequal_classes, majority_baseline
 from seqplan_service.tables.differences import best_first
-from seqplan_service.tables.parts import knows_markers
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
 from seqplan_service.words import (
     MISSING,
     capital,
-    gap,
-    is_share,
     metric_title,
     score,
     share_text,
-    with_errors,
 )
 from seqplan_workers.metrics import metric_of
 
@@ -50,42 +47,15 @@ def _where(board: Leaderboard) -> str:
 
 
 def _comparison(results: JobResults, board: Leaderboard) -> Block:
-    grid, metric, means = board.grid, board.metric, board.means
-    order, summary = board.order[:_MOST_PIPELINES], summarise(results, metric)
-
-    def ranges(low: np.ndarray, high: np.ndarray) -> list[str]:
-        ends = [(score(low[p], metric), score(high[p], metric)) for p in order]
-        return [MISSING if MISSING in pair else " to ".join(pair) for pair in ends]
-
-    columns = {
-        "Pipeline": [results.study.pipelines[p].title for p in order],
-        "Mean": list(with_errors(means.mean, means.se, metric)[order]),
-    }
-    if results.study.datasets:
-        name = "Forecast range" if grid.is_from_pilot else "Range for the dataset"
-        columns[name] = ranges(means.low, means.high)
-    elif not grid.averages:
-        columns["Nine in ten replicates"] = ranges(summary.q05[grid.focus], summary.q95[grid.focus])
-    caption = (
-        f"{capital(metric_title(metric))} of each pipeline, ± one standard error of the simulation"
-    )
-    caption += " in percentage points." if is_share(metric) else "."
+    order = board.order[:_MOST_PIPELINES]
+    columns, caption = compared(results, board, order)
     if len(order) > 1:
         scenarios, ranks = overall_ranks(results)
-        columns["Paired difference"] = [MISSING, *(_difference(board, p) for p in order[1:])]
         columns["Mean rank"] = [f"{ranks.mean[p]:.2f}".replace("nan", MISSING) for p in order]
-        caption += " Differences are from the first row, with 95% intervals."
         caption += " The highest rank is best."
         caption += f" Ranks are means over {scenarios:,} scenarios." * (scenarios > 1)
-    if any(knows_markers(results.study.pipelines[p]) for p in order):
-        caption += " Pipelines given the true markers are a yardstick: no real study knows them."
     rows = list(zip(*columns.values(), strict=True))
     return blocks.table(f"{caption} {_where(board)}", list(columns), rows, strong=[(0, 0), (0, 1)])
-
-
-def _difference(board: Leaderboard, pipeline: int) -> str:
-    mean, _, low, high = (gap(each[pipeline], board.metric) for each in board.differences)
-    return mean if low == MISSING else f"{mean} ({low} to {high})"
 
 
 def _all_metrics(results: JobResults, board: Leaderboard) -> Block:

@@ -1,0 +1,1 @@
+"""A job as its page shows it, ready to draw."""

@@ -1,0 +1,100 @@
+"""Putting the page together for what a reader has chosen."""
+
+from collections.abc import Mapping
+
+from seqplan_service.findings.choices import Choices, choices_from
+from seqplan_service.findings.leaderboard import Leaderboard, leaderboard_at, leaderboard_of
+from seqplan_service.findings.types import Findings
+from seqplan_service.render import figures
+from seqplan_service.render.explorer.filters import filters_of
+from seqplan_service.render.explorer.numbers import numbers_table, rank_bars, unscored
+from seqplan_service.render.explorer.plots import (
+    evidence_plots,
+    frontier_plot,
+    key_of,
+    prediction_plots,
+)
+from seqplan_service.render.explorer.types import Checks, Evidence, Explorer
+from seqplan_service.render.figures import pipeline_styles as styles
+from seqplan_service.render.figures.chart import Look
+from seqplan_service.render.findings import worded_findings
+from seqplan_service.render.wrong_samples import wrong_samples_table
+from seqplan_service.tables.source import JobResults
+from seqplan_service.words import metric_title
+
+_AS_IMAGES = ("fit",)  # of many panels
+
+
+def explored(results: JobResults, asked: Mapping[str, str]) -> Explorer:
+    findings, opening = worded_findings(results), leaderboard_of(results)
+    if findings.objection or opening is None:
+        return Explorer(findings=findings)
+    advice = findings.advice
+    return Explorer(
+        findings=findings,
+        frontier=frontier_plot(advice) if advice and advice.frontier else None,
+        evidence=_evidence(results, findings, opening, choices_from(results, opening.grid, asked)),
+        checks=_checks(results, findings, opening),
+    )
+
+
+def _evidence(
+    results: JobResults, findings: Findings, opening: Leaderboard, choices: Choices
+) -> Evidence:
+    filters, notes = filters_of(choices), unscored(results, choices)
+    board = leaderboard_at(results, choices.grid, choices.metric, choices.pipelines)
+    if board is None:
+        none = f"These choices have no results{'' if results.complete else ' so far'}."
+        return Evidence(filters=filters, notes=notes or [none])
+    looks = _looks(board, opening)
+    notes += [_beside_the_answer(findings, board), styles.note(board, "")]
+    return Evidence(
+        filters=filters,
+        notes=[
+            *notes,
+            *filter(None, [_beside_the_answer(findings, board), styles.note(board, "")]),
+        ],
+        legend=[key_of(styles.title(board, p), look) for p, look in looks.items()],
+        plots=evidence_plots(results, board, looks),
+        ranks=rank_bars(results, board, looks),
+        table=numbers_table(results, board),
+    )
+
+
+def _looks(board: Leaderboard, opening: Leaderboard) -> dict[int, Look]:
+    """Pipelines look as they do in the report, unless the choices bring up others."""
+    own, usual = styles.looks(board), styles.looks(opening)
+    return {p: look for p, look in usual.items() if p in own} if set(own) <= set(usual) else own
+
+
+def _beside_the_answer(findings: Findings, board: Leaderboard) -> str:
+    """Say why a figure here may differ from the one in the answer."""
+    if findings.is_corrected:
+        return (
+            "These are plain means over the splits. The first figure in the answer also allows "
+            "for its pipeline’s being the best of several."
+        )
+    design = findings.advice and findings.advice.shown
+    if not design or (design.scenario, design.pipeline) != (board.grid.focus, board.leader):
+        return ""
+    if not design.on_grid:
+        return (
+            "The design in the answer lies between those of the grid. These figures are for the "
+            f"nearest, with {board.grid.describe(design.scenario)}."
+        )
+    if design.confirmed and board.metric == findings.metric:
+        return (
+            f"For the design in the answer, the mean {metric_title(board.metric)} is that of its "
+            f"{design.replicates:,} fresh replicates."
+        )
+    return ""
+
+
+def _checks(results: JobResults, findings: Findings, board: Leaderboard) -> Checks | None:
+    """A few splits say little of single samples, so these wait for the job's end."""
+    if not (findings.complete and findings.samples):
+        return None
+    plots = list(prediction_plots(results, board))
+    images = {name: text for name, text in figures.available(results).items() if name in _AS_IMAGES}
+    tables = [wrong_samples_table(findings)] if findings.wrong_samples else []
+    return Checks(plots=plots, figures=images, tables=tables) if plots or images or tables else None
