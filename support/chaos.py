@@ -1,4 +1,4 @@
-"""Killing the parts of a server at random while it runs a job."""
+"""Killing and freezing the parts of a server at random while it runs a job."""
 
 import csv
 import io
@@ -9,9 +9,13 @@ from contextlib import suppress
 
 import psutil
 
-from support.servers import eventually, processes_of, still_running, submit, wait_for
+from support.servers import TINY, eventually, processes_of, still_running, submit, wait_for
 
 ROLES = ("api", "scheduler", "worker")
+ADVISED = TINY | {
+    "data": TINY["data"] | {"samples": [20, 40, 80]},
+    "advice": {"metric": "error", "target_error": 0.3},
+}
 
 
 class Chaos:
@@ -20,21 +24,27 @@ class Chaos:
     def __init__(self, start, seed=1):
         self._start, self._random = start, random.Random(seed)
         self.server = start()
-        self.kills = Counter()
+        self.blows = Counter()
+        self.longest_freeze = 0.0
 
-    def run(self, spec, roles, longest_gap):
-        """Kill each role in turn under a job, and return the job once it has ended.
+    def run(self, spec, blows, blows_in_advice, longest_gap):
+        """Deal each blow in turn to a job, and return the job once it has ended.
 
-        Whenever the job is close to its end it is extended, so that every kill finds it running.
+        A blow is a role to kill, or "frozen" and a role. The job is extended whenever that is
+        needed for the next blow to find it in its replicates, or in its advice.
         """
         with self.server.client() as api:
             job = submit(api, spec)
-        for role in roles:
-            if self._random.random() < 0.7:  # the other kills land during recovery
+        for blow in blows:
+            if self._random.random() < 0.7 or "frozen" in blow:  # the others land during recovery
                 self._await_progress(job)
             time.sleep(self._random.uniform(0, longest_gap))
             job = self._kept_busy(job, spec["replicates"])
-            self._kill(role)
+            self._deal(blow)
+        for blow in blows_in_advice:
+            eventually(lambda: self._is_advising(job), seconds=300)
+            self._deal(blow)
+            self.blows["in advice"] += 1
         with self.server.client() as api:
             return wait_for(api, job["id"])
 
@@ -53,27 +63,48 @@ class Chaos:
     def _kept_busy(self, job, step):
         job = self._job(job)
         if job["progress"]["total"] - job["progress"]["done"] < job["scenarios"] * step / 2:
-            with self.server.client() as api:
-                body = {"replicates": job["replicates"] + step}
-                api.post(f"/v1/jobs/{job['id']}/extend", json=body).raise_for_status()
+            self._extend(job, step)
         return job
 
-    def _kill(self, role):
-        if role == "api":
+    def _is_advising(self, job):
+        job = self._job(job)
+        if job["state"] == "succeeded":
+            self._deal("api")  # which would remember the fresh replicates, and be done at once
+            self._extend(job, 1)
+            return False
+        with self.server.client() as api:
+            is_busy = "seqplan_tasks_in_flight 0" not in api.get("/metrics").text
+        return is_busy and job["progress"]["done"] == job["progress"]["total"]
+
+    def _extend(self, job, step):
+        with self.server.client() as api:
+            body = {"replicates": job["replicates"] + step}
+            api.post(f"/v1/jobs/{job['id']}/extend", json=body).raise_for_status()
+
+    def _deal(self, blow):
+        self.blows[blow] += 1
+        if blow == "api":
             family = self.server.children()
             self.server.kill()
             eventually(lambda: not still_running(family), seconds=30)
             self.server = self._start()
-        else:
-            victim = self._random.choice(eventually(lambda: self._nodes(role)))
-            with suppress(psutil.NoSuchProcess):
+            return
+        role, pid = blow.removeprefix("frozen "), self.server.process.pid
+        victim = self._random.choice(eventually(lambda: processes_of(role, pid)))
+        with suppress(psutil.NoSuchProcess):
+            if role == blow:
                 victim.kill()
-        self.kills[role] += 1
+            else:
+                victim.suspend()
+        start = time.monotonic()
+        eventually(lambda: not still_running([victim]), seconds=180)
+        self.longest_freeze = max(self.longest_freeze, time.monotonic() - start)
 
-    def _nodes(self, role):
-        return processes_of(role, self.server.process.pid)
 
-
-def replicate_rows(api, job):
-    text = api.get(f"/v1/jobs/{job['id']}/replicates.csv").raise_for_status().text
-    return list(csv.reader(io.StringIO(text)))
+def results_of(api, job):
+    """Return a job's replicates as rows, a stored matrix, and its advice."""
+    files = ("replicates.csv", "counts/1/1.csv", "advice")
+    rows, *rest = (
+        api.get(f"/v1/jobs/{job['id']}/{name}").raise_for_status().text for name in files
+    )
+    return list(csv.reader(io.StringIO(rows))), *rest

@@ -24,6 +24,7 @@ Message = tuple[str, Any]  # a "result", an "error" or a "call", and its content
 _MOST_HELPERS = 8
 _USUAL_HELPERS = 3  # more start only for a queue that has none, and end with their task
 _MOST_FOR_A_QUEUE = 2
+_WARMING = ("", None)  # the queue of tasks that only ready a helper
 _WARMING_SECONDS = 10
 
 
@@ -58,6 +59,8 @@ class Helpers:
         self._running: list[_Order] = []
         self._idle: list[Popen[bytes]] = []
         self._warming: Future[None] | None = None
+        self._warming_task: Callable[[], None] | None = None
+        self._owners: set[str] = set()
         self._closed = False
 
     @property
@@ -85,11 +88,15 @@ class Helpers:
             self._start_due()
         return tied(order.future)
 
-    def warm_up(self, task: Callable[[], None]) -> None:
-        """Ready a helper if none is idle. Tasks wait for it, rather than start one beside it."""
-        if not self._idle and (self._warming is None or self._warming.done()):
-            with on_behalf_of(Future()):
-                self._warming = self.submit(task, owner="")
+    def warm_up(self, task: Callable[[], None], owner: str) -> None:
+        """Ready a helper for this owner with a task, if none is idle.
+
+        Once there are several owners, a spare is always kept ready, since a start takes seconds.
+        """
+        with self._lock:
+            self._warming_task = task
+            self._owners.add(owner)
+            self._keep_ready()
 
     def close(self) -> None:
         with self._lock:
@@ -120,13 +127,14 @@ class Helpers:
             process.kill()
 
     def _serve(self, order: _Order) -> None:
-        if self._warming and order.queue[0] and not self._idle:
+        if self._warming and order.queue != _WARMING and not self._idle:
             wait([self._warming], _WARMING_SECONDS)
         process = None
         try:
             with self._lock:
                 if not order.future.done():
-                    order.process = process = self._take_process()
+                    order.process = process = self._process_for(order)
+                    self._keep_spare(order)
             with on_behalf_of(order.future):
                 message = _converse(process, order) if process else ("result", None)
         except Exception as error:
@@ -138,17 +146,31 @@ class Helpers:
                 process = None
             order.process = None
             self._start_due()
+            self._keep_spare(order)
         if process:
             subprocesses.end(process)
         _settle(order.future, message)
 
-    def _take_process(self) -> "Popen[bytes]":
+    def _process_for(self, order: _Order) -> "Popen[bytes]":
         """Last in, first out: one warm process does everything until two things overlap."""
-        while self._idle:
+        has_one = any(each.process and each.queue[0] == order.queue[0] for each in self._running)
+        spares = has_one and len(self._owners) > 1  # the last is for an owner who has none
+        while order.queue != _WARMING and len(self._idle) > spares:
             if (process := self._idle.pop()).poll() is None:
                 return process
             subprocesses.end(process)
         return subprocesses.spawn(__name__)
+
+    def _keep_spare(self, after: _Order) -> None:
+        if len(self._owners) > 1 and after.queue != _WARMING:
+            self._keep_ready()
+
+    def _keep_ready(self) -> None:
+        is_warming = self._closed or (self._warming and not self._warming.done())
+        are_enough = self._idle and len(self._idle) + self.busy >= min(2, len(self._owners))
+        if self._warming_task and not (is_warming or are_enough):
+            with on_behalf_of(Future()):
+                self._warming = self.submit(self._warming_task, owner=_WARMING[0])
 
 
 def _converse(process: "Popen[bytes]", order: _Order) -> Message:

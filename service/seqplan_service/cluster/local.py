@@ -1,7 +1,10 @@
 """The local cluster, in a process that is replaced when it dies. Its workers end with it."""
 
 import logging
+import os
+import signal
 import threading
+from contextlib import suppress
 from pathlib import Path
 from subprocess import Popen
 
@@ -74,4 +77,6 @@ class LocalCluster:
         finally:
             self.address = None
             subprocesses.end(process)
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGCONT)  # a frozen worker then sees that it is over
         return process.returncode

@@ -5,15 +5,19 @@ import importlib
 import logging
 import os
 import shutil
+import signal
 from pathlib import Path
 from typing import Any
 
 import dask.config
 from distributed import Nanny, Scheduler, Worker
+from distributed.core import Status
 
 from seqplan_service import subprocesses
 from seqplan_service.cluster.config import DASK_CONFIG
 from seqplan_service.cluster.keys import Keys
+
+_SECONDS_TO_JOIN = 90
 
 
 class _ReadyWorker(Worker):
@@ -23,6 +27,21 @@ class _ReadyWorker(Worker):
         with subprocesses.loading():
             importlib.import_module("seqplan_service.dispatch.work")
         super().__init__(*arguments, **options)
+
+
+class _WatchfulNanny(Nanny):
+    """The scheduler notices a frozen worker only if it has joined."""
+
+    async def instantiate(self) -> Status:
+        def give_up() -> None:
+            if self.pid:
+                os.kill(self.pid, signal.SIGKILL)
+
+        timer = asyncio.get_running_loop().call_later(_SECONDS_TO_JOIN, give_up)
+        try:
+            return await super().instantiate()
+        finally:
+            timer.cancel()
 
 
 async def _run(folder: Path, workers: int, memory: int) -> None:
@@ -39,7 +58,8 @@ async def _run(folder: Path, workers: int, memory: int) -> None:
         pipe.write(f"{scheduler.address}\n".encode())
     options = {"nthreads": 1, "memory_limit": memory, **common}
     nannies = [
-        Nanny(scheduler.address, worker_class=_ReadyWorker, **options) for _ in range(workers)
+        _WatchfulNanny(scheduler.address, worker_class=_ReadyWorker, **options)
+        for _ in range(workers)
     ]
     await asyncio.gather(*nannies)
     endings = [asyncio.create_task(node.finished()) for node in (scheduler, *nannies)]

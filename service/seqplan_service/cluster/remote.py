@@ -75,13 +75,14 @@ def _watch_overdue(computing: Future[Timed]) -> None:
 
 def _timed(call: bytes, inputs: tuple[Any, ...]) -> Timed:
     start = time.perf_counter()
-    _trim_if_large()
     try:
         function, arguments = pickle.loads(call)
         return Timed(function(*arguments, inputs), None, time.perf_counter() - start)
     except Exception as error:
         error.add_note(traceback.format_exc())  # pickling drops the traceback
         return Timed(None, error, time.perf_counter() - start)
+    finally:
+        _trim_if_large()
 
 
 def _trim_if_large() -> None:

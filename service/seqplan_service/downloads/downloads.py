@@ -79,9 +79,9 @@ class Downloads:
         simulate = partial(self._service.results.simulate, user, job_id)
         return partial(self._fetch, user, key, writers.advice, source, request, callback=simulate)
 
-    def warm_up(self) -> None:
+    def warm_up(self, user: User) -> None:
         """Have a helper load its libraries now, while a job runs, rather than when it is done."""
-        self._service.helpers.warm_up(writers.import_libraries)
+        self._service.helpers.warm_up(writers.import_libraries, user.name)
 
     def forget(self, job_id: str) -> None:
         """Drop a deleted job's files, and stop writing them. Call it on the event loop."""

@@ -25,6 +25,7 @@ from seqplan_service.quotas import check_usage
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.groups import whole
 from seqplan_service.store.paths import dataset_path, job_path
+from seqplan_service.store.redaction import shared_spec
 from seqplan_service.store.storage import Storage
 from seqplan_service.views import Estimate, Event, Job, Page, State, User
 from seqplan_workers.dataset import DatasetFacts
@@ -133,6 +134,11 @@ class Jobs:
             job = visible_job(connection, user, job_id)
             study = documents.study(connection, job_id)
         return study if user.acts_for(job.owner) else study.model_copy(update={"datasets": {}})
+
+    def spec(self, user: User, job_id: str) -> dict[str, Any]:
+        """Return the spec that reruns a job, as far as this user may see it."""
+        spec = self.study(user, job_id).spec
+        return spec if user.acts_for(self.get(user, job_id).owner) else shared_spec(spec)
 
     def events(self, user: User, job_id: str) -> list[Event]:
         with self._database.read() as connection:

@@ -6,8 +6,10 @@ from seqplan_service.quotas import size_text
 from seqplan_service.store.committed import bytes_per_result, prediction_bytes
 from seqplan_workers.engine.sizing import memory_needed
 from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.models import build_model
 from seqplan_workers.spec.study import Study
 
+_PREPARED_BYTES, _PREPARED_GENE_BYTES = 10**6, 400  # of a model that is fitted to a dataset
 _SMALL_FILES_BYTES = 100_000  # the arrays' metadata and coordinates
 
 
@@ -16,8 +18,14 @@ def usage_of(study: Study, document_bytes: int = 0) -> Usage:
     results = study.active.size * study.replicates * bytes_per_result(study)
     matrices = int(kept_replicates(study) @ matrix_bytes(study))
     records = _study_bytes(study) + document_bytes + _SMALL_FILES_BYTES
-    disk = results + prediction_bytes(study) + matrices + records
+    disk = results + prediction_bytes(study) + matrices + records + _prepared_bytes(study)
     return Usage(1, int(study.active.sum()) * study.replicates, disk)
+
+
+def _prepared_bytes(study: Study) -> int:
+    scenarios = study.scenarios if study.datasets else []
+    genes = {build_model(each.settings).preparation(): each.shape.genes for each in scenarios}
+    return sum(_PREPARED_BYTES + _PREPARED_GENE_BYTES * genes[name] for name in genes if name)
 
 
 def _study_bytes(study: Study) -> int:

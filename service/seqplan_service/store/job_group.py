@@ -8,6 +8,7 @@ from zarr.codecs import Crc32cCodec
 
 from seqplan_service.store.committed import ARRAYS, PREDICTIONS, Committed, block_length
 from seqplan_service.store.draft import FORMAT_VERSION, Draft
+from seqplan_service.store.redaction import shared_spec
 from seqplan_workers.arrays import Array
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.study import Study, Written
@@ -22,6 +23,8 @@ _STATUS_CODES = {
 
 def header_files(study: Study, versions: Mapping[str, str], with_data: bool) -> dict[str, bytes]:
     """Encode the group's attributes and every coordinate but `replicate`."""
+    if not with_data:
+        study = study.model_copy(update={"spec": shared_spec(study.spec)})
     draft = Draft(
         {
             "format_version": FORMAT_VERSION,

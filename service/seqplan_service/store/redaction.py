@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,13 @@ class Redacted(Committed):
         if field == "notes" and self.has_notes:
             found[...] = np.frompyfunc(cache(_without_names), 1, 1)(found)
         return found
+
+
+def shared_spec(spec: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the sheet's columns that the owner called biology."""
+    if "advice" not in spec:
+        return spec
+    return spec | {"advice": {k: v for k, v in spec["advice"].items() if k != "biology"}}
 
 
 def _numbered(study: Study) -> Study:

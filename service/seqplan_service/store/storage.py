@@ -33,6 +33,7 @@ from seqplan_service.store.paths import DATASETS, JOBS
 Files = Mapping[str, bytes]  # by their path under a group
 
 _UNREADABLE = (json.JSONDecodeError, UnicodeDecodeError)
+_ADDRESS = re.compile(rf"\S*({JOBS}|{DATASETS})(/|%2F)\S+")
 _CHUNK = re.compile(r"/c([./]\d+)*$")
 
 
@@ -220,6 +221,7 @@ def _reaching() -> Iterator[None]:
         yield
     except (OSError, ObjectStoreError) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        cause = _ADDRESS.sub("the store", cause)  # /readyz tells it to anyone
         if "NoSuchBucket" in str(error):
             cause = "its bucket does not exist"
         raise UnavailableError(f"The store cannot be used: {cause}.") from error

@@ -45,6 +45,18 @@ def test_slow_tasks_hold_up_neither_other_queues_nor_the_end(helpers):
     eventually(lambda: not helpers.busy)
 
 
+def test_a_warm_helper_is_kept_for_an_owner_who_has_none(helpers):
+    for name in ("ana", "ben"):
+        helpers.warm_up(int, name)
+        eventually(lambda: not helpers.busy)
+    ready = [process.pid for process in helpers._idle]
+    assert len(ready) == 2
+    for _ in range(2):
+        helpers.submit(time.sleep, 1000, owner="ana")
+    eventually(lambda: all(order.process for order in helpers._running))
+    assert helpers.submit(os.getpid, owner="ben").result() in ready
+
+
 def test_a_caller_that_goes_stops_its_task_and_what_the_callback_waits_for(helpers):
     pid = helpers.submit(os.getpid, owner="ana").result()
     caller, awaited, called = Future(), Future(), Future()

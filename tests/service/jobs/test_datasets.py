@@ -133,6 +133,22 @@ def test_other_classes_share_the_counts_until_the_last_is_deleted(service, files
     assert stored(service) == []
 
 
+def test_a_jobs_copies_of_a_large_sheet_count_against_the_disk(service, files, monkeypatch):
+    sheet = files[1][1]
+    lines = sheet.read_text().splitlines()
+    sheet.write_text(
+        "\n".join(f"{line},{n}{'é' * 5000 * bool(n)}x" for n, line in enumerate(lines))
+    )
+    record = service.datasets.add(ANA, *files, ReadOptions(label="status"))
+    queued = service.jobs.submit(ANA, dataset_spec(record.id))
+    eventually(lambda: service.jobs.get(ANA, queued.id).disk_bytes != queued.disk_bytes)
+    taken = service.jobs.get(ANA, queued.id).disk_bytes
+    assert 2 * sheet.stat().st_size < taken < queued.disk_bytes
+    monkeypatch.setattr(service.settings, "max_disk", record.disk_bytes + 2 * taken - 1)
+    with pytest.raises(OverLimitError):
+        service.jobs.submit(ANA, dataset_spec(record.id))
+
+
 def test_a_refused_upload_leaves_nothing(service, files, monkeypatch):
     with pytest.raises(SpecError, match="status"):
         service.datasets.add(ANA, *files, ReadOptions(label="statos"))

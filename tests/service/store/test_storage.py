@@ -99,8 +99,9 @@ def test_a_store_that_is_away_is_unavailable_and_not_damaged(tmp_path):
         keys = {"s3_access_key": "a", "s3_secret_key": "b"}
         bucket = open_storage(ServiceSettings(store="s3://lab", s3_endpoint=endpoint, **keys))
         for storage in (bucket, DiskStorage(tmp_path / "not-mounted")):
-            with pytest.raises(UnavailableError):
-                storage.write("job", {"file": b"1"})
+            with pytest.raises(UnavailableError) as refusal:
+                storage.write("jobs/a1b2c3", {"file": b"1"})
+            assert "a1b2c3" not in str(refusal.value)
             with pytest.raises(UnavailableError), storage.group("job"):
                 pass
     assert not (tmp_path / "not-mounted").exists()

@@ -78,7 +78,7 @@ async def submit_job(
 ) -> Job:
     """Queue a study. The body is its spec, in YAML or JSON."""
     job = await backend.slowly(backend.service.jobs.submit, user, spec, idempotency_key or None)
-    backend.downloads.warm_up()
+    backend.downloads.warm_up(user)
     response.headers["Location"] = f"{router.prefix}/{job.id}"
     return job
 

@@ -81,13 +81,13 @@ SendAdvised = Annotated[_Sender, Depends(_sender_once_advised)]
 @router.get("/spec")
 def get_spec(job: TheJob, user: TheUser, backend: TheBackend) -> dict[str, Any]:
     """The spec with its seed and defaults filled in. It reruns the study."""
-    return backend.service.jobs.study(user, job.id).spec
+    return backend.service.jobs.spec(user, job.id)
 
 
 @router.get("/spec.yaml", response_class=Response, responses=files.gives("yaml"))
 def get_spec_as_yaml(job: TheJob, user: TheUser, backend: TheBackend) -> Response:
     """The same spec as YAML."""
-    text = write_spec(backend.service.jobs.study(user, job.id).spec)
+    text = write_spec(backend.service.jobs.spec(user, job.id))
     return Response(text, headers=files.headers_for(job.name, "spec.yaml"))
 
 
