@@ -1,10 +1,8 @@
 """Cohorts for the back-test: public ones, and simulated ones that the pilot model does not fit."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from seqplan_workers.dataset import Dataset, DatasetFacts
 
@@ -25,6 +23,7 @@ class Family:
 
 FAMILIES = {
     "few strong genes": Family(6, 1.1),
+    "plain to see": Family(15, 2.0, hidden_share=0.2),
     "many weak genes": Family(200, 0.5, hidden_share=0.2),
     "heavy tails": Family(30, 0.75, heavy_tails=True),
     "subtypes": Family(45, 1.9, subtypes=3),
@@ -76,35 +75,8 @@ def simulated(family: Family, seed: int, samples=1000, genes=2000, reads=1e6) ->
     return as_dataset(counts, cases ^ (random.random(samples) < family.mislabelled))
 
 
-def simulated_cohorts(seed: int) -> dict[str, Dataset]:
-    return {name: simulated(f, seed + place) for place, (name, f) in enumerate(FAMILIES.items())}
-
-
-def public_cohorts(folder: Path) -> dict[str, Dataset]:
-    """The labelled cohorts that are large enough to draw pilots from."""
-    breast = pd.read_csv(folder / "tcga_brca_mirna/BRCASubtypeSel.csv.gz")
-    lymphoblasts = folder / "montgomery_pickrell/counts.tsv.gz"
-    return {
-        "cervical": _labelled(folder / "cervical/cervical.txt"),
-        "population": _labelled(lymphoblasts, "population"),
-        "sex": _labelled(lymphoblasts, "sex"),
-        "yeast": _labelled(folder / "yeast_snf2/counts.tsv.gz"),
-        "lung": _labelled(folder / "tcga_lung/lung_train.txt.gz"),
-        "breast": as_dataset(breast.iloc[:, :-2].to_numpy(), breast.groups != breast.groups[0]),
-    }
-
-
 def subset(dataset: Dataset, rows, counts=None, labels=None) -> Dataset:
     """Some samples, with other counts or labels if they are given."""
     counts = dataset.counts[rows] if counts is None else counts
     labels = np.array(dataset.facts.labels)[rows] if labels is None else labels
     return replace(as_dataset(counts, labels), gene_names=dataset.gene_names)
-
-
-def _labelled(table: Path, label: str | None = None) -> Dataset:
-    """The sheet beside the table has the samples in its first column, and the label next."""
-    counts = pd.read_csv(table, sep="\t", index_col=0)
-    sheet = pd.read_csv(table.with_name("samples.csv"), index_col=0).loc[counts.columns]
-    classes = sheet[label or sheet.columns[0]]
-    expressed = counts.to_numpy()[counts.any(axis=1)]
-    return as_dataset(np.ascontiguousarray(expressed.T), classes != classes.iloc[0])

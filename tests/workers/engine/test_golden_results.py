@@ -23,7 +23,7 @@ GOLDEN = {
         "model negative-binomial": "4dbf6e7aea0c",
         "model transcriptome": "dba6705d06a9",
         "model resample": "ae5a3858b589",
-        "model pilot": "e634139ef8a6",
+        "model pilot": "28e4b6100f82",
         "transform none": "b06cc4e2153d",
         "transform log-cpm": "7a8a475083a5",
         "transform tmm": "1394464f74ce",

@@ -58,9 +58,10 @@ def test_repeats_of_a_donor_are_no_signal_once_the_donor_is_named():
     assert signal(dataset, group="donor").p > 0.05
 
 
-def test_three_against_three_can_do_no_better_than_two_labellings_in_twenty():
-    found = signal(simulated(Family(50, 8), 6, samples=6, genes=100))
-    assert found.p == found.least_p == pytest.approx(2 / 20, abs=0.03)
+@pytest.mark.parametrize(("samples", "labellings"), [(6, 10), (8, 35), (10, 126)])
+def test_a_clear_signal_in_a_tiny_cohort_beats_every_other_labelling(samples, labellings):
+    found = signal(simulated(Family(20, 6), 1, samples=samples, genes=520))
+    assert found.p == found.least_p == pytest.approx(1 / labellings, rel=0.05)
 
 
 @pytest.mark.filterwarnings("error")

@@ -12,10 +12,10 @@ from seqplan_workers.classifiers.linear_algebra import solve_positive, sum_of_pr
 from seqplan_workers.classifiers.linear_score import LinearScore, as_held
 from seqplan_workers.classifiers.odds import Hyperplane, sample_weights
 from seqplan_workers.compiled import kernel
-from seqplan_workers.numerics.moments import typical_variance
+from seqplan_workers.numerics.moments import ClassMoments, typical_variance
 from seqplan_workers.samples import HeldSamples
 
-_USUAL_PENALTY = 0.6
+USUAL_PENALTY = 0.6
 _PENALTIES = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03)
 _GENES_AT_ONCE = 1024  # so that their scaled values stay in the cache
 
@@ -40,7 +40,7 @@ class Ridge(LinearScore):
     is 0.6, or chosen by `tuning: cv`."""
 
     def fit_in_place(self, samples: HeldSamples, genes: Indices) -> Hyperplane:
-        return _LeastSquares(samples, genes).fit(self.penalty or _USUAL_PENALTY)
+        return _LeastSquares(samples, genes).fit(self.penalty or USUAL_PENALTY)
 
     def candidates(self, training: Training) -> Sequence[Self]:
         if self.penalty is not None:
@@ -52,8 +52,13 @@ class Ridge(LinearScore):
     ) -> Floats:
         """The squared error: the boundary is placed only later, by calibration."""
         problem = _LeastSquares(*as_held(fold))
-        fits = (problem.fit(each.penalty or _USUAL_PENALTY) for each in grid)
+        fits = (problem.fit(each.penalty or USUAL_PENALTY) for each in grid)
         return (np.array([fit.log_odds(held_out) for fit in fits]) - (2.0 * truth - 1)) ** 2
+
+
+def squared_scales(moments: ClassMoments) -> Floats:
+    typical = typical_variance(moments.variance)
+    return (1 + moments.squared_t(typical)) / (moments.variance + typical)
 
 
 class _LeastSquares:
@@ -66,9 +71,8 @@ class _LeastSquares:
         self._matrix = samples.pool.by_sample
         self._rows, self._genes = samples.members, genes
         moments = samples.moments.take(genes)
-        typical = typical_variance(moments.variance)
         self._middle = moments.middle
-        self._scales = np.sqrt((1 + moments.squared_t(typical)) / (moments.variance + typical))
+        self._scales = np.sqrt(squared_scales(moments))
         self._wide = len(genes) > len(self._rows)
         if self._wide:  # the dual problem, of the size of the samples
             starts = range(0, len(genes), _GENES_AT_ONCE)

@@ -34,21 +34,16 @@ class Signal:
     """The outcome of the test."""
 
     p: float
-    least_p: float  # that any signal could have: small cohorts are often shuffled into themselves
+    least_p: float  # that any signal could have: a small cohort can be labelled in few ways
 
     @classmethod
     def of(cls, counts: Array, cohort: Cohort) -> Self:
         """Test the cohort's rows of `counts`. Every job gets the same answer, whatever its seed."""
-        random = generator(derive_key(0, "chance"))
-        labels = [cohort.labels, *(cohort.shuffled(random).labels for _ in range(SHUFFLES))]
-        directions = _unit(cohort.centred(np.array(labels, dtype=np.float64).T).T)
-        same = np.abs(directions @ directions[0]) > 1 - 1e-9
+        directions = _unit(cohort.centred(_labellings(cohort).T).T)
         logs = _log_expression(counts[np.ix_(cohort.rows, detected_genes(counts, cohort))])
-        if not same[0] or not logs.size:  # the batches fix the classes, or no gene has reads
+        if len(directions) == 1 or not logs.size:  # batches fix the classes, or no gene has reads
             return cls(1.0, 1.0)
-        statistics = _statistics(logs, directions, cohort)
-        statistics[same] = statistics[0]  # so that rounding cannot break their tie
-        return cls(_combined_p(statistics), float(same.mean()))
+        return cls(_combined_p(_statistics(logs, directions, cohort)), 1 / len(directions))
 
     def arrays(self) -> Prepared:
         return {"signal_p": np.array(self.p), "least_p": np.array(self.least_p)}
@@ -69,6 +64,14 @@ def log_size_factors(counts: Floats) -> Floats:
     weights = 1 / (typical + np.quantile(typical, 0.75))
     logs = np.log(counts @ weights + 0.5 * weights.min())
     return logs - logs.mean()
+
+
+def _labellings(cohort: Cohort) -> Floats:
+    """The real one, then each other that the shuffles find. Swapping the classes makes no other."""
+    random = generator(derive_key(0, "chance"))
+    drawn = [cohort.labels, *(cohort.shuffled(random).labels for _ in range(SHUFFLES))]
+    distinct = {(labels ^ labels[0]).tobytes(): labels for labels in drawn}
+    return np.array(list(distinct.values()), dtype=np.float64)
 
 
 def _log_expression(counts: Array) -> Floats:

@@ -1,7 +1,7 @@
 """The genes with the largest t statistic, discounted where it is least to be trusted."""
 
-from seqplan_workers.arrays import Indices
-from seqplan_workers.numerics.moments import typical_variance
+from seqplan_workers.arrays import Floats, Indices
+from seqplan_workers.numerics.moments import ClassMoments, typical_variance
 from seqplan_workers.samples import Samples
 from seqplan_workers.selections.base import Selection
 from seqplan_workers.selections.expressed import expressed
@@ -25,6 +25,9 @@ class ModeratedT(Selection):
     needs_counts = True
 
     def choose(self, training: Samples, features: int, markers: Indices | None) -> Indices:
-        moments, reads = training.held.moments, training.held.mean_reads
-        added = _ADDED_VARIANCE * typical_variance(moments.variance[expressed(reads)])
-        return highest(moments.squared_t(added) * reads / (reads + _HALVING_READS), features)
+        return highest(gene_scores(training.held.moments, training.held.mean_reads), features)
+
+
+def gene_scores(moments: ClassMoments, reads: Floats) -> Floats:
+    added = _ADDED_VARIANCE * typical_variance(moments.variance[expressed(reads)])
+    return moments.squared_t(added) * reads / (reads + _HALVING_READS)

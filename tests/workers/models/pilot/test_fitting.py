@@ -4,13 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import ndtr
 
-from seqplan_workers.models.pilot.anchor import Trials, reference_error
 from seqplan_workers.models.pilot.contrast import Contrasts
 from seqplan_workers.models.pilot.counting import SIGMAS, Counting, look_up
 from seqplan_workers.models.pilot.expression import Expression
 from seqplan_workers.models.pilot.fitting import fit_pilot
+from seqplan_workers.models.pilot.trials import Trials
+from seqplan_workers.models.pilot.validation import Validation, held_out_scores
 from seqplan_workers.models.resample.cohort import cohort_of
+from seqplan_workers.samples import HeldSamples, TransformedSamples
 from support.truths import Family, as_dataset, simulated
 
 
@@ -72,21 +75,51 @@ def test_cases_that_vary_more_are_fitted_so():
     assert SIGMAS[2 * genes.class_steps] / SIGMAS[0] == pytest.approx(2, rel=0.15)
 
 
-@pytest.mark.parametrize("kappa", [0, 0.4])
-def test_the_anchors_shortcut_agrees_with_whole_training_sets(kappa):
+@pytest.mark.parametrize(("size", "kappa"), [(24, 0), (24, 0.4), (160, 0), (160, 0.4)])
+def test_the_trials_shortcut_agrees_with_whole_training_sets(size, kappa):
     random = np.random.default_rng(7)
     genes = fitted(simulated(Family(0, 0, hidden_share=0.4), 7, samples=40, genes=200)).genes
     genes = replace(genes, spreads=np.ones(200), variances=np.ones(200))
-    effects = np.where(np.arange(200) < 20, 0.9, 0)
+    effects = np.where(np.arange(200) < 30, 0.5, 0)
 
     def draw(samples):
         labels = np.arange(samples) % 2 == 1
         shared = random.standard_normal((samples, len(genes.loadings))) @ genes.loadings
         own = random.normal(0, np.sqrt(1 - np.sum(genes.loadings**2, axis=0)), (samples, 200))
         signal = np.outer(labels + kappa * random.standard_normal(samples), effects)
-        return signal + np.sqrt(1 - (kappa * effects) ** 2) * (shared + own), labels
+        return signal + shared + own, labels
 
-    whole = np.mean([reference_error(*draw(40), *draw(300)) for _ in range(150)])
-    trials = Trials(genes, (20, 20), random)
-    quick = np.mean([trials.errors(effects, np.array([kappa])) for _ in range(30)])
-    assert quick == pytest.approx(whole, abs=0.02)
+    def study():
+        (values, labels), (test, truth) = draw(size), draw(300)
+        training = TransformedSamples(values, HeldSamples(np.full(values.shape, 99.0), labels))
+        return np.mean((held_out_scores(training, test) > 0) != truth, axis=1)
+
+    trials = Trials(genes, np.full(200, 99.0), random)
+    quick = [trials.errors(effects[None], np.array([kappa]), size, 24, p).item() for p in (0, 1)]
+    assert quick == pytest.approx(np.mean([study() for _ in range(80)], axis=0), abs=0.02)
+
+
+def validated(dataset):
+    counts, cohort = dataset.counts.astype(float), cohort_of(dataset.facts)
+    return Validation.of(counts, cohort, np.random.default_rng(0))
+
+
+def test_a_large_pilots_z_is_that_of_its_best_rule():
+    random, labels = np.random.default_rng(8), np.arange(600) % 2
+    latent = random.normal(7, 0.3, (600, 40))
+    latent[:, :4] += np.outer(labels, [0.3, -0.3, 0.3, -0.3])  # 2 SDs apart in all
+    seen = validated(sequenced(latent, labels))
+    assert (seen.z, seen.panel_z) == pytest.approx((1, 1), abs=0.15)
+    assert seen.error == pytest.approx(ndtr(-1), abs=0.035)
+
+
+def test_independent_genes_show_behind_a_few_factors_but_not_behind_many():
+    random, labels = np.random.default_rng(9), np.arange(40) % 2
+
+    def independence(factors):
+        shared = random.normal(size=(40, factors)) @ random.normal(size=(factors, 1000))
+        latent = random.normal(7, 0.2, (40, 1000)) + 0.3 * shared / factors**0.5
+        return validated(sequenced(latent, labels)).independence
+
+    assert independence(3) == 1
+    assert independence(60) == 0

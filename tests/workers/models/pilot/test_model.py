@@ -1,17 +1,28 @@
 """The pilot model as a job uses it."""
 
+from itertools import islice
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from seqplan_workers.errors import SpecError
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.models.base import Inputs
+from seqplan_workers.models.chance import SIGNAL_LEVEL, Signal
 from seqplan_workers.models.pilot import simulation
 from seqplan_workers.models.pilot.model import Pilot
+from seqplan_workers.models.pilot.real_curves import height
+from seqplan_workers.models.resample.cohort import cohort_of
 from support.forecasts import Forecast, draw_rows, resampled_errors
-from support.truths import Family, as_dataset, public_cohorts, simulated, subset
+from support.tasks import TASKS
+from support.truths import Family, as_dataset, simulated, subset
 
 FRESH = Evaluation(test_samples=30)
+
+
+def task(name):
+    return next(task for task in TASKS if str(task) == name)
 
 
 def inputs_of(dataset, **settings):
@@ -89,27 +100,48 @@ def test_a_steep_learning_curve_is_foreseen():
     random = np.random.default_rng(2)
     cohort = simulated(Family(25, 0.6, heavy_tails=True), 2, samples=800, genes=600)
     now, later = (resampled_errors(cohort, size, 20, random)[:, 0].mean() for size in (40, 200))
-    pilots = [subset(cohort, draw_rows(cohort, 40, random)) for _ in range(12)]
-    mean, low, high = np.array([Forecast(p, [200], None, random).summary(200, 0) for p in pilots]).T
+    pilots = [subset(cohort, draw_rows(cohort, 40, random)) for _ in range(9)]
+    mean, low, high = np.array([Forecast(p, {"samples": 200}, 2, 30).summary() for p in pilots]).T
     assert now - later > 0.07
     assert np.abs(mean - later).mean() < (now - later) / 2
-    assert np.sum((low <= later) & (later <= high)) >= 8
+    assert np.sum((low <= later) & (later <= high)) >= 6
 
 
-def test_the_range_widens_beyond_the_pilots_size(pilot):
-    values, widths = np.full(20, 0.1), []
-    for samples in 20, 40, 200, 1000:
-        model = Pilot(dataset="d", samples=samples)
-        shape = model.shape(Evaluation(test_samples=200), pilot.facts)
-        widths.append(np.ptp(model.uncertainty(values, "error", shape)))
-    assert widths[0] == widths[1] == 0
-    assert 0.05 < widths[2] < widths[3] < 0.2
+def test_no_quantile_of_the_forecast_worsens_with_size():
+    pilot = simulated(Family(40, 2.5, hidden_share=0.6), 1, samples=24, genes=100)
+    sizes = [12, 24, 48, 120, 320]
+    forecast = Forecast(pilot, {"samples": sizes}, 1, replicates=100)
+    quantiles = [np.quantile(forecast.possible(s, 0), [0.5, 0.8, 0.9]) for s in range(len(sizes))]
+    assert np.diff(quantiles, axis=0).max() < 0.005  # the noise of 100 replicates
+    assert quantiles[-1][1] < quantiles[1][1]
+
+
+def test_a_flawless_pilot_promises_no_certainty():
+    pilot = simulated(Family(50, 8), 1, samples=24, genes=100)
+    _, low, high = Forecast(pilot, {}, 1).summary()
+    assert low + 0.01 < high < 0.14  # the upper end of Wilson's interval for none wrong in 24
+
+
+def test_the_worlds_follow_the_curves_that_they_are_given(pilot):
+    # Each row is a curve's errors: on all genes, on ten, and on all genes from 24 samples.
+    wanted = np.linspace([0.1, 0.13, 0.2], [0.3, 0.32, 0.39], 1000)
+    curves = SimpleNamespace(draw=lambda seen, count, random: height(wanted))
+    errors = Forecast(pilot, {"samples": [24, 160]}, 1, 150, curves).values.mean(axis=0)
+    assert errors[[1, 1, 0], [0, 2, 0]] == pytest.approx(wanted.mean(axis=0), abs=0.025)
+
+
+def test_lucky_pilots_of_a_hard_real_cohort_are_not_taken_at_their_word(shared_data):
+    cohort, random = task("glioma: grade").dataset(shared_data), np.random.default_rng(0)
+    pilots = (subset(cohort, draw_rows(cohort, 40, random)) for _ in range(40))
+    lucky = (p for p in pilots if Signal.of(p.counts, cohort_of(p.facts)).p <= SIGNAL_LEVEL)
+    forecasts = [Forecast(p, {"samples": 120}, 1, 30).summary()[0] for p in islice(lucky, 4)]
+    assert np.mean(forecasts) > 0.24  # the cohort's own error is 0.34
 
 
 def test_wrong_labels_set_a_floor_that_no_size_removes():
     pilot = simulated(Family(30, 3, mislabelled=0.15), 3, samples=120, genes=200)
     wrong = np.mean(pilot.facts.labels != (np.arange(120) % 2 == 1))
-    mean, _, _ = Forecast(pilot, [600], None, np.random.default_rng(3)).summary(600, 0)
+    mean, _, _ = Forecast(pilot, {"samples": 600}, 3).summary()
     assert mean == pytest.approx(wrong, abs=0.05)
 
 
@@ -118,15 +150,14 @@ def test_depth_is_forecast_from_a_shallow_pilot():
     cohort = simulated(Family(40, 1), 4, samples=500, genes=300, reads=300_000)
     rows = draw_rows(cohort, 80, random)
     pilot = subset(cohort, rows, random.binomial(cohort.counts[rows], 0.003))
-    shallow, deep = (Forecast(pilot, [80], r, random).summary(80, 0)[0] for r in (None, 300_000))
+    shallow, deep = Forecast(pilot, {"reads": [900, 300_000]}, 4).values[..., 0].mean(axis=0)
     assert deep == pytest.approx(resampled_errors(cohort, 80, 20, random)[:, 0].mean(), abs=0.05)
     assert shallow > deep + 0.05
 
 
 def test_without_signal_the_forecast_is_near_chance():
-    random = np.random.default_rng(5)
     pilots = [simulated(Family(0, 0, hidden_share=0.3), s, samples=30, genes=200) for s in range(5)]
-    assert np.mean([Forecast(p, [100], None, random).summary(100, 0)[0] for p in pilots]) > 0.42
+    assert np.mean([Forecast(p, {"samples": 100}, 5).summary()[0] for p in pilots]) > 0.42
 
 
 @pytest.mark.parametrize(
@@ -184,6 +215,6 @@ def test_a_pilot_without_detected_genes_is_refused():
 
 
 def test_the_cervical_signal_is_found(shared_data):
-    prepared = Pilot(dataset="d").prepare(public_cohorts(shared_data)["cervical"], 1)
+    prepared = Pilot(dataset="d").prepare(task("cervix: tumour").dataset(shared_data), 1)
     assert prepared["signal_p"] <= 0.05
     assert np.ptp(prepared["check_error"][:, 0]) < 0.05

@@ -8,10 +8,8 @@ import numpy as np
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.models.base import Prepared
 from seqplan_workers.numerics.draws import normals, uniforms
-from seqplan_workers.numerics.elementary import exps
+from seqplan_workers.numerics.elementary import exps, logs
 from seqplan_workers.numerics.keys import derive_key
-
-_LEAST_VARIANCE_LEFT = 0.25
 
 
 @dataclass(frozen=True)
@@ -55,14 +53,15 @@ class Worlds(_Stored):
     effect_sds: Floats
     widths: Floats
     shifts: Floats
-    scales: Floats  # of all effects: the model's own error
+    powers: Floats  # of the effects' sizes: above 1 they gather in fewer genes
+    scales: Floats  # of all effects; zero where there is no signal
     kappas: Floats  # a sample carries (label + κ × a standard normal) times the effects
 
     def take(self, rows: Indices) -> Self:
         return type(self)(*(array[rows] for array in self.arrays().values()))
 
     def has_signal(self, world: int) -> bool:
-        return bool(self.shares[world].any())
+        return bool(self.scales[world])
 
     def effects(self, world: int, genes: Genes) -> Floats:
         """Draw each gene's difference in level from its posterior, alike on any CPU."""
@@ -82,9 +81,5 @@ class Worlds(_Stored):
         effects = (kept * genes.z + noise) * genes.units
         for shift, loadings in zip(self.shifts[world], genes.loadings, strict=True):
             effects += shift * loadings * genes.spreads
-        return effects * self.scales[world]
-
-
-def variance_left(kappas: Floats | float, effects: Floats, spreads: Floats) -> Floats:
-    """Return the share of a gene's biological variance that κ leaves to factors and the gene."""
-    return np.maximum(1 - np.square(kappas * effects / spreads), _LEAST_VARIANCE_LEFT)
+        sizes = np.maximum(np.abs(effects) / genes.spreads, 1e-9)
+        return effects * exps((self.powers[world] - 1) * logs(sizes)) * self.scales[world]

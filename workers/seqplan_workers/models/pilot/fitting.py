@@ -7,7 +7,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.models.chance import Signal
-from seqplan_workers.models.pilot.anchor import Validation, anchor
+from seqplan_workers.models.pilot.anchor import anchor
 from seqplan_workers.models.pilot.contrast import Contrast, Contrasts
 from seqplan_workers.models.pilot.counting import SIGMA_STEP, SIGMAS, look_up
 from seqplan_workers.models.pilot.expression import (
@@ -17,12 +17,22 @@ from seqplan_workers.models.pilot.expression import (
 )
 from seqplan_workers.models.pilot.fitted import Genes, Worlds
 from seqplan_workers.models.pilot.priors import draw_priors
+from seqplan_workers.models.pilot.real_curves import (
+    LARGE_STUDY,
+    REAL_CURVES,
+    SMALL_STUDY,
+    Curves,
+    chance_of_none,
+)
 from seqplan_workers.models.pilot.shuffles import Evidence
+from seqplan_workers.models.pilot.simulation import Donors
+from seqplan_workers.models.pilot.trials import Trials
+from seqplan_workers.models.pilot.validation import Validation
 from seqplan_workers.models.resample.cohort import Cohort
 from seqplan_workers.numerics.keys import derive_key, generator
 
-_CANDIDATES = 200
-_SCALE_SD = 0.15  # of the log of a factor on all effects, for what the model gets wrong
+_POWERS = np.geomspace(0.5, 2.5, 32)  # one for each candidate
+_WORLDS = 1000
 _MOST_SHARED_SD = 0.97
 _HEADROOM = 1.0  # a gene may reach e times the most that the pilot saw of it
 
@@ -35,10 +45,9 @@ class PilotFit:
     worlds: Worlds
     validation: Validation
     signal: Signal
-    differing: float  # the share of genes whose |t| is above 2
 
 
-def fit_pilot(counts: Array, cohort: Cohort, key: int) -> PilotFit:
+def fit_pilot(counts: Array, cohort: Cohort, key: int, curves: Curves = REAL_CURVES) -> PilotFit:
     """Fit the cohort's rows of `counts`. Batches that coincide with the classes are left in."""
     signal = Signal.of(counts, cohort)
     signal_p = signal.p
@@ -51,20 +60,38 @@ def fit_pilot(counts: Array, cohort: Cohort, key: int) -> PilotFit:
     real = contrasts.of(cohort.labels)
     evidence = Evidence.of(real, contrasts, cohort, random)
     genes = _genes(expression, contrasts, real, evidence, cohort)
-    priors = draw_priors(evidence, signal_p, genes.spreads, real.shifts, _CANDIDATES, random)
-    candidates = Worlds(
-        world_keys=np.array([derive_key(key, "world", c) for c in range(_CANDIDATES)]),
+    candidates = _candidates(evidence, genes, real, key, random)
+
+    pilot = counts[np.ix_(cohort.rows, genes.gene_ids)].astype(np.float64)
+    validation = Validation.of(pilot, cohort, random)
+    trials = Trials(genes, pilot.mean(axis=0), random)
+    wanted = curves.draw(validation, _WORLDS, random)
+    worlds = anchor(candidates, genes, trials, wanted, _study_sizes(validation, genes, cohort))
+    has_signal = (random.permutation(_WORLDS) + 0.5) / _WORLDS > chance_of_none(signal_p)
+    return PilotFit(genes, replace(worlds, scales=worlds.scales * has_signal), validation, signal)
+
+
+def _candidates(
+    evidence: Evidence, genes: Genes, real: Contrast, key: int, random: np.random.Generator
+) -> Worlds:
+    priors = draw_priors(evidence, genes.spreads, real.shifts, len(_POWERS), random)
+    return Worlds(
+        world_keys=np.array([derive_key(key, "world", c) for c in range(len(_POWERS))]),
         shares=priors.shares,
         effect_sds=priors.effect_sds,
         widths=priors.widths,
         shifts=priors.shifts / np.sqrt(_real_shares(real)),  # the loadings were shrunk by this
-        scales=np.exp(_SCALE_SD * random.standard_normal(_CANDIDATES)),
-        kappas=np.zeros(_CANDIDATES),
+        powers=_POWERS,
+        scales=np.ones(len(_POWERS)),
+        kappas=np.zeros(len(_POWERS)),
     )
-    validation = Validation.of(expression.values, cohort, random)
-    worlds = anchor(candidates, genes, validation, random)
-    squared_t = real.differences**2 * np.prod(cohort.sizes) / len(cohort.rows)
-    return PilotFit(genes, worlds, validation, signal, np.mean(squared_t > 4 * real.variances))
+
+
+def _study_sizes(validation: Validation, genes: Genes, cohort: Cohort) -> tuple[float, float]:
+    """The curves count donors. Return as many independent samples as those donors' are worth."""
+    each = Donors.of(cohort).per_class
+    worth = each / (1 + (each - 1) * float(genes.donor_correlation))
+    return SMALL_STUDY * worth, max(LARGE_STUDY, validation.samples) * worth
 
 
 def _genes(

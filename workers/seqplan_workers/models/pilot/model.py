@@ -1,7 +1,6 @@
 """The settings of the `pilot` model."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from math import log, sqrt
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,6 +16,7 @@ from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS
 from seqplan_workers.models.pilot.checks import fit_checks
 from seqplan_workers.models.pilot.fitted import Genes, Worlds
 from seqplan_workers.models.pilot.fitting import fit_pilot
+from seqplan_workers.models.pilot.real_curves import REAL_CURVES, Curves
 from seqplan_workers.models.pilot.simulation import (
     MOST_LIBRARY_SPREAD,
     Donors,
@@ -30,9 +30,8 @@ from seqplan_workers.models.resample.cohort import Cohort, CohortModel
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.spec.quantities import Depth
 
-# The pilot anchors the model at its own size. Beyond it the forecast strays like a random walk in
-# log size, with this SD for each e-fold: 4 points at an error of 10%. Set by the back-test.
-_MODEL_ERROR = 0.06
+# For what no world allows for, at any size: about 2 points at an error of 10%.
+_MODEL_ERROR = 0.03
 
 
 class Pilot(CohortModel):
@@ -78,7 +77,7 @@ class Pilot(CohortModel):
             test=test,
             reads=self.reads or float(cohort.library_sizes.mean()),
             donors=None if self.group is None else Donors.of(cohort).count(training),
-            model_error=_MODEL_ERROR * sqrt(max(log(sum(training) / len(cohort.rows)), 0)),
+            model_error=_MODEL_ERROR,
         )
 
     def sample_step(self, facts: DatasetFacts | None) -> int:
@@ -88,16 +87,16 @@ class Pilot(CohortModel):
     def family(self) -> Hashable:
         return self.preparation()
 
-    def prepare(self, dataset: Dataset, seed: int) -> Prepared:
+    def prepare(self, dataset: Dataset, seed: int, curves: Curves = REAL_CURVES) -> Prepared:
+        """The back-test gives `curves` that owe nothing to the pilot's cohort."""
         cohort = self.cohort(dataset.facts)
-        fit = fit_pilot(dataset.counts, cohort, derive_key(seed, "pilot"))
+        fit = fit_pilot(dataset.counts, cohort, derive_key(seed, "pilot"), curves)
         return {
             **fit.genes.arrays(),
             **fit.worlds.arrays(),
             **fit_checks(fit, dataset.counts, cohort, derive_key(seed, "checks")),
             **{name: np.array(value) for name, value in _facts(cohort).items()},
             **fit.signal.arrays(),
-            "differing": np.array(fit.differing),
         }
 
     @classmethod
@@ -139,11 +138,11 @@ class Pilot(CohortModel):
             "Counts were simulated from a Poisson log-normal model fitted to the pilot, with "
             "gene-wise means, moderated biological variances and shared factors; genes detected in "
             "too few samples were left out. Each replicate drew the class differences from their "
-            "posterior under an empirical-Bayes scale mixture calibrated on permuted labels. The "
-            "class signal varied between samples, and the draws were weighted by their agreement "
-            "with the pilot's cross-validated error. Library sizes followed the shape of the "
-            "pilot's. Ranges hold 80% of the studies that are consistent with the pilot, with "
-            "an allowance for the model's own error that grows beyond the pilot's size."
+            "posterior under an empirical-Bayes scale mixture calibrated on permuted labels. Their "
+            "size, their concentration and their variation between samples were then set so that "
+            "the replicates' learning curves follow those of 30 tasks in 12 public cohorts, given "
+            "the pilot's cross-validated performance. Library sizes followed the shape of the "
+            "pilot's. Ranges hold 80% of the studies that are consistent with the pilot."
         )
 
     def _sizes(self, evaluation: Evaluation, pilot_samples: int) -> tuple[ClassSizes, ClassSizes]:

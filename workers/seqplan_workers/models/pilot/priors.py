@@ -28,7 +28,7 @@ _AMPLE_SEPARATION = 9.0  # squared, in SDs: an error of 7%
 class Priors:
     """Draws from the posterior, one to a row."""
 
-    shares: Floats  # × 2: of genes in each normal; zero where there is no signal
+    shares: Floats  # × 2: of genes in each normal
     effect_sds: Floats  # × 2
     widths: Floats  # the SD of z for genes without effect
     shifts: Floats  # × factor: the true class difference along each, in its SDs
@@ -36,7 +36,6 @@ class Priors:
 
 def draw_priors(
     evidence: Evidence,
-    signal_p: float,
     spreads: Floats,
     shifts: Floats,
     count: int,
@@ -51,27 +50,16 @@ def draw_priors(
     separations = _separations(shares * len(spreads), effect_sds)[:, None]
     separations = np.minimum(separations + len(shifts) * _SHIFT_SDS**2, _AMPLE_SEPARATION)
     log_weights = log_likelihoods[..., None] + by_shift_sd + np.log(separations)
-    places = random.permutation(resample(log_weights.ravel(), count, random))
+    places = random.permutation(_resample(log_weights.ravel(), count, random))
     width, mixture, shift_sd = np.unravel_index(places, log_weights.shape)
 
-    has_signal = (np.arange(count)[:, None] + 0.5) / count > _chance_of_none(signal_p)
-    shift_variances = has_signal * _SHIFT_SDS[shift_sd, None] ** 2
+    shift_variances = _SHIFT_SDS[shift_sd, None] ** 2
     kept = shift_variances / (shift_variances + evidence.shift_errors**2)
     noise = np.sqrt(kept) * evidence.shift_errors * random.standard_normal(kept.shape)
-    return Priors(
-        has_signal * shares[mixture], effect_sds[mixture], widths[width], kept * shifts + noise
-    )
+    return Priors(shares[mixture], effect_sds[mixture], widths[width], kept * shifts + noise)
 
 
-def _chance_of_none(p: float) -> float:
-    """The chance that the classes do not differ: 1% at p = 0.05, even at 1/3, and 80% at 0.5.
-
-    It rests on the permutation test, which assumes nothing, rather than on the mixtures.
-    """
-    return 4 * p**2 / (4 * p**2 + (1 - p) ** 2)
-
-
-def resample(log_weights: Floats, count: int, random: np.random.Generator) -> Indices:
+def _resample(log_weights: Floats, count: int, random: np.random.Generator) -> Indices:
     """Return places in proportion to their weights, by systematic resampling."""
     totals = np.cumsum(np.exp(log_weights - log_weights.max()))
     return np.searchsorted(totals, (np.arange(count) + random.random()) / count * totals[-1])

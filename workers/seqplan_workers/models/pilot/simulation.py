@@ -15,7 +15,7 @@ from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.compiled import kernel
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.pilot.counting import look_up
-from seqplan_workers.models.pilot.fitted import Genes, Worlds, variance_left
+from seqplan_workers.models.pilot.fitted import Genes, Worlds
 from seqplan_workers.models.resample.cohort import Cohort
 from seqplan_workers.numerics.draws import normals, poissons, uniforms
 from seqplan_workers.numerics.elementary import exp, exps
@@ -67,8 +67,7 @@ class World:
         levels = genes.levels + (np.array([[0], [1]]) - genes.positive_share) * effects
         self.kappa = worlds.kappas[world]
         self.means = look_up(genes.log_mean_table, sigmas, levels)  # class × gene
-        left = variance_left(self.kappa, effects, genes.spreads)
-        self.sds = genes.sigma_table[sigmas] * np.sqrt(left)  # class × gene
+        self.sds = genes.sigma_table[sigmas]  # class × gene
         self.ceilings, self.depth_scores = np.array(genes.ceilings), genes.depth_scores
         self.loadings = np.array(genes.loadings, order="C")
         self.own = np.sqrt(1 - sum(np.square(self.loadings), np.zeros(len(effects))))

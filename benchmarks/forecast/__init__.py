@@ -1,0 +1,1 @@
+"""The forecast against real learning curves: fitting its constants, and testing it."""
