@@ -36,7 +36,14 @@ _SVMS = [
     {"name": "svm", "cost": c, "gamma": g} for c in (0.1, 0.3, 1, 3) for g in (0.01, 0.1, 1, 9)
 ]
 _FORESTS = [{"name": "forest", "trees": 10_000, "mtry": mtry} for mtry in (1, 2)]
-_DEPTHS = ["1M", "3M", "10M", "30M"]
+_ESTIMATORS = [
+    {"name": "sklearn", "estimator": name, "settings": settings}
+    for name, settings in {
+        "ExtraTreesClassifier": {"n_estimators": 1500},
+        "MLPClassifier": {"hidden_layer_sizes": [1500, 1500], "max_iter": 1},
+        "GaussianProcessClassifier": {},
+    }.items()
+]
 HARD_CASES = {
     "16 SVMs on 3,000 samples": case("negative-binomial", 3000, 100, classifier=_SVMS),
     "2 forests of 10,000 trees on noise": with_data(
@@ -45,9 +52,12 @@ HARD_CASES = {
     "a pilot of 1,000 × 20,000": case("pilot", 1000, 20_000, classifier="lda"),
     "the default evaluation of 300 × 60,000": case("resample", 300, 60_000),
     "the default simulation of 1,000 × 20,000": with_data(
-        case("transcriptome", 1000, 20_000), reads=_DEPTHS[:2]
+        case("transcriptome", 1000, 20_000), reads=["1M", "3M"]
     ),
     "100,000 test samples": case("negative-binomial", 2000, 50, 100_000, classifier=["svm", "knn"]),
+    "scikit-learn's forest, network and Gaussian process": case(
+        "negative-binomial", 1500, 50, classifier=_ESTIMATORS
+    ),
     "every transform": case(
         "gaussian-poisson", 500, 20_000, transform=list(TRANSFORMS), classifier="lda"
     ),
@@ -73,7 +83,7 @@ def random_cases(seed, count, values=8_000_000):
         name = f"{number}: {model} {samples} × {genes}, {' '.join(analysis.values())}"
         analysis |= {"folds": 3} if analysis["tuning"] == "cv" else {}
         analysis |= {"features": [10, genes // 4]} if analysis["selection"] != "none" else {}
-        cases[name] = case(model, samples, genes, **analysis)
+        cases[name] = case(model, samples, genes, **analysis) | {"keep_counts": number % 2}
     return cases
 
 

@@ -198,14 +198,16 @@ def bystander_seconds(api, folder):
 
 
 def seconds_until_idle(server):
-    """Wait until there is a worker, and neither it nor a helper computes or waits for a core."""
+    """Wait until there is a worker, it computes nothing, and no helper is at work."""
     pid, start = server.process.pid, time.monotonic()
 
     def is_idle():
         nonlocal since
         since = time.monotonic()
         with suppress(psutil.NoSuchProcess), server.client() as api:
-            processes = processes_of("worker", pid) + processes_of("helper", pid)
+            if "seqplan_busy_helpers 0" not in api.get("/metrics").text:
+                return False
+            processes = processes_of("worker", pid)
             used = [sum(process.cpu_times()[:2]) for process in processes]
             time.sleep(0.4)
             rose = sum(sum(process.cpu_times()[:2]) for process in processes) - sum(used)

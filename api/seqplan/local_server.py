@@ -4,12 +4,13 @@ The client and the commands import this, so it loads nothing heavy.
 """
 
 import json
+import logging
 import os
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -55,11 +56,16 @@ def at(url: str) -> Address | None:
 def announced(address: Address) -> Iterator[None]:
     """Let this account's commands find the server in this process, while it runs."""
     record = _records() / f"{time.time_ns()}.json"
-    write_private(record, json.dumps([os.getpid(), address.url, address.token]))
+    try:
+        write_private(record, json.dumps([os.getpid(), address.url, address.token]))
+    except OSError as error:  # a full or read-only home folder
+        message = "Commands will need this server's address and token, as it cannot leave them: %s"
+        logging.getLogger(__name__).warning(message, error)
     try:
         yield
     finally:
-        record.unlink(missing_ok=True)
+        with suppress(OSError):
+            record.unlink()
 
 
 def write_private(path: Path, text: str) -> None:

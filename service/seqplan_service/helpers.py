@@ -65,7 +65,8 @@ class Helpers:
 
     @property
     def busy(self) -> int:
-        return len(self._running)
+        """How many are doing someone's work."""
+        return sum(order.queue != _WARMING for order in self._running[:])
 
     def submit(
         self,
@@ -167,7 +168,9 @@ class Helpers:
 
     def _keep_ready(self) -> None:
         is_warming = self._closed or (self._warming and not self._warming.done())
-        are_enough = self._idle and len(self._idle) + self.busy >= min(2, len(self._owners))
+        are_enough = self._idle and len(self._idle) + len(self._running) >= min(
+            2, len(self._owners)
+        )
         if self._warming_task and not (is_warming or are_enough):
             with on_behalf_of(Future()):
                 self._warming = self.submit(self._warming_task, owner=_WARMING[0])

@@ -76,6 +76,7 @@ class Service:
             problems=sorted(filter(None, problems)),
             workers=len(link.workers),
             jobs=by_state,
+            busy_helpers=self.helpers.busy,
             tasks_in_flight=len(pool.flying),
             tasks_done=pool.tasks_done,
             tasks_retried=pool.tasks_retried,

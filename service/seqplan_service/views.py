@@ -144,6 +144,7 @@ class Health(View):
     """Why jobs cannot advance; empty when the service is ready."""
     workers: int
     jobs: dict[State, int]
+    busy_helpers: int
     tasks_in_flight: int
     tasks_done: int
     tasks_retried: int

@@ -35,6 +35,7 @@ class Metrics:
         gauge, counter = GaugeMetricFamily, CounterMetricFamily
         yield gauge("seqplan_ready", "1 when jobs can advance", not health.problems)
         yield gauge("seqplan_workers", "Workers connected", health.workers)
+        yield gauge("seqplan_busy_helpers", "Helpers at work", health.busy_helpers)
         yield gauge("seqplan_tasks_in_flight", "Tasks handed to Dask", health.tasks_in_flight)
         yield counter("seqplan_tasks_done", "Tasks finished", health.tasks_done)
         yield counter("seqplan_tasks_retried", "Tasks run again", health.tasks_retried)

@@ -1,4 +1,4 @@
-"""A colleague learns of no column of the sample sheet but those that the spec names."""
+"""A colleague learns of no column of the sample sheet but the donors and batches of the spec."""
 
 from seqplan_service.advice.types import Advice
 from seqplan_service.cautions import Caution
@@ -27,7 +27,8 @@ def advice_for_reader(results: JobResults, advice: Advice) -> Advice:
         unnamed = Caution(code="batch_is_class")
         advice = advice.model_copy(update={"objection": unnamed, "reason": ""})
     objection = advice.objection and _unnamed(advice.objection)
-    return advice.model_copy(update={"objection": objection, "notes": []})
+    request = advice.request.model_copy(update={"biology": ()})
+    return advice.model_copy(update={"objection": objection, "notes": [], "request": request})
 
 
 def _unnamed(caution: Caution) -> Caution:

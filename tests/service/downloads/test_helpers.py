@@ -48,7 +48,7 @@ def test_slow_tasks_hold_up_neither_other_queues_nor_the_end(helpers):
 def test_a_warm_helper_is_kept_for_an_owner_who_has_none(helpers):
     for name in ("ana", "ben"):
         helpers.warm_up(int, name)
-        eventually(lambda: not helpers.busy)
+        helpers._warming.result()
     ready = [process.pid for process in helpers._idle]
     assert len(ready) == 2
     for _ in range(2):

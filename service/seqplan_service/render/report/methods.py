@@ -7,6 +7,7 @@ from seqplan_service.findings.axes import axis_title, level_in, splits_a_dataset
 from seqplan_service.findings.types import Findings
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
+from seqplan_service.store.redaction import shared_spec
 from seqplan_service.tables.parts import kind_of, model_of
 from seqplan_service.tables.source import JobResults
 from seqplan_service.words import counted, listed, metric_title
@@ -166,7 +167,8 @@ def _evaluation(study: Study) -> str:
 
 
 def reproduction(results: JobResults) -> list[Block]:
-    lines = write_spec(results.study.spec).splitlines()
+    spec = results.study.spec if results.with_data else shared_spec(results.study.spec)
+    lines = write_spec(spec).splitlines()
     if len(lines) > _MOST_SPEC_LINES:
         lines = [*lines[:_MOST_SPEC_LINES], "# … cut short here; spec.yaml has all of it"]
     versions = ", ".join(f"{name} {number}" for name, number in results.versions.items())
