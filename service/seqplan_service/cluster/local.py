@@ -23,7 +23,7 @@ _ENVIRONMENT = MALLOC | {
     "PYTHONWARNINGS": "ignore:resource_tracker",
 }
 _PAUSE_AFTER_ERROR = 1.0
-_LEAST_MEMORY = 750 * 10**6  # for a worker, unless the user says how many there are
+_LEAST_MEMORY = 1500 * 10**6  # for a worker, unless the user says how many there are
 
 
 class LocalCluster:

@@ -7,7 +7,7 @@ from seqplan_workers.models import MODELS
 from seqplan_workers.models.base import Shape
 from seqplan_workers.spec.study import Study
 
-IDLE_WORKER = 350_000_000  # the libraries, the kernels, and what is shared or drawn in pieces
+IDLE_WORKER = 400_000_000  # the libraries, the kernels, and what is shared or drawn in pieces
 _ANSWER_BYTES = 20  # for one test sample under one pipeline
 
 
@@ -21,7 +21,7 @@ def memory_needed(study: Study) -> int:
     }
     peak = max(
         max(
-            MODELS[model].preparing_bytes(dataset_cells),
+            MODELS[model].preparing_bytes(shape, dataset_cells),
             MODELS[model].drawn_bytes(shape, dataset_cells) + _analysing_bytes(shape, pipelines),
         )
         for model, dataset_cells, shape in kinds

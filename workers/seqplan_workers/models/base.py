@@ -15,6 +15,7 @@ from seqplan_workers.samples import Samples
 from seqplan_workers.settings import Part
 
 Prepared = Mapping[str, Array]
+_TRIAL_SAMPLES = 120
 # A simulation studies methods, an evaluation real samples, and a forecast a study yet to be run.
 Kind = Literal["simulation", "evaluation", "forecast"]
 Control = Literal["shuffled", "matched"]  # labels shuffled, or classes matched within batches
@@ -102,9 +103,10 @@ class DataModel(Part):
         return 2 * FLOAT_BYTES * sum(shape.training) * shape.genes
 
     @classmethod
-    def preparing_bytes(cls, dataset_cells: int) -> int:
-        """The most memory that `prepare` takes: by default, seven copies of the dataset."""
-        return 0 if cls.prepare is DataModel.prepare else 7 * FLOAT_BYTES * dataset_cells
+    def preparing_bytes(cls, shape: Shape, dataset_cells: int) -> int:
+        """The most memory that `prepare` takes: six copies of the dataset and of a trial study."""
+        cells = dataset_cells + _TRIAL_SAMPLES * shape.genes
+        return 0 if cls.prepare is DataModel.prepare else 6 * FLOAT_BYTES * cells
 
     def family(self) -> Hashable:
         """Scenarios of one family are drawn together, sharing work and inputs."""
