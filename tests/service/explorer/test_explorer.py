@@ -28,6 +28,7 @@ def test_every_option_can_be_chosen_and_drawn(name):
             assert {each.name: each.chosen for each in evidence.filters}[offered.name] == value
             assert len(evidence.plots) >= 3
             assert "null" not in "".join(plot.x.model_dump_json() for plot in evidence.plots)
+            assert evidence.notes == []
 
 
 def test_a_benchmark_opens_on_its_average_and_a_chosen_condition_is_held():
@@ -71,3 +72,5 @@ def test_a_confirmed_design_has_one_figure_in_the_answer_the_table_and_the_curve
     assert page.evidence.table.rows[0][1].startswith(figure)
     readings = [mark.reading for mark in page.evidence.plots[0].lines[0].marks]
     assert f"LDA; {design.samples} samples: {figure}" in readings
+    (note,) = page.evidence.notes
+    assert f"{design.replicates} fresh replicates" in note

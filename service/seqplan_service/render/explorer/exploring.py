@@ -50,10 +50,7 @@ def _evidence(
     notes += [_beside_the_answer(findings, board), styles.note(board, "")]
     return Evidence(
         filters=filters,
-        notes=[
-            *notes,
-            *filter(None, [_beside_the_answer(findings, board), styles.note(board, "")]),
-        ],
+        notes=list(filter(None, notes)),
         legend=[key_of(styles.title(board, p), look) for p, look in looks.items()],
         plots=evidence_plots(results, board, looks),
         ranks=rank_bars(results, board, looks),
@@ -85,7 +82,7 @@ def _beside_the_answer(findings: Findings, board: Leaderboard) -> str:
     if design.confirmed and board.metric == findings.metric:
         return (
             f"For the design in the answer, the mean {metric_title(board.metric)} is that of its "
-            f"{design.replicates:,} fresh replicates."
+            f"{design.replicates:,} fresh replicates. Its spread and differences are the grid’s."
         )
     return ""
 
