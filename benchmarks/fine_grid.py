@@ -17,8 +17,8 @@ from seqplan_service.advice.choosing import choose
 from seqplan_service.advice.default_grid import plan_spec
 from seqplan_service.advice.menu import Menu
 from seqplan_workers.dataset import Dataset
+from seqplan_workers.quantities import parse_reads
 from seqplan_workers.spec.advice import AdviceRequest
-from seqplan_workers.spec.quantities import parse_reads
 from support.held import computed
 from support.tasks import TASKS
 from support.truths import as_dataset

@@ -34,7 +34,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from seqplan.client.record import Record
+from seqplan.record import Record
 '''
 
 Schema = dict[str, Any]

@@ -14,7 +14,7 @@ from seqplan_workers.models.base import Inputs
 from seqplan_workers.outcomes import Outcomes, Status
 from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.expand import expand
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 from support.studies import run_study
 
 

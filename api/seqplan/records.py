@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from seqplan.client.record import Record
+from seqplan.record import Record
 
 
 class Advice(Record):

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from seqplan_workers.spec.study import Skipped, Written
+from seqplan_workers.study import Skipped, Written
 
 Item = TypeVar("Item")
 

@@ -97,7 +97,7 @@ def _read_here(
     """Call the server's reader directly: reading needs no workers, and nothing is to be kept."""
     from seqplan_service.datasets.options import ReadOptions
     from seqplan_service.datasets.reading import read_upload
-    from seqplan_workers.spec.checking import checked
+    from seqplan_workers.checking import checked
 
     files = named_files(counts, sheet, Path())
     try:

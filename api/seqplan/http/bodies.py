@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
+from seqplan_workers.checking import as_mapping, checked
 from seqplan_workers.errors import SpecError
 from seqplan_workers.settings import Settings
-from seqplan_workers.spec.checking import as_mapping, checked
 from seqplan_workers.spec.text import read_spec, read_value
 
 _EXAMPLE_SPEC = {

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from seqplan_workers.spec.study import Skipped, Study, Written
+from seqplan_workers.study import Skipped, Study, Written
 
 
 class ScenarioOutline(BaseModel):

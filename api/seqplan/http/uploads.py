@@ -9,8 +9,8 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 
 from seqplan_service.datasets.options import ReadOptions
+from seqplan_workers.checking import checked, refuse_unknown
 from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.spec.checking import checked, refuse_unknown
 
 _MOST_FILES = 5_001  # one for each sample, and the sheet
 _FILE = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}

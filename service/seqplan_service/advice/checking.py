@@ -4,9 +4,9 @@ from seqplan_service.advice.pilots import pilots_of
 from seqplan_service.advice.target import guard_of, target_of
 from seqplan_service.tables.parts import genes_used, kind_of
 from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.quantities import format_reads
 from seqplan_workers.spec.advice import AdviceRequest
-from seqplan_workers.spec.quantities import format_reads
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 
 def check_request(study: Study, request: AdviceRequest) -> None:

@@ -11,7 +11,7 @@ from seqplan_workers.models.default_pipelines import within
 from seqplan_workers.models.pilot.model import Pilot
 from seqplan_workers.models.pilot.simulation import Donors, library_spread
 from seqplan_workers.models.resample.cohort import cohort_of
-from seqplan_workers.spec.quantities import format_reads
+from seqplan_workers.quantities import format_reads
 
 _SIZES = (12, 20, 30, 40, 60, 80, 120, 160, 240, 320, 500, 700, 1000, 1500, 2000, 3000)
 _MOST_SIZES = 10

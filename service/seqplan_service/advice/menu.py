@@ -22,7 +22,7 @@ from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.models.base import DESIGN_AXES
 from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.scenarios import resized
-from seqplan_workers.spec.study import Scenario
+from seqplan_workers.study import Scenario
 
 # From scenarios, a pipeline and replicates to values and status, as replicate × scenario × metric.
 Simulate = Callable[[list[Scenario], int, range], tuple[Floats, Array]]

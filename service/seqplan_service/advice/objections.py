@@ -8,7 +8,7 @@ from seqplan_service.tables.source import JobResults
 from seqplan_workers.models.base import Prepared
 from seqplan_workers.models.chance import SIGNAL_LEVEL
 from seqplan_workers.spec.advice import AdviceRequest
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 VERDICTS: dict[str, Verdict] = {
     "batch_is_class": "confounded",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from seqplan_service.tables.parts import model_of
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import Cohort, CohortModel
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 SHORT_TABLE = 500  # genes; no whole library has so few, not even of microRNAs
 

@@ -12,7 +12,7 @@ from seqplan_workers.metrics.sampling_noise import likely_range, possible_values
 from seqplan_workers.models.base import Shape
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.advice import AdviceRequest
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 Read = Callable[[str], Sequence[Array]]  # a metric's values and status, by replicate
 

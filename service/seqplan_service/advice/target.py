@@ -11,7 +11,7 @@ from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.metrics import GUARD, metric_of
 from seqplan_workers.metrics.base import Metric
 from seqplan_workers.models.base import Shape
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from sqlite3 import Connection
 
 from seqplan_service.catalogue.jobs import no_such_job
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 
 def put(connection: Connection, job_id: str, name: str, body: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from seqplan_service.errors import NotFoundError
 from seqplan_service.views import Event, Job, Page, Progress, State, User
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 ADVICE_DUE = "advice_due"  # the name of a document
 _UNFINISHED = "state IN ('queued', 'running')"

@@ -13,7 +13,7 @@ from seqplan_workers.models.resample.cohort import Cohort, cohort_of
 from seqplan_workers.models.resample.model import HOLDOUT, Resample
 from seqplan_workers.models.resample.splits import Split, matched_split, stratified_split
 from seqplan_workers.numerics.keys import generator
-from seqplan_workers.spec.quantities import format_reads
+from seqplan_workers.quantities import format_reads
 
 _SIZE_SHARES = (1 / 8, 1 / 4, 1 / 2, 3 / 4)  # of the dataset
 _DEPTH_SHARES = (1 / 100, 1 / 30, 1 / 10, 1 / 3)  # of the median library

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from seqplan_service.datasets.description import LibrarySizes
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import cohort_of
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 _CHOICES = ("dataset", "group", "batch", "min_reads")
 

@@ -7,7 +7,7 @@ from seqplan_service.datasets.donors import chosen_group
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import NO_GROUP
 from seqplan_workers.spec.expand import expand
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 
 def cohort_fields(

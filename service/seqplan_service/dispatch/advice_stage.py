@@ -24,7 +24,7 @@ from seqplan_service.store.paths import job_path
 from seqplan_service.store.storage import Storage
 from seqplan_service.views import Job
 from seqplan_workers.arrays import Array, Floats
-from seqplan_workers.spec.study import Scenario
+from seqplan_workers.study import Scenario
 
 _MOST_REMEMBERED = 400  # designs, of some 20 kB each
 

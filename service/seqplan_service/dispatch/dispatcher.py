@@ -25,7 +25,7 @@ from seqplan_service.views import Job, State
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.engine.version import SCIENCE_VERSION
 from seqplan_workers.errors import SpecError
-from seqplan_workers.spec.study import Scenario
+from seqplan_workers.study import Scenario
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")

@@ -14,7 +14,7 @@ from seqplan_service.store.paths import prepared_path
 from seqplan_service.store.storage import Storage
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs, Prepared
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 
 class StudyInputs:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from seqplan_workers.arrays import Array
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 DEFAULT_BYTES = 100 * 10**6
 _GROUP_BYTES = 50_000  # the blocks that a group's small files take on a disk

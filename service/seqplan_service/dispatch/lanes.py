@@ -16,7 +16,7 @@ from seqplan_service.store.pieces import Piece
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.engine.bundle import Bundle
 from seqplan_workers.outcomes import Outcomes
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 from seqplan_workers.wording import first_few
 
 _MOST_PAIRS = 2000  # scenarios × pipelines in a lane

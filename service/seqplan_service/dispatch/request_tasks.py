@@ -20,7 +20,7 @@ from seqplan_workers.engine.bundle import Bundle
 from seqplan_workers.engine.counts import Counts, CountsPart
 from seqplan_workers.engine.sizing import memory_needed
 from seqplan_workers.models.base import Prepared
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 _MOST_SECONDS_WITHOUT_WORKERS = 30
 _TIMED_LANES = 8

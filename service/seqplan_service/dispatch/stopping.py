@@ -6,7 +6,7 @@ A scenario is tested at 100, 200, 400… replicates, and nothing past its next t
 import numpy as np
 
 from seqplan_workers.arrays import Array, Floats
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 FIRST_TEST = 100
 

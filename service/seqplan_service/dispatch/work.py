@@ -13,7 +13,7 @@ from seqplan_workers.engine.counts import Counts, CountsPart, draw_counts
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs, Prepared
 from seqplan_workers.outcomes import Outcomes
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 Scattered = Sequence[Inputs]
 _STEADY_SECONDS = 0.1

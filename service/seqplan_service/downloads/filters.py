@@ -11,7 +11,7 @@ from seqplan_service.downloads.writers import Filters
 from seqplan_service.tables.columns import possible_values
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.spec.quantities import parse_reads
+from seqplan_workers.quantities import parse_reads
 from seqplan_workers.wording import first_few
 
 _MOST_NAMED = 30

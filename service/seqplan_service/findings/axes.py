@@ -8,8 +8,8 @@ from seqplan_service.tables.parts import model_of
 from seqplan_service.words import field_title, label, short_number
 from seqplan_workers.arrays import Array
 from seqplan_workers.models.base import DESIGN_AXES, DataModel
-from seqplan_workers.spec.quantities import parse_reads
-from seqplan_workers.spec.study import Scenario, Study
+from seqplan_workers.quantities import parse_reads
+from seqplan_workers.study import Scenario, Study
 
 ANY = -1  # the level of a scenario on which the setting has no effect
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from seqplan_service.findings.axes import Axis
 from seqplan_service.findings.grid import Grid, leading_metric, nearest_scenario
 from seqplan_service.tables.source import JobResults
-from seqplan_workers.spec.study import Pipeline, Study
+from seqplan_workers.study import Pipeline, Study
 
 
 @dataclass(frozen=True)

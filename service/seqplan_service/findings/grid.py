@@ -16,7 +16,7 @@ from seqplan_service.words import counted, listed
 from seqplan_workers.arrays import Array, Indices
 from seqplan_workers.models.base import DESIGN_AXES, Kind
 from seqplan_workers.spec.advice import AdviceRequest
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.base import Prepared
 from seqplan_workers.models.chance import SIGNAL_LEVEL
 from seqplan_workers.models.resample.cohort import cohort_of
-from seqplan_workers.spec.study import Scenario
+from seqplan_workers.study import Scenario
 
 _HARMLESS_BATCH_ERROR = 0.45
 _BORDERLINE_P = 0.01

@@ -5,7 +5,7 @@ from seqplan_service.advice.objections import open_questions
 from seqplan_service.render.cautions import worded
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.spec.advice import AdviceRequest
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 _ABOUT_THE_PILOT = ("biology", "genes_chosen", "pilot_reads")
 

@@ -36,7 +36,7 @@ from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.compatibility import check_gene_lists
 from seqplan_workers.spec.expand import no_datasets
 from seqplan_workers.spec.limits import check_size
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 _MEASURING_SECONDS = 60
 

@@ -7,7 +7,7 @@ from seqplan_service.store.committed import bytes_per_result, prediction_bytes
 from seqplan_workers.engine.sizing import memory_needed
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models import build_model
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 _PREPARED_BYTES, _PREPARED_GENE_BYTES = 10**6, 400  # of a model that is fitted to a dataset
 _SMALL_FILES_BYTES = 100_000  # the arrays' metadata and coordinates

@@ -17,7 +17,7 @@ from seqplan_service.store.storage import Storage
 from seqplan_service.views import Job, State, User
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.engine.counts import Counts, CountsPart
-from seqplan_workers.spec.study import Scenario
+from seqplan_workers.study import Scenario
 
 
 class Results:

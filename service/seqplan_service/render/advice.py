@@ -9,7 +9,7 @@ from seqplan_service.render.designs import chance_text, level_text, panel_text, 
 from seqplan_service.tables.parts import declared
 from seqplan_service.words import gap_with_unit, listed, metric_title, money, p_text, score
 from seqplan_workers.spec.advice import AdviceRequest
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 _PRICES = ("cost_per_sample", "cost_per_million_reads", "cost_per_donor", "cost_per_gene")
 

@@ -10,7 +10,7 @@ from seqplan_service.store.pieces import Piece
 from seqplan_service.store.storage import Storage
 from seqplan_workers.arrays import Array
 from seqplan_workers.outcomes import Outcomes
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 # The stored name of each field of `Outcomes`, and the dimension that it adds to the first three.
 ARRAYS = {

@@ -11,7 +11,7 @@ from seqplan_service.store.draft import FORMAT_VERSION, Draft
 from seqplan_service.store.redaction import shared_spec
 from seqplan_workers.arrays import Array
 from seqplan_workers.outcomes import Status
-from seqplan_workers.spec.study import Study, Written
+from seqplan_workers.study import Study, Written
 
 _CELL = ["replicate", "scenario", "pipeline"]
 _PREDICTIONS_PER_CHUNK = 250_000

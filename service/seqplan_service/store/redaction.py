@@ -9,7 +9,7 @@ import numpy as np
 
 from seqplan_service.store.committed import Committed
 from seqplan_workers.arrays import Array
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 
 @dataclass

@@ -12,7 +12,7 @@ from seqplan_service.tables.statistics import moments, ordered, quantile
 from seqplan_service.words import is_share
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.metrics import metric_of
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 POINTS = 128
 _VALUES_PER_PIECE = 400_000

@@ -20,7 +20,7 @@ from seqplan_service.tables.statistics import (
 from seqplan_service.tables.summary import summarise
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.metrics import metric_of
-from seqplan_workers.spec.study import Scenario
+from seqplan_workers.study import Scenario
 
 _MISSES = 0.05
 

@@ -9,7 +9,7 @@ from seqplan_workers.errors import SpecError
 from seqplan_workers.models import MODELS, build_model
 from seqplan_workers.models.base import Control, DataModel, Kind
 from seqplan_workers.selections import SELECTIONS
-from seqplan_workers.spec.study import Pipeline, Scenario
+from seqplan_workers.study import Pipeline, Scenario
 
 
 def model_of(scenario: Scenario) -> DataModel | None:

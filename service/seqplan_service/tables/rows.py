@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from seqplan_workers.arrays import Array
-from seqplan_workers.spec.quantities import parse_reads
-from seqplan_workers.spec.study import Pipeline, Scenario, Study, Written
+from seqplan_workers.quantities import parse_reads
+from seqplan_workers.study import Pipeline, Scenario, Study, Written
 
 
 def field_columns(parts: Sequence[Scenario] | Sequence[Pipeline]) -> dict[str, Array]:

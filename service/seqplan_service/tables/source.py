@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.models.base import Prepared
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 
 class JobResults(Protocol):

@@ -13,7 +13,7 @@ from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.statistics import joined, moments, ordered, quantile, scenario_blocks
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.outcomes import Status
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 
 @dataclass(frozen=True)

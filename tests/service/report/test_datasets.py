@@ -16,7 +16,7 @@ from seqplan_service.render.findings import worded_findings
 from seqplan_service.tables.by_name import TABLES, table_frames
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 from support.held import answer_of, made_up, study_of
 from support.specs import AWKWARD, awkward_dataset, pages
 from tests.service.figures.layout import chart, collisions

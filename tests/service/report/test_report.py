@@ -8,8 +8,8 @@ from seqplan_service.render import report
 from seqplan_service.render.answer import sentences_of
 from seqplan_service.tables.by_name import TABLES
 from seqplan_workers.outcomes import Status
-from seqplan_workers.spec.study import Study
 from seqplan_workers.spec.text import read_spec
+from seqplan_workers.study import Study
 from support.held import answer_of, study_of
 from support.specs import pages, preset, ragged, simulated
 

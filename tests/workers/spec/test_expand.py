@@ -6,8 +6,8 @@ from seqplan_service.presets import presets
 from seqplan_workers.errors import SpecError
 from seqplan_workers.spec.expand import expand
 from seqplan_workers.spec.schema import spec_schema
-from seqplan_workers.spec.study import Study
 from seqplan_workers.spec.text import read_spec, write_spec
+from seqplan_workers.study import Study
 
 
 def spec(data=None, analysis=None, **others):

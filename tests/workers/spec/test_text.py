@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqplan_workers.errors import SpecError
-from seqplan_workers.spec.quantities import format_reads, parse_reads
+from seqplan_workers.quantities import format_reads, parse_reads
 from seqplan_workers.spec.text import read_spec, read_value, write_spec
 
 SPEC = {"name": "α study", "data": {"samples": [60, 120], "noise": 0.05}}

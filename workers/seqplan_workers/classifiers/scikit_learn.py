@@ -12,11 +12,11 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from seqplan_workers.arrays import FLOAT_BYTES, Floats, Labels
+from seqplan_workers.checking import nearest_hint, refuse_unknown
 from seqplan_workers.classifiers.base import Classifier, Predictor, Training
 from seqplan_workers.classifiers.odds import class_counts, probabilities_from, sample_weights
 from seqplan_workers.errors import FitError, Problem, SpecError
 from seqplan_workers.estimators import estimator_class, estimator_names
-from seqplan_workers.spec.checking import nearest_hint, refuse_unknown
 
 UNWEIGHTED = (
     "the estimator takes no weights and gives no probabilities, so classes were not balanced"

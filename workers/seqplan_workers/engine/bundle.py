@@ -20,7 +20,7 @@ from seqplan_workers.models import build_model
 from seqplan_workers.models.base import DataModel, Draw, Inputs
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.outcomes import Outcomes, Status
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 _JUST_OVER_HALF = np.nextafter(np.float32(0.5), np.float32(1))
 

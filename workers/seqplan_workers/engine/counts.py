@@ -13,7 +13,7 @@ from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Draw, Inputs
 from seqplan_workers.samples import ALL_ROWS, Samples
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 # "study" is the `samples` of the spec: the training samples, and those of a holdout.
 CountsPart = Literal["study", "training", "test"]

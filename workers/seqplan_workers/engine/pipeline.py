@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator
 
+from seqplan_workers.checking import checked_part
 from seqplan_workers.classifiers import CLASSIFIERS
 from seqplan_workers.classifiers.base import Classifier
 from seqplan_workers.selections import SELECTIONS
 from seqplan_workers.selections.base import Selection
 from seqplan_workers.settings import Part, Settings
-from seqplan_workers.spec.checking import checked_part
 from seqplan_workers.transforms import TRANSFORMS
 from seqplan_workers.transforms.base import Transform
 

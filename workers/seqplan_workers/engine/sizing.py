@@ -5,7 +5,7 @@ from seqplan_workers.engine.features import form_of
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.models import MODELS
 from seqplan_workers.models.base import Shape
-from seqplan_workers.spec.study import Study
+from seqplan_workers.study import Study
 
 IDLE_WORKER = 400_000_000  # the libraries, the kernels, and what is shared or drawn in pieces
 _ANSWER_BYTES = 20  # for one test sample under one pipeline

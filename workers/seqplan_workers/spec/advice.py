@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from seqplan_workers.checking import chosen_name
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.metrics import GUARD, METRICS
+from seqplan_workers.quantities import Depth
 from seqplan_workers.settings import Settings
-from seqplan_workers.spec.checking import chosen_name
-from seqplan_workers.spec.quantities import Depth
 
 _SHARE: dict[str, Any] = {"json_schema_extra": {"share": True}}
 _PRICE: dict[str, Any] = {"ge": 0, "le": 1e12}

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from seqplan_workers.checking import as_mapping
 from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.spec.checking import as_mapping
 from seqplan_workers.spec.limits import too_many
 
 Block = dict[str, Any]

@@ -6,7 +6,7 @@ from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models.base import Shape
 from seqplan_workers.selections.gene_list import GeneList
-from seqplan_workers.spec.study import Skipped, Study
+from seqplan_workers.study import Skipped, Study
 
 FEWEST_PER_CLASS = 2  # a class's variance needs two
 

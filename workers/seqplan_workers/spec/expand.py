@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
+from seqplan_workers.checking import as_mapping, checked, chosen_name, refuse_unknown
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import Evaluation
@@ -11,13 +12,12 @@ from seqplan_workers.metrics import METRICS
 from seqplan_workers.selections import SELECTIONS
 from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.axes import Block, blocks_of, in_block, values_of
-from seqplan_workers.spec.checking import as_mapping, checked, chosen_name, refuse_unknown
 from seqplan_workers.spec.compatibility import skipped_pairs
 from seqplan_workers.spec.header import Header
 from seqplan_workers.spec.limits import check_size
 from seqplan_workers.spec.pipelines import as_pipelines, distinct_pipelines
 from seqplan_workers.spec.scenarios import WrittenModel, distinct_models
-from seqplan_workers.spec.study import Scenario, Study
+from seqplan_workers.study import Scenario, Study
 
 SECTIONS = ("data", "analysis", "evaluation", "metrics", "advice")
 MOST_TRACKED_FEATURES = 500  # longer gene lists are not worth a table of how often each is chosen

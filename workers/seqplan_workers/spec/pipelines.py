@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import Any
 
+from seqplan_workers.checking import checked
 from seqplan_workers.engine.pipeline import PARTS, PipelineSettings
 from seqplan_workers.selections.gene_list import GeneList
 from seqplan_workers.settings import Part
 from seqplan_workers.spec.axes import Block, Verbatim, combinations, in_block
-from seqplan_workers.spec.checking import checked
 from seqplan_workers.spec.limits import MOST_PIPELINES
-from seqplan_workers.spec.study import Pipeline, Written
+from seqplan_workers.study import Pipeline, Written
 from seqplan_workers.transforms.identity import Identity
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
+from seqplan_workers.checking import checked, chosen_name, refuse_unknown
 from seqplan_workers.models import MODELS, build_model
 from seqplan_workers.models.base import DataModel
+from seqplan_workers.quantities import format_reads
 from seqplan_workers.spec.axes import Block, blocks_of, combinations, in_block, numbered, values_of
-from seqplan_workers.spec.checking import checked, chosen_name, refuse_unknown
 from seqplan_workers.spec.limits import MOST_SCENARIOS
-from seqplan_workers.spec.quantities import format_reads
-from seqplan_workers.spec.study import Scenario, Study, Written
+from seqplan_workers.study import Scenario, Study, Written
 
 
 class WrittenModel(NamedTuple):

@@ -7,16 +7,16 @@ from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 
+from seqplan_workers.checking import choices_of
 from seqplan_workers.classifiers.base import Classifier
 from seqplan_workers.engine.pipeline import PARTS, PipelineSettings
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.models import MODELS
+from seqplan_workers.quantities import format_reads
 from seqplan_workers.settings import Part, Settings
 from seqplan_workers.spec import limits
-from seqplan_workers.spec.checking import choices_of
 from seqplan_workers.spec.header import Header
-from seqplan_workers.spec.quantities import format_reads
 
 _BOUNDS = {"ge": "minimum", "gt": "above", "le": "maximum", "lt": "below"}
 _TYPES = {

@@ -15,8 +15,8 @@ from seqplan_service.errors import NotFoundError
 from seqplan_service.presets import presets
 from seqplan_service.views import Estimate
 from seqplan_workers.spec.schema import spec_schema
-from seqplan_workers.spec.study import Skipped
 from seqplan_workers.spec.text import read_spec, write_spec
+from seqplan_workers.study import Skipped
 
 router = APIRouter(prefix="/v1", tags=["Specs"])
 

@@ -14,8 +14,8 @@ from seqplan_service.words import counted, listed, metric_title
 from seqplan_workers.engine.pipeline import PARTS
 from seqplan_workers.models.base import DataModel
 from seqplan_workers.settings import Part
-from seqplan_workers.spec.study import Study
 from seqplan_workers.spec.text import write_spec
+from seqplan_workers.study import Study
 
 _MOST_SPEC_LINES = 150
 _SAID_ELSEWHERE = {"model", "dataset", "labels", "matching", "group", "batch"}

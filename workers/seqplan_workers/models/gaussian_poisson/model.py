@@ -14,7 +14,7 @@ from seqplan_workers.models.base import DataModel, Draw, Inputs, Shape
 from seqplan_workers.models.gaussian_poisson.family import Member, draw_family
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
 from seqplan_workers.numerics.elementary import exps
-from seqplan_workers.spec.quantities import parse_reads
+from seqplan_workers.quantities import parse_reads
 
 _SAGE_DEPTHS = (2.0, 3.75)
 _MOST_NOISE_SD = 5.0

@@ -14,7 +14,7 @@ from seqplan_workers.models.negative_binomial.population import FIRST, Depth, Po
 from seqplan_workers.numerics.draws import normals, uniforms
 from seqplan_workers.numerics.elementary import exps, logs
 from seqplan_workers.numerics.keys import derive_key
-from seqplan_workers.spec.quantities import ReadRange
+from seqplan_workers.quantities import ReadRange
 
 _MEAN_BASELINE = 25.0
 _PUBLISHED_DEPTH = Depth(0.2, 2.2, in_reads=False)

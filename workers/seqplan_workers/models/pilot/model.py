@@ -28,7 +28,7 @@ from seqplan_workers.models.pilot.simulation import (
 )
 from seqplan_workers.models.resample.cohort import Cohort, CohortModel
 from seqplan_workers.numerics.keys import derive_key
-from seqplan_workers.spec.quantities import Depth
+from seqplan_workers.quantities import Depth
 
 # For what no world allows for, at any size: about 2 points at an error of 10%.
 _MODEL_ERROR = 0.03

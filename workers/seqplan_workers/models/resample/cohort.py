@@ -14,7 +14,7 @@ from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.base import DataModel, Prepared
 from seqplan_workers.models.chance import Signal
 from seqplan_workers.numerics.keys import derive_key
-from seqplan_workers.spec.quantities import Depth, one_depth
+from seqplan_workers.quantities import Depth, one_depth
 
 NO_GROUP = "none"
 

@@ -20,8 +20,8 @@ from seqplan_workers.models.resample.splits import Split, matched_split, stratif
 from seqplan_workers.models.resample.uncertainty import dataset_interval, difference_variance
 from seqplan_workers.numerics.binomial import thin
 from seqplan_workers.numerics.keys import derive_key, generator
+from seqplan_workers.quantities import Depth
 from seqplan_workers.samples import HeldSamples, Pool
-from seqplan_workers.spec.quantities import Depth
 
 HOLDOUT = 0.2
 _TRIAL_SPLITS = 20  # where sizes vary between splits, the shape gives their mean over these

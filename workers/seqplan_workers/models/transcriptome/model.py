@@ -16,7 +16,7 @@ from seqplan_workers.models.negative_binomial.base import GammaPoissonModel
 from seqplan_workers.models.negative_binomial.population import Depth, Population
 from seqplan_workers.models.transcriptome.population import Guess, transcriptome
 from seqplan_workers.numerics.elementary import logs
-from seqplan_workers.spec.quantities import ReadRange
+from seqplan_workers.quantities import ReadRange
 
 CASES = {
     "weak": Guess(markers=10, fold_change=1.7, marker_cpm=1, biological_cv=0.6),
