@@ -21,15 +21,18 @@ THEN = json.loads((SAVED / "expected.json").read_text())
 
 
 @pytest.fixture(scope="module")
-def ana(tmp_path_factory):
+def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("first-release")
     SAVED.root.extractall(folder)
     server = Server(folder, workers=0)
-    try:
-        with Client(server.url, server.new_user("ana")) as client:
-            yield client
-    finally:
-        server.stop()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def ana(server):
+    with Client(server.url, server.new_user("ana")) as client:
+        yield client
 
 
 def test_the_dataset_is_described_as_it_was(ana):
@@ -66,7 +69,7 @@ def test_the_advice_is_as_it_was_given(ana):
 @pytest.mark.parametrize(
     ("name", "kind", "words"), [("plan", "forecast", "3,393"), ("evaluation", "evaluation", "LDA")]
 )
-def test_findings_answer_and_report_open(ana, tmp_path, name, kind, words):
+def test_findings_answer_and_report_open(server, ana, tmp_path, name, kind, words):
     job = ana.job(THEN["jobs"][name]["id"])
     job.save(tmp_path)
     findings = job.findings()
@@ -75,5 +78,9 @@ def test_findings_answer_and_report_open(ana, tmp_path, name, kind, words):
     assert words in job.answer()[0]
     assert words in PdfReader(tmp_path / "report.pdf").pages[0].extract_text()
     assert (tmp_path / "advice.json").exists() == (name == "plan")
+    with server.client() as api:
+        page = api.get(f"/v1/jobs/{job.id}/explorer").json()
+    assert page["evidence"]["plots"]
+    assert bool(page["frontier"]) == (name == "plan")
     assert (tmp_path / "genes.csv").exists()
     assert not (tmp_path / "predictions.csv").exists()  # that release kept none

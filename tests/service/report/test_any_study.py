@@ -5,6 +5,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from seqplan_service.render import figures, report
+from seqplan_service.render.explorer.exploring import explored
 from seqplan_service.tables.by_name import TABLES
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.outcomes import Status
@@ -61,4 +62,9 @@ def test_any_grid_at_any_stage_has_tables_figures_and_words(
     content = report.content(results)
     drawn = [block.pop("svg", "") for block in content["first_page"] + content["body"]]
     words = repr(content).replace("'partial': None", "") + "".join(drawn)
+    if opening := explored(results, {}).evidence:
+        choices = [(each.name, rng.choice(each.options)[0]) for each in opening.filters]
+        for page in (opening, explored(results, dict(choices)).evidence):
+            assert all(plot.lines for plot in page.plots)
+            words += repr(page.model_dump(exclude_none=True))
     assert re.findall(r".{0,40}\b(?:nan|inf|None)\b", words) == []
