@@ -16,13 +16,20 @@ _ID = "s|id|no|nr|num|number|code|name|barcode|submitter|uuid|ch1"
 DONOR_WORDS = re.compile(rf"(?<![a-z])({_DONOR})([\W_]*({_ID}))*[\W_]*$", re.IGNORECASE)
 # Such numbers are mostly handed out class by class, which says nothing about the samples.
 ID_WORDS = re.compile(
-    rf"{DONOR_WORDS.pattern}|(?<![a-z])(id|accession|alias|(sample|tube|row)([\W_]*({_ID}))?)$"
+    rf"{DONOR_WORDS.pattern}|(?<![a-z])(id|accession|alias|((bio)?sample|tube|row)([\W_]*({_ID}))?)$"
     r"|^(no|number|index|column \d+)\W*$|(?-i:[a-z]I[Dd])$",
     re.IGNORECASE,
 )
+# What several donors share, by design or in the lab. Only its heading tells it from a donor.
+_SHARED = re.compile(
+    r"(?<![a-z])(genotype|strain|mutation|allele|drug|compound|tp|[dhw]pi|passage|score|date|cage"
+    r"|tank|flow[\W_]?cell|run|pool|index|well)s?(?![a-z])",
+    re.IGNORECASE,
+)
+# 2 h, 5 ng/ml, 2024-03-11, 1-Mar-21
 _QUANTITY = re.compile(
-    r"[-+<>≤≥]?[\d.,]+([-–/:T ][\d.,:]+)*(%| ?[a-zµμ][\w/]{0,7})?"
-)  # 2 h, a date
+    r"[-+<>≤≥]?[\d.,]+([-–/:T ]([\d.,:]+|[A-Z][a-z]{2}))*(%| ?[a-zµμ][\w/]{0,7})?"
+)
 _MOST_PER_DONOR = 12  # larger groups are batches or kinds, unless the heading says that it is an id
 _MOST_BLANK = 0.1
 _LARGEST_CHANCE = 0.05
@@ -35,7 +42,7 @@ def donor_column(columns: dict[str, list[str]], labels: Sequence[Hashable] = ())
 
 def donor_columns(columns: dict[str, list[str]], labels: Sequence[Hashable] = ()) -> list[str]:
     """Return every column that names donors, the best first. Without labels, only headings tell."""
-    named = {name: _groups(columns[name]) for name in columns if DONOR_WORDS.search(name)}
+    named = {name: _groups(columns[name]) for name in columns if _says_donors(name)}
     if any(len(groups) == len(labels) for groups in named.values()):
         labels = ()  # each sample has a donor of its own
     repeating = [
@@ -63,6 +70,12 @@ def donor_caution(column: str) -> Caution:
     )
 
 
+def _says_donors(name: str) -> bool:
+    """`age of patient` ends like `id of patient`, but measures them."""
+    subject, *owner = re.split(r"[\W_]of[\W_]", name)
+    return bool(DONOR_WORDS.search(name)) and not (owner and _is_condition(subject))
+
+
 def _groups(values: list[str]) -> list[list[int]]:
     rows = defaultdict(list)
     for row, value in enumerate(values):
@@ -88,21 +101,29 @@ def _is_nested_id(name: str, values: list[str], labels: Sequence[Hashable]) -> b
     if pure < 1 or fewest < FEWEST_PER_CLASS or not small:
         return False
     ids = [values[rows[0]] for rows in groups]
-    if all(map(str.isdecimal, ids)):  # counts and ages can tie within classes by chance
-        return _are_serial(ids) and _chance_of_nesting(repeated, labels) < _LARGEST_CHANCE
-    return sum(map(_is_code, ids)) >= len(ids) / 2
+    beyond_chance = _chance_of_nesting(repeated, labels) < _LARGEST_CHANCE
+    if all(map(str.isdecimal, ids)):
+        # A score that follows the class nests too, but its ties are uneven and lie scattered.
+        by_design = len(set(map(len, groups))) == 1 or all(
+            rows[-1] - rows[0] < len(rows) for rows in groups
+        )
+        return beyond_chance and by_design and _are_serial(ids)
+    # K7 and HB-2231 are handed out, but codes such as T2N0 or a well's B7 can tie by chance.
+    stems = {re.sub(r"\d+\D?$|.*\d{3}.*", "", value) for value in ids}
+    return sum(map(_is_code, ids)) >= len(ids) / 2 and (beyond_chance or len(stems) <= 2)
 
 
 def _is_code(value: str) -> bool:
-    """LV-3, SAMN0042 and B are ids. Words name kinds of things, and 12 h is a measurement."""
-    if _QUANTITY.fullmatch(value) or _is_condition(value.rstrip("0123456789")):
+    """LV-3, SAMN0042 and B are ids. Words and E3/E4 name kinds of things; 12 h is a measure."""
+    if "/" in value or _QUANTITY.fullmatch(value) or _is_condition(value.rstrip("0123456789")):
         return False
     return len(value) <= 2 or any(map(str.isdigit, value))
 
 
 def _is_condition(name: str) -> bool:
     """Times, doses, subtypes and batches can lie within classes too."""
-    return is_trait(re.sub(r"donor|patient|subject|replicate", "", name, flags=re.IGNORECASE))
+    rest = re.sub(r"donor|patient|subject|replicate|study.?id", "", name, flags=re.IGNORECASE)
+    return is_trait(rest) or bool(_SHARED.search(name))
 
 
 def _are_serial(ids: list[str]) -> bool:

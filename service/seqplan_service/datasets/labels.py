@@ -13,17 +13,17 @@ from seqplan_service.datasets.refusal import listed, refusal
 from seqplan_workers.dataset import FEWEST_PER_CLASS, column_name, is_blank
 
 _CONTROL = (
-    r"(normal|control|ctrl|ctl|cntrl|healthy|wt|wild ?type|mock|vehicle|veh|dmso|pbs|saline|sham"
-    r"|placebo|benign|baseline|scr|scrambled?)s?"
+    r"(normal|control|ctrl|ctl|ctr|cntrl|healthy|wt|wild ?type|mock|vehicle|veh|dmso|pbs|saline"
+    r"|sham|placebo|benign|baseline|scr|scrambled?)s?"
 )
 # What marks a class as the one compared against, from the strongest sign down.
 _REFERENCE_SIGNS = [
     re.compile(rf"\b({pattern})\b")
     for pattern in (
         rf"(?<!non )(?<!not )(si|sh|sg)?{_CONTROL}",
-        r"non\w*|not?|un\w+ed|without|free|neg(ative)?|minus|false|absent",
-        r"adjacent|parental|naive|empty|ev|nt|nc|hc|con|ref(erence)?|pre|before|low|lean|sensitive"
-        r"|living|resting|normoxi[ac]",
+        r"non\w*|not?|never|un\w+ed|unstim|without|free|neg(ative)?|minus|false|absent",
+        r"adjacent|parental|naive|empty|vector|ev|gfp|luc|na?t|nc|hc|cont?|ref(erence)?|pre|before"
+        r"|low|lean|young|sensitive|living|resting|normoxi[ac]",
     )
 ]
 _NEGATED_CONTROL = re.compile(rf"\b(non|not|un|ab) ?{_CONTROL}\b")

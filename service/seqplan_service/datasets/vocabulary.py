@@ -42,7 +42,7 @@ ANNOTATION = re.compile(
 SAMPLE_TRAIT = re.compile(
     r"(label|class|group|condition|outcome|target|status|diagnosis|response|phenotype|subtype"
     r"|treatment|batch|donor|patient|subject|replicate)(s|es|id)?|age|sex|gender|rin|bmi|stage|grade"
-    r"|time(point)?|(hour|day|week|month|year)s?|visit|survival|event|dose|weight|purity"
+    r"|dv200|time(point)?|(hour|day|week|month|year)s?|visit|survival|event|dose|weight|purity"
     r"|plate|lane|site|study|cohort|reads|lib(rary)?size|istest"
 )
 
@@ -65,6 +65,12 @@ GENE_LIKE = re.compile(
     r"|Y[A-P][LR]\d{3}[WC]|gene[-_ ]?\d|(ACTB|GAPDH|TP53|A1BG|TSPAN6|XKR4)$",
     re.IGNORECASE,
 )
+# Covariates can be called anything, but the genes that labs add to a genome are few.
+REPORTER = re.compile(
+    r"[bcgry]fp|tomato|cherry|scarlet|venus|dsred|zsgreen|neongreen|lucif|lacz|cas9|wpre|transgene"
+    r"|(?<![a-z])(i?cre(ert2?)?|[fnr]?luc|(neo|puro|hygro)(r|mycin)?|gal4|r?tta)(?![a-z])",
+    re.IGNORECASE,
+)
 DATE_LIKE = re.compile(r"\d{1,2}-(Mar|Sep|Dec|Oct)|\d{4}-(03|09|10|12)-\d\d( 00:00:00)?")
 
 
@@ -77,8 +83,13 @@ def is_gene_heading(name: str) -> bool:
     return bool(GENE_ID.fullmatch(plain(name)) or GENE_NAME.fullmatch(plain(name)))
 
 
+def is_sample_heading(name: str) -> bool:
+    return bool(SAMPLE_NAME.fullmatch(plain(name)))
+
+
 def names_samples(heading: str) -> bool:
-    return bool(SAMPLE_NAME.fullmatch(plain(heading)) or ANY_NAME.fullmatch(plain(heading)))
+    """Whether a heading could stand above the samples' names, as `id` can."""
+    return is_sample_heading(heading) or bool(ANY_NAME.fullmatch(plain(heading)))
 
 
 def is_trait(name: str) -> bool:

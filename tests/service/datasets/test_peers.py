@@ -120,3 +120,78 @@ def test_odd_samples_stay(tmp_path):
 def test_a_column_that_the_sheet_names_is_a_sample(tmp_path):
     frame = BY_GENE.join(BESIDE["places"])
     assert_read(tmp_path, frame, frame, sheet="\n".join(["sample", *frame]))
+
+
+@pytest.mark.parametrize("samples", [6, 24])
+@pytest.mark.parametrize("names", [IDS, SYMBOLS])
+@pytest.mark.parametrize("name", ["LDH", "CDR", "nCells", "CD4 count", "DV200"])
+def test_a_whole_numbered_covariate_in_a_small_pilot(tmp_path, name, names, samples):
+    genes = BY_GENE.set_axis(names).iloc[:, :samples]
+    frame = genes.T.copy()
+    frame.insert(0, name, np.resize([310, 180, 520, 240, 450], samples))
+    assert name in assert_read(tmp_path, frame, genes, samples_in="rows").sheet
+
+
+def test_what_stands_before_a_trait_is_no_gene(tmp_path):
+    genes = BY_GENE.set_axis(np.random.default_rng(2).permutation(SYMBOLS))
+    frame = pd.DataFrame({"LDH": COVARIATES["n_cells"], "age": 60}, SAMPLES).join(genes.T)
+    assert "LDH" in assert_read(tmp_path, frame, genes, samples_in="rows").sheet
+
+
+def test_a_gene_named_like_a_trait_stays_in_the_midst_of_the_genes(tmp_path):
+    genes = pd.concat([BY_GENE.add_suffix(f".{copy}", axis=0) for copy in range(8)])
+    genes = genes.rename(index={genes.index[240]: "rin"})
+    assert_read(tmp_path, genes.T, genes)
+
+
+@pytest.mark.parametrize("name", ["tdTomato", "Cre", "luciferase", "let.7a.5p"])
+@pytest.mark.parametrize("turn", [False, True])
+def test_a_first_gene_stays_though_it_does_not_follow_the_depth(tmp_path, name, turn):
+    genes = BY_GENE.rename(index={IDS[0]: name})
+    genes.iloc[0] = COVARIATES["MMSE"]
+    assert_read(tmp_path, genes.T if turn else genes, genes)
+
+
+def test_a_total_that_includes_unlisted_genes(tmp_path):
+    genes = BY_GENE.set_axis(np.random.default_rng(2).permutation(SYMBOLS))
+    total = pd.DataFrame([(TOTALS * 1.3).astype(int)], ["AllReads"], SAMPLES)
+    assert_read(tmp_path, pd.concat([total, genes]), genes)
+
+
+def test_ranks_follow_the_samples_but_are_none(tmp_path):
+    genes = BY_GENE**2 // 50
+    assert_read(tmp_path, genes.assign(Rank=genes.sum(axis=1).rank().round()), genes)
+
+
+def test_two_columns_named_alike_are_not_the_peers_of_freely_named_samples(tmp_path):
+    genes = BY_GENE.iloc[:, :6].set_axis(["Anna", "Bo", "Cy", "Dee", "Ed", "Flo"], axis=1)
+    places = np.random.default_rng(3).integers(1, 10**8, (60, 2))
+    assert_read(tmp_path, genes.join(pd.DataFrame(places, IDS, ["hg19", "hg38"])), genes)
+
+
+def test_copies_that_r_numbered_and_rounded_fpkm_are_not_samples(tmp_path):
+    genes = BY_GENE.set_axis([f"K_{number}" for number in range(24)], axis=1)
+    assert_read(tmp_path, genes.join((genes / DEPTHS).add_suffix(".1")), genes)
+    fpkm = genes.floordiv(np.arange(60) % 7 + 1, axis=0).add_suffix("_FPKM")
+    assert_read(tmp_path, genes.join(fpkm), genes)
+
+
+@pytest.mark.parametrize(
+    ("headings", "genes", "samples"),
+    [
+        (["gene", "name", "value"], IDS, SAMPLES),
+        (["gene", "name", "value"], IDS, range(101, 125)),
+        (["Var1", "Var2", "value"], IDS, range(101, 125)),
+        (["entrez", "library", "n"], range(7000, 7060), SAMPLES),
+    ],
+)
+def test_long_tables_as_r_writes_them(tmp_path, headings, genes, samples):
+    frame = pd.DataFrame(COUNTS, list(map(str, genes)), list(map(str, samples)))
+    long = frame.stack().reset_index().set_axis(headings, axis=1)
+    assert_read(tmp_path, long.set_index(headings[1]), frame)
+
+
+def test_two_header_lines_above_genes_with_no_names(tmp_path):
+    measures = {"raw_counts": BY_GENE, "length": BY_GENE / 7, "RPKM": NORMALISED}
+    frame = pd.concat(measures, axis=1).swaplevel(axis=1)[SAMPLES].set_axis([""] * 60)
+    assert np.array_equal(read(tmp_path, frame.to_csv()).counts.T, COUNTS)

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import struct
 import zipfile
 
 import numpy as np
@@ -153,3 +154,15 @@ def test_h5ad_is_refused_for_its_values_its_size_and_outside_data(tmp_path):
     with h5py.File(path, "a") as file:
         file["layers/a"] = h5py.ExternalLink(str(tmp_path / "other.h5"), "X")
     assert "refers to data outside itself" in refused(tmp_path, path.read_bytes())
+
+
+def test_a_stray_cell_in_a_binary_workbook(tmp_path):
+    def cell(row, column):  # a row's record, then a number's
+        return struct.pack("<BBI21x", 0, 25, row) + struct.pack("<BBIId", 5, 16, column, 0, 7)
+
+    with zipfile.ZipFile(book := io.BytesIO(), "w") as archive:
+        archive.writestr("[Content_Types].xml", "")
+        archive.writestr(
+            "xl/worksheets/sheet1.bin", b"\x91\x01\x00" + cell(0, 0) + cell(999_999, 99)
+        )
+    assert "row 1,000,000 and column 100" in refused(tmp_path, book.getvalue())

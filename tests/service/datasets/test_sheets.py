@@ -145,6 +145,7 @@ EXPECTED_ORDER = """
     A < C; NonInfected < InfluenzaA; inactive < active; asymptomatic < symptomatic; low < high
     pre < post; tumor-adjacent < tumor; non-responder < Responder; No < Yes; sham < lesion
     wild-type < mutant; lung - normal < lung - cancer; Control1 < Case1; disease free < disease
+    CTR < ALS; shGFP < shBRD4; never smoker < current smoker; unstim < LPS; vector < OE; young < old
 """
 
 
@@ -184,3 +185,9 @@ def test_a_sample_in_several_runs_has_them_all_in_any_order(tmp_path, step):
     runs = [[*pair, lane, 900 + lane] for pair in PAIRS for lane in (1, 2)]
     sheet = lines([["sample", "condition", "lane", "Bases"], *runs[::step]])
     assert read(tmp_path, TABLE, sheet).sheet["lane"] == ["1 + 2"] * 6
+
+
+@pytest.mark.parametrize("entry", ["Sample_{}", "liver [{}]", "{}_ACGTTA_L001_R1_001.fastq.gz"])
+def test_a_sheet_whose_names_hold_those_of_the_samples(tmp_path, entry):
+    upload = read(tmp_path, TABLE, sheet_of(list(map(entry.format, SAMPLES))))
+    assert (upload.sample_names, upload.sheet["condition"]) == (SAMPLES, LABELS)

@@ -10,6 +10,7 @@ from seqplan_service.datasets.names import tidy_all
 from seqplan_service.datasets.refusal import listed, refusal
 from seqplan_service.datasets.table.body import read_body
 from seqplan_service.datasets.table.layout import Layout, Preview
+from seqplan_service.datasets.text.numbers import looks_numeric
 from seqplan_workers.arrays import Indices
 
 FORMAT = "table with a row for each gene and sample"
@@ -37,13 +38,14 @@ def read(preview: Preview) -> CountTable | None:
     if not (counted := _count_columns(preview)):
         return None
     names, source = preview.names, preview.text.name
-    others = [index for index in range(len(names)) if index not in counted]
-    values, texts = read_body(preview, Layout(FORMAT, names, others[0], counted[:1]), others)
+    others = [index for index in range(len(names)) if index != counted[-1]]
+    values, texts = read_body(preview, Layout(FORMAT, names, others[0], counted[-1:]), others)
     rows = values.shape[1]
     columns = [_Column(names[index], texts[index]) for index in others]
     if (keys := _genes_and_samples(columns, rows)) is None:
         return None
     genes, samples = keys
+    counted = [index for index in counted if names[index] != samples.heading]  # numbered samples
     if len(counted) > 1:
         message = (
             f"{source} has a row for each gene and sample, and several measures: "
@@ -87,14 +89,18 @@ def _count_columns(preview: Preview) -> list[int]:
         if head.numeric[index] and not (words.is_annotation(name) or words.NORMALISED.search(name))
     ]
     counted = [
-        i for i in numbers if i and not (words.is_trait(names[i]) or _says_samples(names[i]))
+        i
+        for i in numbers
+        if i and not (words.is_trait(names[i]) or words.is_sample_heading(names[i]))
     ]
     if (named := count_column(preview)) is not None:
         counted = [named]
-    could_name = {0, *texts, *numbers} - set(counted)
+    genes = {index for index, name in enumerate(names) if words.is_gene_heading(name)}
+    named_so = (index for index, name in enumerate(names) if name and words.names_samples(name))
+    could_name = {0, *texts, *numbers, *genes, *named_so} - set(counted[-1:])
     if not texts or len(could_name) < 2 or len(counted) > _MOST_MEASURES:
         return []
-    if all(words.is_gene_heading(names[index]) for index in could_name):
+    if could_name <= genes:
         return []
     recurring = (
         any(_recurs(cell, preview.text.data) for cell in head.column(i)[-2:]) for i in texts
@@ -108,10 +114,6 @@ def _recurs(cell: str, data: bytes) -> bool:
     return data.find(data[start:end], end) >= 0
 
 
-def _says_samples(heading: str) -> bool:
-    return bool(words.SAMPLE_NAME.fullmatch(words.plain(heading)))
-
-
 def _genes_and_samples(columns: list[_Column], rows: int) -> tuple[_Column, _Column] | None:
     repeating = [column for column in columns if 1 < len(column.values) <= 0.75 * rows]
     if len(repeating) < 2:
@@ -120,17 +122,23 @@ def _genes_and_samples(columns: list[_Column], rows: int) -> tuple[_Column, _Col
         repeating,
         key=lambda own: (
             words.is_gene_heading(own.heading),
-            not _says_samples(own.heading),
+            not words.is_sample_heading(own.heading),
             len(own.values),
         ),
     )
     samples = max(
         (column for column in repeating if column is not genes),
-        key=lambda own: (_says_samples(own.heading), own.pairs_with(genes), -len(own.values)),
+        key=lambda own: (
+            words.is_sample_heading(own.heading),
+            own.pairs_with(genes),
+            -len(own.values),
+        ),
     )
     # In one sample's table of transcripts genes repeat too, but cross with no other column.
     possible = len(genes.values) * len(samples.values)
-    crossed = samples.pairs_with(genes) > max(0.9 * rows, 0.02 * possible)
-    if _says_samples(samples.heading) or (crossed and not words.is_annotation(samples.heading)):
+    is_numbered = all(map(looks_numeric, samples.values))  # they could be a sample's counts
+    crossed = samples.pairs_with(genes) > max(0.9 * rows, (0.5 if is_numbered else 0.02) * possible)
+    of_genes = words.is_annotation(samples.heading) and not words.names_samples(samples.heading)
+    if words.is_sample_heading(samples.heading) or (crossed and not of_genes):
         return genes, samples
     return None

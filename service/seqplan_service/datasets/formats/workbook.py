@@ -13,6 +13,8 @@ from seqplan_service.datasets.text.delimited import Delimited
 _XLSX_PLACE = re.compile(rb' r="([A-Z]{1,8})(\d{1,12})"')
 _ODS_TAG = re.compile(rb"<table:table(-row|-cell|)([ /][^<>]*|)>")
 _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,12})')
+_XLSB_RECORD = re.compile(rb"([\x80-\xff]?[\0-\x7f])([\x80-\xff]{0,3}[\0-\x7f])")  # kind, length
+_XLSB_ROW, _XLSB_VALUES = 0, range(2, 12)  # kinds of record
 _CELLS_ALWAYS_ALLOWED = 2_000_000
 
 
@@ -32,6 +34,9 @@ def worksheets(name: str, data: bytes, allowance: Allowance) -> dict[str, Delimi
             title: book.get_sheet_by_name(title, load_merged_cells=False)
             for title in book.sheet_names
         }
+        if data.startswith(OLD_EXCEL):  # it has room for few enough cells to look afterwards
+            for sheet in sheets.values():
+                _refuse_stray_cells(name, sheet.height, sheet.width, len(data), allowance.field)
         blank = Delimited(name, allowance.field, b"", from_workbook=True)
         texts = {
             title: blank.with_rows(map(_plain_numbers, sheet.iter_rows()))
@@ -52,10 +57,11 @@ def _check_size(name: str, data: bytes, allowance: Allowance) -> None:
             message = f"{name} is an archive. Unpack it and give the files in it."
             raise refusal(allowance.field, message)
         for part in archive.namelist():
-            if part == "content.xml" or "worksheets/" in part:
-                xml = archive.read(part)
-                reach = _reach_in_ods if part == "content.xml" else _reach_in_xlsx
-                _refuse_stray_cells(name, *reach(xml), len(xml), allowance.field)
+            if part == "content.xml" or re.search(r"worksheets/(?!binaryIndex)", part):
+                cells = archive.read(part)
+                in_excel = _reach_in_xlsb if part.endswith(".bin") else _reach_in_xlsx
+                reach = _reach_in_ods if part == "content.xml" else in_excel
+                _refuse_stray_cells(name, *reach(cells), len(cells), allowance.field)
 
 
 def _refuse_stray_cells(name: str, rows: int, columns: int, size: int, field: str) -> None:
@@ -80,6 +86,20 @@ def _reach_in_xlsx(xml: bytes) -> tuple[int, int]:
             last = max(last, place[1].rjust(8))
     letters = last.strip()[::-1]
     return rows, sum((letter - 64) * 26**power for power, letter in enumerate(letters))
+
+
+def _reach_in_xlsb(data: bytes) -> tuple[int, int]:
+    """A row's record starts with its number, and a cell's with its column's ([MS-XLSB] 2.1.4)."""
+    rows = columns = row = at = 0
+    while record := _XLSB_RECORD.match(data, at):
+        at, kind = record.end(), record[1][0]
+        place = int.from_bytes(data[at : at + 4], "little") + 1
+        if kind == _XLSB_ROW:
+            row = place
+        elif kind in _XLSB_VALUES:
+            rows, columns = max(rows, row), max(columns, place)
+        at += sum((byte & 0x7F) << 7 * power for power, byte in enumerate(record[2]))
+    return rows, columns
 
 
 def _reach_in_ods(xml: bytes) -> tuple[int, int]:

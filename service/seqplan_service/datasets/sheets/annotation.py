@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from seqplan_service.datasets.names import numbered_repeats, unify
 from seqplan_service.datasets.sheets.grid import Grid
-from seqplan_service.datasets.vocabulary import SAMPLE_NAME, names_samples, plain
+from seqplan_service.datasets.vocabulary import is_sample_heading, names_samples, plain
 
 # A sample sequenced in several runs has a row for each, which differ in such a column.
 _PER_RUN = re.compile(
@@ -70,7 +70,7 @@ class MatchedRows:
         if not any(map(_FILE.search, self.keys)):
             return self.keys
         for heading, values in columns.items():
-            says_so = plain(heading).startswith("sample") and SAMPLE_NAME.fullmatch(plain(heading))
+            says_so = plain(heading).startswith("sample") and is_sample_heading(heading)
             if says_so and len(set(values) - {""}) == len(values):
                 return None if any(map(_FILE.search, values)) else values
         return None

@@ -68,6 +68,12 @@ def shortenings(names: list[str]) -> Iterator[list[str]]:
         yield [name.removesuffix(common[start.start() :]) for name in names]
 
 
+def names_within(entries: list[str], names: list[str]) -> list[str]:
+    """Put in each entry's place the one name that it holds: WT_1 for "liver, rep 1 [WT_1]"."""
+    held = match([[entry] for entry in entries], names, sharing=True).rows
+    return [names[held[row]] if row in held else entry for row, entry in enumerate(entries)]
+
+
 @lru_cache(maxsize=1 << 15)
 def _words(name: str) -> tuple[str, ...]:
     """What survives R's make.names, which also puts an X before a leading digit."""

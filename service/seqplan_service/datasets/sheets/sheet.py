@@ -8,7 +8,13 @@ from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal, sole
 from seqplan_service.datasets.sheets.annotation import Annotation, MatchedRows
 from seqplan_service.datasets.sheets.grid import Grid
-from seqplan_service.datasets.sheets.matching import Aliases, Matching, match, shortenings
+from seqplan_service.datasets.sheets.matching import (
+    Aliases,
+    Matching,
+    match,
+    names_within,
+    shortenings,
+)
 from seqplan_service.datasets.text.delimited import Delimited
 from seqplan_service.datasets.vocabulary import names_samples
 from seqplan_workers.dataset import FEWEST_PER_CLASS, column_name
@@ -79,6 +85,9 @@ class Sheet:
         for names in shortenings([aliases[0] for aliases in samples]):
             shorter = [[name] for name in names]
             yield _Attempt(grid, {key: match(shorter, grid.columns[key]) for key in ids})
+        for key in (key for key in ids if not plain.matchings[key].rows):
+            entries = names_within(grid.columns[key], [aliases[0] for aliases in samples])
+            yield _Attempt(grid.with_column(key, entries), {key: match(samples, entries)})
         # A row for each donor, whose name is in those of its libraries.
         unique = [key for key in keys if len(set(grid.columns[key])) == len(grid.records)]
         shared = {key: match(samples, grid.columns[key], sharing=True) for key in unique}

@@ -10,11 +10,10 @@ from seqplan_service.datasets.text.delimited import Delimited, Record
 from seqplan_service.datasets.text.numbers import looks_numeric
 from seqplan_service.datasets.vocabulary import (
     ANY_NAME,
-    GENE_ID,
-    GENE_NAME,
-    SAMPLE_NAME,
     SAMPLE_TRAIT,
     SUMMARY_ROW,
+    is_gene_heading,
+    is_sample_heading,
     plain,
 )
 from seqplan_workers.dataset import is_blank
@@ -128,7 +127,7 @@ def _is_data(record: Record, counted: list[int], width: int) -> bool:
 
 
 def _names_rows(cell: str) -> bool:
-    return any(kind.fullmatch(plain(cell)) for kind in (GENE_ID, GENE_NAME, SAMPLE_NAME))
+    return is_gene_heading(cell) or is_sample_heading(cell)
 
 
 def _is_numeric_header(
@@ -143,8 +142,9 @@ def _is_numeric_header(
     cells = _aligned(record, width)
     if len(cells) != width or SUMMARY_ROW.fullmatch(cells[0]):
         return False
-    distinct = (len({r.cells[i] for i in counted if i < len(r.cells)}) for r in above)
-    if any(names > len(counted) / 2 for names in distinct):
+    lines = [[r.cells[i] for i in counted if i < len(r.cells)] for r in above]
+    named_by_all = len(set(zip(*lines, strict=False))) == len(counted)  # a sample, then a measure
+    if named_by_all or any(len(set(line)) > len(counted) / 2 for line in lines):
         return False
     if any(_names_rows(cell) for cell, number in zip(cells, numeric, strict=True) if not number):
         return True

@@ -11,6 +11,7 @@ import numpy as np
 
 from seqplan_service.datasets.table.layout import Preview
 from seqplan_service.datasets.text.numbers import read_number
+from seqplan_service.datasets.vocabulary import COUNTS_TITLE, NORMALISED
 from seqplan_workers.arrays import Array, Floats
 
 _ROWS = 200  # to judge by, from all over the table
@@ -72,9 +73,10 @@ def _copies(names: dict[int, str], values: _Values) -> set[int]:
             first, second = (values.of([measures[m][core] for core in cores]) for m in (one, other))
             # ctl_1 and trt_1 are never one sample's, whichever program counted each.
             is_named = not all(re.fullmatch(r"(rep|r)?\d?\d?", core) for core in cores)
+            says_so = NORMALISED.fullmatch(other) and (not one or COUNTS_TITLE.search(one))
             if is_named and _is_fractional(first) != _is_fractional(second):
                 found |= set(measures[one if _is_fractional(first) else other].values())
-            elif _are_proportional(first, second):
+            elif (is_named and says_so) or _are_proportional(first, second):
                 found |= set(measures[other].values())
     return found if len(found) < len(names) else set()
 
@@ -92,7 +94,10 @@ def _measures(names: dict[int, str]) -> list[dict[str, dict[str, int]]]:
                     by_affix[parts[side]][parts[1 - side]] = index
         bare = by_affix.pop("")
         alike: dict[frozenset[str], dict[str, dict[str, int]]] = defaultdict(dict)
-        for affix, columns in by_affix.items():
+        for affix, found in by_affix.items():
+            # R calls a second K_2 "K_2.1", which shares its ending with K_1 by chance.
+            twins = {core: index for core, index in found.items() if core in bare}
+            columns = twins if len(twins) > len(found) / 2 else found
             if len(columns) > 1:
                 alike[frozenset(columns)][affix] = columns
         for cores, measures in alike.items():
@@ -105,7 +110,7 @@ def _measures(names: dict[int, str]) -> list[dict[str, dict[str, int]]]:
 
 
 def _rawness(affix: str) -> tuple[bool, bool]:
-    return bool(re.search("norm|scal", affix)), bool(affix)
+    return bool(re.search("norm|scal", affix) or NORMALISED.fullmatch(affix)), bool(affix)
 
 
 def _is_fractional(values: Floats) -> bool:
@@ -120,7 +125,7 @@ def _are_proportional(first: Floats, second: Floats) -> bool:
         return False
     first, second = np.nan_to_num(first), np.nan_to_num(second)
     factors = second.sum(axis=1, keepdims=True) / np.maximum(first.sum(axis=1, keepdims=True), 1)
-    return bool(np.all(np.abs(second - factors * first) <= 2 + 2 * factors + 1e-6 * second))
+    return bool(np.all(np.abs(second - factors * first) <= 4 + 4 * factors + 1e-6 * second))
 
 
 def _strays(names: list[str], columns: list[int], in_sheet: set[str], values: _Values) -> set[int]:
@@ -130,7 +135,7 @@ def _strays(names: list[str], columns: list[int], in_sheet: set[str], values: _V
     commonest = sizes.most_common(1)[0][0]
     peers = [index for index in columns if names[index] in in_sheet]
     peers = peers or [index for index in columns if shapes[index] == commonest]
-    if len(peers) < 2:  # every name is of its own kind
+    if len(peers) < min(3, max(len(columns) / 2, 2)):  # the names are of no one kind
         peers = columns[len(columns) // 4 : len(columns) - len(columns) // 4]
     usual = {shapes[index] for index in peers}
     ends = {*columns[:_MOST_AT_AN_END], *columns[-_MOST_AT_AN_END:]}
@@ -140,15 +145,17 @@ def _strays(names: list[str], columns: list[int], in_sheet: set[str], values: _V
     samples = np.nan_to_num(values.of(peers[:: -(-len(peers) // _MOST_PEERS)]))
     agreement = _correlations(samples, samples)
     typical = np.median(agreement[np.triu_indices(len(samples), 1)])
-
+    spread = np.median(samples.std(axis=1) / np.maximum(samples.mean(axis=1), 1e-9))
     named_alike = [index for index in columns if index in peers or sizes[shapes[index]] > 2]
 
     def is_stray(index: int) -> bool:
-        own = values[index]
+        own = np.nan_to_num(values[index])
         kin = [other for other in doubted if shapes[other] == shapes[index] and other != index]
         parts = [other for other in named_alike if shapes[other] != shapes[index]]
         if len(parts) < len(own) and _is_mixture(own, values.of(parts)):
             return True
+        if len(kin) < 2 and own.std() < 0.7 * own.mean() and spread > 1.5:
+            return True  # ranks, places and flags lack the few very large values of counts
         follows = _correlations(own[None], samples).mean() >= typical / 2
         is_computed = _is_fractional(own) and not _is_fractional(samples)
         # Another tissue's samples follow each other, and another program's may be fractional.
@@ -161,7 +168,7 @@ def _strays(names: list[str], columns: list[int], in_sheet: set[str], values: _V
 
 def _is_mixture(own: Floats, samples: Floats) -> bool:
     """Whether a column is a sum or mean of samples, but for rounding. A real one has more noise."""
-    own, samples = np.nan_to_num(own), np.nan_to_num(samples)
+    samples = np.nan_to_num(samples)
     if np.count_nonzero(own >= 20) < len(samples) + 10:
         return False
     weights = np.linalg.lstsq(samples.T, own)[0]

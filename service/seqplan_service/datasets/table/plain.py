@@ -7,7 +7,7 @@ from seqplan_service.datasets import vocabulary as words
 from seqplan_service.datasets.refusal import listed, refusal
 from seqplan_service.datasets.table.head import Head
 from seqplan_service.datasets.table.layout import Layout, Preview
-from seqplan_service.datasets.table.odd_genes import Oddity, odd_ends
+from seqplan_service.datasets.table.odd_names import MOST_AT_AN_END, Oddity, odd_ends
 from seqplan_service.datasets.table.odd_samples import not_samples
 from seqplan_service.datasets.table.orientation import has_samples_in_rows
 from seqplan_service.datasets.text.numbers import looks_numeric
@@ -15,6 +15,7 @@ from seqplan_service.datasets.vocabulary import plain
 from seqplan_workers.dataset import is_blank
 
 _SHARE_IN_BLOCK = 0.8
+_MOST_BEFORE_A_TRAIT = 10
 
 
 def plain_layout(preview: Preview) -> Layout:
@@ -87,13 +88,15 @@ def gene_column(preview: Preview) -> int | None:
 def _samples_in_rows(preview: Preview) -> Layout:
     head, names, sheet = preview.head, preview.names, preview.sheet
     label = plain(preview.options.label or "")
+    ends = {*names[:MOST_AT_AN_END], *names[-MOST_AT_AN_END:]}  # further in, `rin` is a fly's gene
+    traits = {name for name in ends if words.is_trait(name)}
     counts = [
         index
         for index in _may_hold_counts(preview)
         if (name := plain(names[index]))
         and name != label
-        and not words.is_trait(names[index])
-        and not words.SAMPLE_NAME.fullmatch(name)
+        and names[index] not in traits
+        and not words.is_sample_heading(name)
         and not words.SUMMARY_ROW.fullmatch(names[index])
         and not (index == 0 and words.ANY_NAME.fullmatch(name))
     ]
@@ -102,13 +105,12 @@ def _samples_in_rows(preview: Preview) -> Layout:
 
     def fitness(index: int) -> tuple[float, bool, bool, int]:
         named = sheet.share_named(head.column(index)) if sheet else 0
-        says_so = bool(words.SAMPLE_NAME.fullmatch(plain(names[index])))
-        return named, says_so, not head.numeric[index], -index
+        return named, words.is_sample_heading(names[index]), not head.numeric[index], -index
 
     keys = [
         index
         for index in others
-        if words.SAMPLE_NAME.fullmatch(plain(names[index]))
+        if words.is_sample_heading(names[index])
         or len(set(head.column(index))) > 0.75 * len(head.rows)
     ]
     key = max(keys, key=fitness, default=None)
@@ -116,12 +118,18 @@ def _samples_in_rows(preview: Preview) -> Layout:
 
 
 def _block_of_genes(counts: list[int], head: Head, names: list[str]) -> list[int]:
-    """A few numbers that a column of text parts from all the others describe the samples.
+    """A few numbers that text, or an early trait, parts from all the others describe the samples.
 
     Taken for genes, they could give away the label.
     """
-    texts = [i for i, name in enumerate(names) if name and not head.numeric[i] and i not in counts]
-    blocks = [list(block) for _, block in groupby(counts, lambda index: bisect(texts, index))]
+    others = sorted(set(range(len(names))).difference(counts))
+    walls = [
+        index
+        for index in others
+        if (names[index] and not head.numeric[index])
+        or (words.is_trait(names[index]) and bisect(counts, index) <= _MOST_BEFORE_A_TRAIT)
+    ]
+    blocks = [list(block) for _, block in groupby(counts, lambda index: bisect(walls, index))]
     largest = max(blocks, key=len, default=[])
     return largest if len(largest) >= _SHARE_IN_BLOCK * len(counts) else counts
 

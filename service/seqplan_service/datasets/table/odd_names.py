@@ -1,0 +1,92 @@
+"""Names at either end of the genes that are unlike theirs."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from enum import IntEnum
+from itertools import pairwise, takewhile
+
+from seqplan_service.datasets.vocabulary import GENE_LIKE, REPORTER
+
+FEWEST_GENES = 10
+MOST_AT_AN_END = 200
+_PEERS = 400  # the genes that the ends are compared with
+# n_cells, not Y_RNA; nCells, cells and Braak, not snoU13. Each with names too like it.
+_WORDINGS = [
+    (
+        re.compile(r"(?=.*[a-z]{3}).*[^\W\d_][ _.]+[^\W\d_].*"),
+        re.compile(r".*[^\W\d_][ _.][^\W\d_].*"),
+    ),
+    (re.compile(r".*[a-z]{4}\D*"), re.compile(r".*[a-z]{4}.*")),
+    (re.compile(r"[a-z]{3,}"), re.compile(r"[a-z]+\w{0,3}")),
+    (re.compile(r"[A-Z][a-z]{2,}"), re.compile(r"[A-Z][a-z]+\w{0,3}")),
+]
+_LIKE_AN_ID = re.compile(r"\d{3}|-\d|\w\(\w+\)\w")  # ERCC-00002, Candidate-7, tD(GUC)D
+
+
+class Oddity(IntEnum):
+    """How far a name is from those of the genes."""
+
+    NONE = 0
+    MISPLACED = 1  # it breaks their alphabetical order
+    FOREIGN = 2  # they are ids of one kind, and it is not
+    WORDS = 3  # it is plain words, and they are not
+
+
+def odd_ends(names: list[str]) -> list[dict[int, Oddity]]:
+    """Return the odd names at the start and those at the end, from the outside in."""
+    if len(names) < FEWEST_GENES:
+        return [{}, {}]
+    reach = min(len(names) // 3, MOST_AT_AN_END)
+    oddity, ends = _judge_of_names(names, reach), []
+    for places, at_start in ((range(reach), True), (range(-1, -reach - 1, -1), False)):
+        graded = ((place % len(names), oddity(names[place], at_start)) for place in places)
+        run = dict(takewhile(lambda pair: pair[1], graded))
+        # So many are a second kind of gene, such as those that have a symbol.
+        ends.append(run if len(run) < reach else {})
+    return ends
+
+
+def names_a_gene(name: str) -> bool:
+    return bool(_LIKE_AN_ID.search(name) or GENE_LIKE.match(name) or REPORTER.search(name))
+
+
+def _judge_of_names(names: list[str], reach: int) -> Callable[[str, bool], Oddity]:
+    peers = [names[place] for place in peer_places(len(names))]
+
+    def share(test: Callable[[str], object]) -> float:
+        return sum(bool(test(name)) for name in peers) / len(peers)
+
+    all_numbered = share(_has_digit) >= 0.98
+    stem, with_stem = Counter(map(_stem, peers)).most_common(1)[0]
+    has_stem = with_stem >= 0.9 * len(peers)
+    wordings = [words for words, alike in _WORDINGS if has_stem or share(alike.fullmatch) < 0.02]
+    ordered = [name.casefold() for name in peers]
+    is_sorted = sum(one <= other for one, other in pairwise(ordered)) >= 0.95 * (len(peers) - 1)
+    # Programs sort punctuation differently, so any of the first few may come first.
+    early = sorted(name.casefold() for name in names[:reach])[2]
+
+    def oddity(name: str, at_start: bool) -> Oddity:
+        if (has_stem and _stem(name) == stem) or names_a_gene(name):
+            return Oddity.NONE
+        if any(kind.fullmatch(name) for kind in wordings):
+            return Oddity.WORDS
+        if has_stem or (all_numbered and not _has_digit(name)):
+            return Oddity.FOREIGN
+        breaks_order = at_start and is_sorted and name.casefold() > early
+        return Oddity.MISPLACED if breaks_order and not all_numbered else Oddity.NONE
+
+    return oddity
+
+
+def peer_places(genes: int) -> list[int]:
+    margin = min(genes // 4, MOST_AT_AN_END)
+    return list(range(margin, genes - margin, max(genes // _PEERS, 1)))
+
+
+def _stem(name: str) -> str:
+    return "0" if name.isdecimal() else name[:3].casefold()
+
+
+def _has_digit(name: str) -> bool:
+    return any(map(str.isdigit, name))
