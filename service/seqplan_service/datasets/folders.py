@@ -24,8 +24,8 @@ COUNT_ENDINGS = (
     "t_data.ctab",
 )
 _SIDE_FILE = re.compile(
-    r"(^|/)(manifest|annotations|readme|md5sums?)(\.txt|\.md)?$"
-    r"|\.(summary|jcounts|log|err|parcel|md5|json|ya?ml|html|pdf|png|sh|ba[im]|cra[im]|g[tf]f)"
+    r"(^|/)(manifest|annotations|readme|md5sums?)(\.txt|\.md)?$|(^|/)\.[^/]*$"
+    r"|[._]summary(\.txt)?$|\.(jcounts|log|err|parcel|md5|json|ya?ml|html|pdf|png|sh|ba[im]|cra[im]|g[tf]f)"
     r"(\.gz)?$",
     re.IGNORECASE,
 )

@@ -195,3 +195,14 @@ def test_two_header_lines_above_genes_with_no_names(tmp_path):
     measures = {"raw_counts": BY_GENE, "length": BY_GENE / 7, "RPKM": NORMALISED}
     frame = pd.concat(measures, axis=1).swaplevel(axis=1)[SAMPLES].set_axis([""] * 60)
     assert np.array_equal(read(tmp_path, frame.to_csv()).counts.T, COUNTS)
+
+
+@pytest.mark.parametrize("measures_first", [False, True])
+def test_measures_on_either_line_of_the_header(tmp_path, measures_first):
+    frame = pd.concat({"Unique gene reads": BY_GENE, "Expression": NORMALISED}, axis=1)
+    assert_read(tmp_path, frame if measures_first else frame.swaplevel(axis=1))
+
+
+def test_repeated_genes_of_three_samples_are_no_long_table(tmp_path):
+    frame = (BY_GENE.iloc[:, :3] // 40).set_axis(np.repeat(IDS[:15], 4))
+    assert np.array_equal(read(tmp_path, frame.to_csv()).counts.T, frame)

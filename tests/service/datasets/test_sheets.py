@@ -191,3 +191,12 @@ def test_a_sample_in_several_runs_has_them_all_in_any_order(tmp_path, step):
 def test_a_sheet_whose_names_hold_those_of_the_samples(tmp_path, entry):
     upload = read(tmp_path, TABLE, sheet_of(list(map(entry.format, SAMPLES))))
     assert (upload.sample_names, upload.sheet["condition"]) == (SAMPLES, LABELS)
+
+
+def test_hidden_files_and_renamed_summaries_are_no_counts(tmp_path):
+    beside = {"run/.DS_Store": b"\0\0\0\1Bud1", "run/all_summary.txt": "Status,a\nAssigned,5\n"}
+    assert read(tmp_path, {"run/counts.csv": TABLE, **beside}).sample_names == SAMPLES
+
+
+def test_a_header_below_a_comment_is_no_sheet(tmp_path):
+    assert "no rows of samples" in refused(tmp_path, TABLE, "# design\nsample,condition\n")

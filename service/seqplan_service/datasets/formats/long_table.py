@@ -42,7 +42,7 @@ def read(preview: Preview) -> CountTable | None:
     values, texts = read_body(preview, Layout(FORMAT, names, others[0], counted[-1:]), others)
     rows = values.shape[1]
     columns = [_Column(names[index], texts[index]) for index in others]
-    if (keys := _genes_and_samples(columns, rows)) is None:
+    if (keys := _genes_and_samples(columns, {names[index] for index in counted}, rows)) is None:
         return None
     genes, samples = keys
     counted = [index for index in counted if names[index] != samples.heading]  # numbered samples
@@ -114,12 +114,17 @@ def _recurs(cell: str, data: bytes) -> bool:
     return data.find(data[start:end], end) >= 0
 
 
-def _genes_and_samples(columns: list[_Column], rows: int) -> tuple[_Column, _Column] | None:
+def _genes_and_samples(
+    columns: list[_Column], counted: set[str], rows: int
+) -> tuple[_Column, _Column] | None:
     repeating = [column for column in columns if 1 < len(column.values) <= 0.75 * rows]
-    if len(repeating) < 2:
+    uncounted = [
+        column for column in repeating if not column.heading or column.heading not in counted
+    ]
+    if len(repeating) < 2 or not uncounted:
         return None
     genes = max(
-        repeating,
+        uncounted,
         key=lambda own: (
             words.is_gene_heading(own.heading),
             not words.is_sample_heading(own.heading),

@@ -57,7 +57,8 @@ class Sheet:
         best = next(attempts)
         if best.matched <= len(samples) / 2 and (labels := self._grid.bare_list()):
             return self._by_position(labels, len(samples), options, ordered)
-        if len(self._grid.records) == 1 and best.matched < len(samples):
+        rows_below = [record for record in self._grid.records if not record.is_comment][1:]
+        if not rows_below and not best.matched:
             raise refusal("sheet", f"{self._name} has a header but no rows of samples")
         if not any(map(any, samples)):
             message = f"the counts have no sample names to match to {self._name}. Add them."
