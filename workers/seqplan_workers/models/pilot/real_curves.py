@@ -2,8 +2,8 @@
 
 A curve is three *heights*, asinh(-Φ⁻¹(error)): of all expressed genes in a large study, of the
 panel there, and of all expressed genes in a small study. Each is normal around a line, which
-`benchmarks/calibration.py` fits. A pilot that gets advice is often a lucky one, so the lines are
-fitted to just such pilots.
+`benchmarks/forecast/calibration.py` fits. A pilot that gets advice is often a lucky one, so the
+lines are fitted to just such pilots.
 """
 
 from dataclasses import dataclass
