@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,13 @@ GenesLike = Iterable[str] | str | PathLike[str]
 
 # "x" is what R's write.csv calls a vector.
 _HEADING = re.compile(
-    r"((ensembl|hgnc|entrez)[ _.]?)?(genes?)?[ _.]?(ids?|names?|symbols?)?|x", re.I
+    r"((ensembl|hgnc|mgi|entrez|external)[ _.]?)?(genes?|mirnas?|features?)?[ _.]?"
+    r"(ids?|names?|symbols?|list)?|x",
+    re.I,
 )
+_FIGURE = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?|NA", re.I)
+_DELIMITERS = {"\t": "\t", '" "': " ", '","': ",", ";": ";"}  # by what gives each away
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
 
 
 def fixed_list(genes: GenesLike) -> dict[str, Any]:
@@ -24,22 +30,58 @@ def fixed_list(genes: GenesLike) -> dict[str, Any]:
 
 
 def _read(path: Path) -> list[str]:
-    """Take the first column that is headed as genes, or without such a heading every cell."""
+    """Take a table's column of genes, or without one every cell."""
     try:
-        lines = path.expanduser().read_text(encoding="utf-8-sig").splitlines()
+        rows = (_worksheet if path.suffix.lower() in _WORKBOOKS else _text)(path.expanduser())
     except OSError as error:
-        raise InputError(f"the list of genes {path} cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it with one gene on each line") from None
-    lines = [line for line in lines if line.strip() and line[0] != "#"]
-    delimiter = next((mark for mark in "\t;" if any(mark in line for line in lines)), ",")
-    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
-    for column, heading in enumerate(rows[0] if rows else []):
-        if heading and _HEADING.fullmatch(heading):
-            # R's write.table leaves the column of row names without a heading.
-            shift = max(max(map(len, rows)) - len(rows[0]), 0)
-            rows = [row[column + shift :][:1] for row in rows[1:]]
-            break
-    if not (genes := [cell for row in rows for cell in row if cell]):
+        reason = error.strerror or error
+        raise InputError(f"the list of genes {path} cannot be read: {reason}") from None
+    rows = [[cell.strip() for cell in row] for row in rows]
+    rows = [row for row in rows if any(row) and not row[0].startswith("#")]
+    column = _column_of_genes(rows) if rows else None
+    if not (genes := list(filter(None, chain(*rows) if column is None else column))):
         raise InputError(f"{path} names no gene; write one on each line")
     return genes
+
+
+def _text(path: Path) -> Iterable[list[str]]:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it with one gene on each line") from None
+    text = "\n".join(line for line in lines if not line.startswith("#"))
+    delimiter = next((_DELIMITERS[mark] for mark in _DELIMITERS if mark in text), ",")
+    try:
+        return list(csv.reader(text.splitlines(), delimiter=delimiter))
+    except csv.Error as error:
+        raise InputError(f"{path} is not a list of genes: {error}") from None
+
+
+def _worksheet(path: Path) -> Iterable[list[str]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_path(path)
+        rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    except CalamineError as error:
+        raise InputError(f"{path} is not a workbook that can be read: {error}") from None
+    # A workbook holds an Entrez id as a float.
+    return [[f"{c:.15g}" if isinstance(c, float) else str(c) for c in row] for row in rows]
+
+
+def _column_of_genes(rows: list[list[str]]) -> Sequence[str] | None:
+    """The first that is headed as genes, or else the row names of a table of figures."""
+    # R's write.table leaves the row names without a heading.
+    headings = [""] * (max(map(len, rows)) - len(rows[0])) + rows[0]
+    columns = list(zip_longest(headings, *rows[1:], fillvalue=""))
+    for heading, *cells in columns:
+        numbers_the_rows = heading.lower() == "id" and columns[1:] and _are_figures(cells)
+        if heading and _HEADING.fullmatch(heading) and not numbers_the_rows:
+            return cells
+    (heading, *names), *others = columns
+    has_figures = any(_are_figures(cells) for _, *cells in others)
+    return names if not heading and has_figures and not _are_figures(names) else None
+
+
+def _are_figures(cells: Sequence[str]) -> bool:
+    return all(map(_FIGURE.fullmatch, cells))

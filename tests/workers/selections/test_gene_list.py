@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from seqplan.client.errors import InputError
@@ -73,11 +74,27 @@ def test_simulated_genes_cannot_be_listed():
         "gene_id\tlogFC\nTP53\t1.5\nNA\t2\n7157\t-1\n",
         "gene\tlogFC\n1\tTP53\t1.5\n2\tNA\t2\n3\t7157\t-1\n",
         "symbol;logFC\nTP53;1,5\nNA;2\n7157;-1\n",
+        '"x"\n"1" "TP53"\n"2" "NA"\n"3" "7157"\n',
+        '"","baseMean","padj"\n"TP53",10.5,1e-08\n"NA",3,NA\n"7157",4,0.2\n',
+        "logFC\tFDR\nTP53\t1.5\t0.1\nNA\t2\t0.1\n7157\t-1\t0.1\n",
+        "ID,external_gene_name\n1,TP53\n2,NA\n3,7157\n",
+        '"gene","note"\n"TP53","guardian; mutated"\n"NA",""\n"7157",""\n',
+        "TP53\nNA,7157\n",
     ],
 )
 def test_a_file_of_genes_is_read_as_people_save_it(tmp_path, text):
     (tmp_path / "genes").write_bytes(text.encode())
     assert fixed_list(tmp_path / "genes") == fixed_list(["TP53", "NA", 7157])
+
+
+def test_a_workbook_of_genes_is_read(tmp_path):
+    pd.DataFrame({"Gene": ["TP53", "NA", 7157], "logFC": 1.5}).to_excel(tmp_path / "genes.xlsx")
+    assert fixed_list(tmp_path / "genes.xlsx") == fixed_list(["TP53", "NA", 7157])
+    (tmp_path / "genes.xlsx").write_text("TP53")
+    with pytest.raises(InputError, match="not a workbook"):
+        fixed_list(tmp_path / "genes.xlsx")
+    with pytest.raises(InputError, match="cannot be read"):
+        fixed_list(tmp_path / "absent.xlsx")
 
 
 @pytest.mark.parametrize(("content", "words"), [(b"gene\n", "no gene"), (b"PK\x03\xff", "UTF-8")])
