@@ -33,13 +33,14 @@ def study_of(*classifiers):
     return expand({"data": data, "analysis": analysis, "evaluation": {"test_samples": 20}})
 
 
-def test_an_estimator_is_seeded_from_the_replicate_and_given_class_weights():
+@pytest.mark.parametrize("seed", [{}, {"random_state": None}])
+def test_an_estimator_is_seeded_from_the_replicate_and_given_class_weights(seed):
     training, new, _ = problem((30, 10), seed=4)
     settings = {"n_estimators": 5, "max_depth": 2}
     weights = np.where(training.labels, 2, 2 / 3)
     by_hand = ExtraTreesClassifier(random_state=training.key, **settings)
     by_hand.fit(training.values, training.labels, sample_weight=weights)
-    found = ScikitLearn(estimator="extratreesclassifier", settings=settings).fit(training)
+    found = ScikitLearn(estimator="extratreesclassifier", settings=settings | seed).fit(training)
     assert found.probabilities(new).tolist() == by_hand.predict_proba(new)[:, 1].tolist()
 
 
@@ -103,7 +104,15 @@ def test_an_exception_fails_only_its_own_fit_or_candidate():
         ({"estimator": "sklearn.svm.SVC"}, ".estimator", "not one of the installed"),
         ({"estimator": "LinearRegression"}, ".estimator", "did you mean 'LogisticRegression'"),
         ({"estimator": "SVC", "settings": {"c": 1}}, ".settings.c", "did you mean 'C'"),
-        ({"settings": {"n_jobs": 8}}, ".settings.n_jobs", "is not a field"),
+        ({"settings": {"n_jobs": 8}}, ".settings.n_jobs", "cannot be set here"),
+        ({"settings": {"verbose": 1}}, ".settings.verbose", "cannot be set here"),
+        ({"grid": {"memory": ["cache"]}}, ".grid.memory", "cannot be set here"),
+        ({"settings": {"train_dir": "out"}}, ".settings.train_dir", "cannot be set here"),
+        (
+            {"estimator": "BaggingClassifier", "settings": {"estimator": "SVC"}},
+            ".settings.estimator",
+            "cannot be set here",
+        ),
         ({"settings": {"solver": "some/file"}}, ".settings", "single words"),
         ({"settings": {"class_weight": {"0": 1}}}, ".settings", "single words"),
         ({"settings": "C=1"}, ".settings", "must be a mapping"),

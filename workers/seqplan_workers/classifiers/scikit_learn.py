@@ -28,6 +28,10 @@ _MOST_CANDIDATES = 200
 _NODE_BYTES, _TREE_BYTES, _SVM_CACHE_BYTES = 80, 3000, 200 * 2**20
 _SQUARES_KEPT = {"GaussianProcessClassifier": 1}  # matrices of samples × samples
 _WORD = re.compile(r"[\w:+-]{0,100}")  # no path of a file or of a module is one
+# Settings that hand over code, name a place on disk, start threads or print: not a user's to give.
+_WITHHELD = re.compile(
+    r"(.*_)?(estimator|memory|callbacks?|dir|path|file(name)?|n?(jobs|threads?)|verbos\w+)(_count)?"
+)
 
 
 class ScikitLearn(Classifier):
@@ -45,7 +49,7 @@ class ScikitLearn(Classifier):
     """The name of its class."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """Its own settings, by their exact names, such as `{"max_depth": 3}`. A list here is one value.
-    `random_state` comes from the replicate unless you give it."""
+    `random_state` comes from the replicate unless you give a number."""
     grid: dict[str, Any] = Field(default_factory=dict)
     """Values to choose among by cross-validation, such as `{"C": [0.1, 1, 10]}`. It turns on
     `tuning: cv`. Put the simplest first, since a tie goes to the first."""
@@ -84,12 +88,17 @@ class ScikitLearn(Classifier):
     @model_validator(mode="after")
     def _known_settings(self) -> Self:
         try:
-            known = [name for name in self._unset().get_params(deep=False) if name != "n_jobs"]
+            known = [
+                name for name in self._unset().get_params(deep=False) if not _is_withheld(name)
+            ]
         except Exception as error:
             message = f"{self.estimator} is installed, but cannot be loaded: {error}"
             raise SpecError(Problem(f"{_PLACE}.estimator", message)) from error
-        refuse_unknown(self.settings, known, f"{_PLACE}.settings")
-        refuse_unknown(self.grid, known, f"{_PLACE}.grid")
+        for field, given in (("settings", self.settings), ("grid", self.grid)):
+            for name in filter(_is_withheld, given):
+                message = "cannot be set here, since it concerns code, files, threads or printing"
+                raise SpecError(Problem(f"{_PLACE}.{field}.{name}", f"{message}; leave it out"))
+            refuse_unknown(given, known, f"{_PLACE}.{field}")
         for name, values in self.grid.items():
             if name in self.settings or not (isinstance(values, list) and values):
                 message = "must be a list of values to try, for a name that settings does not give"
@@ -143,9 +152,10 @@ class ScikitLearn(Classifier):
         balance = training.balanced and negatives != positives and not own_weights
         with _failing_the_fit(self.estimator):
             estimator = self._unset()
-            seeded = "random_state" in estimator.get_params(deep=False)
-            seed = {"random_state": training.key % 2**32} if seeded else {}
-            estimator.set_params(**seed | self.settings)
+            estimator.set_params(**self.settings)
+            unseeded = self.settings.get("random_state") is None  # null too, or no run would repeat
+            if unseeded and "random_state" in estimator.get_params(deep=False):
+                estimator.set_params(random_state=training.key % 2**32)
             scaler = StandardScaler().fit(training.values) if self.scale else None
             weighs = balance and has_fit_parameter(estimator, "sample_weight")
             weights = {"sample_weight": sample_weights(training.labels, True)} if weighs else {}
@@ -217,6 +227,10 @@ def _failing_the_fit(name: str) -> Iterator[None]:
     except Exception as error:
         reason = str(error).strip().partition("\n")[0][:300]
         raise FitError(f"{name} raised {type(error).__name__}: {reason}") from error
+
+
+def _is_withheld(name: str) -> bool:
+    return bool(_WITHHELD.fullmatch(name.lower()))
 
 
 def _is_size(value: Any) -> bool:
