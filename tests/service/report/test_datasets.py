@@ -127,6 +127,17 @@ def evaluated(dataset, **fields):
     return made_up(study_of(spec, datasets), 3, inputs=Inputs(datasets))
 
 
+def test_page_one_holds_its_figure_and_terms_beside_many_cautions():
+    labels = np.repeat([0, 1], 20)
+    columns = {f"a_column_with_a_long_name_{n}": labels + 5 for n in range(5)}
+    results = evaluated(
+        dataset_of(labels, run=np.arange(40) // 3 % 2 + labels, **columns), batch="run"
+    )
+    first, second, *_ = pages(results)
+    assert all(words in first for words in ("more cautions", "Figure 1", "Percentage points."))
+    assert second.startswith("Evidence")
+
+
 def test_a_batch_that_is_the_class_is_the_headline_and_no_cure_is_claimed(results):
     labels = np.repeat([0, 1], 10)
     confounded = evaluated(dataset_of(labels, run=labels), batch="run")

@@ -4,15 +4,17 @@
 #let accent = rgb("#0b5a8a")
 #let warning = rgb("#b34700")
 #let quiet = luma(95)
+#let margin = (x: 22.4mm, top: 20mm, bottom: 22mm)
 #let sans = ("DejaVu Sans", "Noto Sans CJK JP")
 
 #set document(title: report.title)
 #set text(font: ("Libertinus Serif", ..sans), size: 10.5pt, lang: "en", region: "GB")
 #set par(leading: 0.6em, spacing: 1em)
+#set image(width: 100%)
 #set list(indent: 0pt, body-indent: 0.6em, spacing: 0.95em, marker: text(accent)[•])
 #set page(
   paper: "a4",
-  margin: (x: 22.4mm, top: 20mm, bottom: 22mm),
+  margin: margin,
   footer: context text(font: sans, size: 7pt, fill: quiet, {
     report.footer
     h(1fr)
@@ -86,7 +88,7 @@
     breakable: it.text.split("\n").len() > 40,
     raw(it.text, block: true),
   ),
-  figure: it => figure(image(bytes(it.svg), width: 100%, alt: it.caption), caption: it.caption),
+  figure: it => figure(image(bytes(it.svg), alt: it.caption), caption: it.caption),
   table: it => {
     show figure: set block(breakable: it.rows.len() > 20)
     figure(align(left, grid-of(it)), kind: table, caption: it.caption)
@@ -94,24 +96,35 @@
 )
 #let set-blocks(blocks) = for it in blocks { setters.at(it.kind)(it) }
 
-#text(font: sans, size: 8pt, fill: accent, tracking: 0.6pt, upper(report.kind))
-#block(above: 0.9em, below: 0.9em, text(font: sans, size: 17pt, weight: "bold", report.title))
-#text(fill: quiet, report.subtitle)
-#v(0.4em)
-#if report.partial != none { callout(warning, strong(report.partial)) }
-#callout(accent, text(12pt, report.headline))
-#if report.cautions != () {
-  callout(warning, {
-    text(font: sans, size: 8.5pt, weight: "bold", fill: warning)[Read with care]
-    set list(marker: text(warning)[•])
-    list(tight: false, ..report.cautions)
-  })
+#let page-one(shrink) = {
+  set text(size: shrink * 10.5pt)
+  set image(width: shrink * shrink * 100%)
+  text(font: sans, size: 8pt, fill: accent, tracking: 0.6pt, upper(report.kind))
+  block(above: 0.9em, below: 0.9em, text(font: sans, size: 17pt, weight: "bold", report.title))
+  par(text(fill: quiet, report.subtitle))
+  v(0.4em)
+  if report.partial != none { callout(warning, strong(report.partial)) }
+  callout(accent, text(shrink * 12pt, report.headline))
+  if report.cautions != () {
+    callout(warning, {
+      text(font: sans, size: 8.5pt, weight: "bold", fill: warning)[Read with care]
+      set list(marker: text(warning)[•])
+      list(tight: false, ..report.cautions)
+    })
+  }
+  set-blocks(report.first_page)
+  block(above: 2em, breakable: false, text(shrink * 9pt, fill: quiet, {
+    line(length: 100%, stroke: 0.4pt + luma(190))
+    for (term, meaning) in report.terms { [#strong[#term.] #meaning ] }
+  }))
 }
-#set-blocks(report.first_page)
-#block(above: 2em, breakable: false, text(9pt, fill: quiet, {
-  line(length: 100%, stroke: 0.4pt + luma(190))
-  for (term, meaning) in report.terms { [#strong[#term.] #meaning ] }
-}))
-// Cautions may push the figure onto page two, which should then not be left empty.
-#if report.cautions == () and report.first_page != () { pagebreak(weak: true) }
+// Page one is set a little smaller if that makes it fit. Otherwise it runs on into the rest.
+#context {
+  let (width, height) = (page.width - 2 * margin.x, page.height - margin.top - margin.bottom)
+  let fitting = (1, 0.95, 0.9, 0.85).find(shrink => (
+    measure(block(width: width, page-one(shrink))).height <= height
+  ))
+  page-one(if fitting == none { 1 } else { fitting })
+  if fitting != none and report.first_page != () { pagebreak(weak: true) }
+}
 #set-blocks(report.body)
