@@ -36,7 +36,7 @@ def anchor(
     errors, lengths = np.empty((count, len(_TRIED_LENGTHS), len(_KAPPAS), 3)), np.empty(count)
     for candidate in range(count):
         effects = candidates.effects(candidate, genes)
-        lengths[candidate] = max(np.linalg.norm(effects / np.sqrt(genes.variances)), 1e-9)
+        lengths[candidate] = max(float(np.linalg.norm(effects / np.sqrt(genes.variances))), 1e-9)
         effects = np.outer(_TRIED_LENGTHS / lengths[candidate], effects)
         errors[candidate, ..., 0] = trials.errors(effects, _KAPPAS, large, pairs=1)
         errors[candidate, ..., 1] = trials.errors(effects, _KAPPAS, large, pairs=2, panel=True)

@@ -7,7 +7,7 @@ Q d, where Q = (Σ + λ)⁻¹ and λ is somewhat more than the ridge's own penal
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats
+from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.classifiers.ridge import USUAL_PENALTY, squared_scales
 from seqplan_workers.models.pilot.fitted import Genes
 from seqplan_workers.models.pilot.validation import PANEL
@@ -26,10 +26,11 @@ class Trials:
     """Training sets of any size, at the pilot's depth. Single precision is ample, and faster."""
 
     def __init__(self, genes: Genes, mean_reads: Floats, random: np.random.Generator) -> None:
-        self._random, self._reads = random, mean_reads.astype(np.float32)
+        self._random = random
+        self._reads: Array = mean_reads.astype(np.float32)
         self._expressed = expressed(mean_reads)
         self._variances = genes.variances.astype(np.float32)
-        self._shared = (genes.loadings * genes.spreads).astype(np.float32)
+        self._shared: Array = (genes.loadings * genes.spreads).astype(np.float32)
         self._own = self._variances - np.sum(self._shared**2, axis=0)
         factors = random.standard_normal((_POOL, len(self._shared)), np.float32)
         own, self._variance_luck = random.standard_normal((2, _POOL, len(self._own)), np.float32)
