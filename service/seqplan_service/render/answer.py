@@ -128,7 +128,8 @@ def _trend(findings: Findings, trend: Trend) -> str:
     if start == end:
         change = f"stays at {end}"
     elif not trend.is_beyond_noise:
-        change = f"goes from {start} to {end}, which is within simulation noise"
+        noise = "the luck of these samples" if findings.kind == "evaluation" else "simulation noise"
+        change = f"goes from {start} to {end}, which is within {noise}"
     else:
         change = f"{'rises' if last.mean > first.mean else 'falls'} from {start} to {end}"
     # Advice replaces the sentence that says where the answer stands.

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seqplan_service.tables.covariance import dataset_covariance
 from seqplan_service.tables.parts import model_of
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.metrics import metric_of
-from seqplan_workers.models.resample.best_of import corrected_best, covariance_of_means
-from seqplan_workers.models.resample.cohort import CohortModel
+from seqplan_workers.models.resample.best_of import corrected_best
 
 
 class Corrected(NamedTuple):
@@ -25,19 +25,15 @@ def corrected_leader(
 
     Return None if there was no choice, or there are no held-out predictions of two splits.
     """
-    study, shape = results.study, results.study.scenarios[scenario].shape
-    if len(candidates) < 2 or not shape.tests_real_samples:
-        return None
-    model, answers = model_of(study.scenarios[scenario]), results.predictions(scenario)
-    values = results.values(metric)[:, scenario, candidates]
+    place, measure = results.study.scenarios[scenario], metric_of(metric)
+    values, model = results.values(metric)[:, scenario, candidates], model_of(place)
     own = values[~np.isnan(values[:, 0]), 0]
-    if not isinstance(model, CohortModel) or min(len(answers), len(own)) < 2:
+    if min(len(candidates), len(own)) < 2 or model is None:
         return None
-    cohort, measure = model.cohort(study.datasets[model.dataset]), metric_of(metric)
-    answers = answers[:, candidates][..., cohort.rows]
-    covariance = covariance_of_means(values, answers, cohort, measure)
+    if (covariance := dataset_covariance(results, metric, [scenario], candidates)) is None:
+        return None
     best = corrected_best(np.nanmean(values, axis=0), covariance, measure)
     # A leader that was chosen on other grounds, such as its cost, may be worse than that already.
     value = max(best, float(own.mean()), key=lambda value: measure.sign * value)
-    ends = model.uncertainty(own - own.mean() + value, metric, shape)
+    ends = model.uncertainty(own - own.mean() + value, metric, place.shape)
     return Corrected(value, *ends) if ends else None

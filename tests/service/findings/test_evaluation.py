@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from seqplan_service.findings.reading import findings_of
 from seqplan_service.render import figures
 from seqplan_service.render.findings import worded_findings
 from seqplan_service.words import score
-from support.held import computed
+from support.held import answer_of, computed
 from support.labellings import DESIGNS, Claims, arbitrary, claims_on
 from support.specs import pages, simulated
 from support.truths import Family
@@ -55,6 +56,29 @@ def test_arbitrary_labels_give_no_grounds_for_any_claim(design):
     assert mean.headline == pytest.approx(0.5, abs=3 * se.headline)
     assert mean.uncorrected < 0.5 - 3 * se.uncorrected
     assert mean.covers > 0.85
+
+
+def learning_curve(dataset, seed):
+    data = [SPEC["data"], SPEC["data"] | {"samples": 10}]
+    analysis = ANALYSIS | {"features": 20, "classifier": "lda"}
+    spec = SPEC | {"seed": seed, "data": data, "analysis": analysis, "metrics": "balanced_error"}
+    return computed(spec, {"d": dataset})
+
+
+def test_the_luck_of_a_dataset_does_not_pass_for_a_trend():
+    random = np.random.default_rng(0)
+    donors = random.poisson(random.lognormal(4, 0.5, (500, 1, 60)))
+    curves = [learning_curve(arbitrary(donors, DESIGNS[0], 24, random), n) for n in range(40)]
+    stored_before = [
+        replace(each, outcomes=replace(each.outcomes, predictions=each.outcomes.predictions[:0]))
+        for each in curves
+    ]
+    for jobs in (curves, stored_before):
+        claims = sum(findings_of(each).trends[0].is_beyond_noise for each in jobs)
+        assert binomtest(claims, len(jobs), 0.05, "greater").pvalue > 0.01
+    assert "within the luck of these samples" in " ".join(answer_of(stored_before[0]).findings)
+    real = learning_curve(simulated_cohort(Family(30, 1), 1, samples=120, genes=200), 1)
+    assert findings_of(real).trends[0].is_beyond_noise
 
 
 @pytest.mark.parametrize("metrics", [["balanced_error"], ["auc"], ["brier"]])
