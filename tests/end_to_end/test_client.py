@@ -73,7 +73,7 @@ def test_evident_donors_stay_together_unless_told_otherwise(client):
     dataset = client.upload(counts, sheet.assign(donor=sheet.index // 2), "condition")
     assert dataset.spec("evaluate")["data"][0]["group"] == "donor"
     assert dataset.spec("plan")["data"]["group"] == "donor"
-    assert "group" not in dataset.spec("plan", group="none")["data"]
+    assert dataset.spec("plan", group="none")["data"]["group"] == "none"
 
 
 def test_refusals_are_typed_and_name_the_field(client, server):

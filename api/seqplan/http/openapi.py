@@ -13,7 +13,7 @@ Press **Authorize** and paste your token to try a call here. To run the commands
 `SEQPLAN_URL` and `SEQPLAN_TOKEN`, and `JOB_ID`, `DATASET_ID` or `TOKEN_ID` where they appear.
 """
 
-_UPLOAD = ["-F counts=@counts.csv", "-F sheet=@samples.csv", "-F label=condition"]
+_FORM = {"counts": "@counts.csv", "sheet": "@samples.csv", "label": "condition"}
 
 
 def add_examples(app: FastAPI) -> None:
@@ -46,7 +46,8 @@ def _command(method: str, path: str, operation: dict[str, Any]) -> str:
     if "application/json" in bodies:
         lines.append(f"-d {shlex.quote(json.dumps(bodies['application/json']['example']))}")
     elif bodies:
-        lines += _UPLOAD
+        fields = bodies["multipart/form-data"]["schema"]["properties"]
+        lines += [f"-F {name}={value}" for name, value in _FORM.items() if name in fields]
     if path.endswith((".pdf", ".zip", ".{suffix}")):
         lines.append("-O")
     return " \\\n  ".join(lines)

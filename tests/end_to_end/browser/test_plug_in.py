@@ -62,9 +62,6 @@ def test_a_plug_in_is_in_the_schema_the_form_and_the_advice(
     operator.go("/simulate/quickstart")
     operator.unfold("Classifiers and genes")
     operator.field("scikit-learn").check()
-    operator.page.locator(".wide", has_text="scikit-learn").get_by_text(
-        "Details and settings"
-    ).click()
     operator.field("LabRule").check()
     operator.press("YAML")
     expect(operator.field("Spec")).to_have_value(re.compile("estimator: .*LabRule"))

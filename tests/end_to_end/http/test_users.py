@@ -35,8 +35,12 @@ def call(client, method, path, about, ids):
         parameter["name"]: parameter["schema"].get("examples", [None])[0]
         for parameter in about.get("parameters", [])
     }
-    body = about.get("requestBody", {}).get("content", {}).get("application/json", {})
-    return client.request(method, path.format(**values | ids), json=body.get("example"))
+    bodies, url = about.get("requestBody", {}).get("content", {}), path.format(**values | ids)
+    if form := bodies.get("multipart/form-data"):
+        fields = form["schema"]["properties"]
+        files = {name: file for name, file in cohort_files().items() if name in fields}
+        return client.request(method, url, files=files)
+    return client.request(method, url, json=bodies.get("application/json", {}).get("example"))
 
 
 @pytest.mark.parametrize("token", ["", "seqplan_wrong"])
