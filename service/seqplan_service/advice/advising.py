@@ -1,5 +1,6 @@
 """From a finished job and a request to the advice, as facts. `render.advice` words it."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -12,11 +13,12 @@ from seqplan_service.advice.choosing import (
     allowed,
     best,
     cheapest,
+    closest,
     frontier,
     reaching,
     useful,
 )
-from seqplan_service.advice.confirming import confirmed, corrected
+from seqplan_service.advice.confirming import confirmed, corrected, without_luck
 from seqplan_service.advice.menu import Menu, Row, Simulate
 from seqplan_service.advice.objections import VERDICTS, objection_to
 from seqplan_service.advice.types import Advice, Design, Shortfall, Verdict
@@ -66,24 +68,36 @@ def _from_designs(menu: Menu, simulate: Simulate) -> dict[str, Any]:
         safer = alternatives.with_margin(menu, designs, design)
         found = {"verdict": "recommended", "design": design, "safer": safer}
     else:
-        found = _refusal(menu, allowed(menu, hoped), measured)
-    reference = found.get("design") or found.get("nearest")
+        found = _refusal(menu, allowed(menu, hoped), without_luck(menu, measured, designs))
+    advised, nearest = found.get("design"), found.get("nearest")
+    shown = None if found.get("shortfall") == "guessing" else advised or nearest
     return found | {
-        "frontier": _frontier(menu, allowed(menu, designs[designs["on_grid"]]), row),
-        "cases": alternatives.by_case(menu, found.get("design"), found.get("nearest")),
-        "panels": alternatives.by_panel(menu, designs, reference) if reference else [],
+        "frontier": _frontier(menu, grid, shown, advised or found.get("needed")),
+        "cases": alternatives.by_case(menu, advised, nearest),
+        "panels": alternatives.by_panel(menu, designs, shown, bool(advised)) if shown else [],
     }
 
 
-def _frontier(menu: Menu, grid: pd.DataFrame, advised: Row | None) -> list[Design]:
-    """Fresh replicates outrank the grid, so no design on show undercuts the advised one."""
-    if advised:
-        undercuts = (grid["cost"] <= advised["cost"]) & (grid["loss"] <= advised["loss"])
-        if (target := menu.request.target_error) is not None:
-            meets = grid.index.isin(reaching(menu, grid, target).index)
-            undercuts |= meets & (grid["cost"] <= advised["cost"])
-        grid = pd.concat([grid[~undercuts], pd.DataFrame([advised])], ignore_index=True)
-    return [menu.design(row) for row in frontier(grid).to_dict("records")]
+def _frontier(
+    menu: Menu, grid: pd.DataFrame, shown: Design | None, enough: Design | None
+) -> list[Design]:
+    """The grid's own figures, as in the job's tables, around the design that the advice speaks of.
+
+    Points that would contradict the advice are left out: only `enough` and dearer meet the target.
+    """
+
+    def best_of(designs: pd.DataFrame) -> list[Design]:
+        return list(map(menu.design, frontier(designs).to_dict("records")))
+
+    grid = useful(allowed(menu, grid))
+    if (target := menu.request.target_error) is not None:
+        too_cheap = grid[grid["cost"] < (enough.cost if enough else math.inf)]
+        grid = grid.drop(reaching(menu, too_cheap, target).index)
+    if shown is None:
+        return best_of(grid)
+    extra, gain = grid["cost"] - shown.cost, menu.metric.sign * shown.assured - grid["loss"]
+    cheaper, dearer = grid[(extra < 0) & (gain < 0)], grid[(extra > 0) & (gain > 0)]
+    return [*best_of(cheaper), shown, *best_of(dearer)]
 
 
 def _refusal(menu: Menu, designs: pd.DataFrame, measured: pd.DataFrame) -> dict[str, Any]:
@@ -99,7 +113,7 @@ def _refusal(menu: Menu, designs: pd.DataFrame, measured: pd.DataFrame) -> dict[
     meeting = designs[:0] if target is None else reaching(menu, designs, target)
     if len(useful(meeting)) and measured.empty:
         needed = cheapest(useful(meeting))
-        return refused("over_budget", "target_over_budget", needed=needed, nearest=best(within))
+        return refused("over_budget", "target_over_budget", needed=needed, nearest=closest(within))
     if target is None or len(meeting) or useful(designs).empty:
-        return refused("unreachable", "guessing", nearest=best(within))
-    return refused("unreachable", "out_of_reach", nearest=best(within))
+        return refused("unreachable", "guessing", nearest=closest(within))
+    return refused("unreachable", "out_of_reach", nearest=closest(within))

@@ -9,9 +9,9 @@ from seqplan_service.advice.between import filled_in
 from seqplan_service.advice.choosing import (
     affordable,
     allowed,
-    best,
     cheapest,
     choose,
+    closest,
     frontier,
     reaching,
     useful,
@@ -38,10 +38,10 @@ def candidates(menu: Menu, grid: pd.DataFrame) -> pd.DataFrame:
 def by_case(menu: Menu, advised: Design | None, nearest: Design | None) -> list[CaseAdvice]:
     leading, found = menu.leading_cases, []
     for case in menu.cases if len(menu.cases) > 1 else []:
-        design, closest = advised, nearest
+        design, best = advised, nearest
         if leading != [case]:
-            design, closest = _alone(menu, menu.grid([case]))
-        found.append(CaseAdvice(case=case, design=design, best=closest, leads=case in leading))
+            design, best = _alone(menu, menu.grid([case]))
+        found.append(CaseAdvice(case=case, design=design, best=best, leads=case in leading))
     return found
 
 
@@ -53,20 +53,20 @@ def _alone(menu: Menu, designs: pd.DataFrame) -> tuple[Design | None, Design | N
     return _or_nearest(menu, choose(menu, designs), affordable(menu, allowed(menu, designs)))
 
 
-def by_panel(menu: Menu, designs: pd.DataFrame, reference: Design) -> list[PanelAdvice]:
+def by_panel(
+    menu: Menu, designs: pd.DataFrame, reference: Design, is_advised: bool
+) -> list[PanelAdvice]:
     """At the reference's depth, the fewest samples with which each panel does as well as asked."""
     sizes, found = _panel_sizes(designs), []
     level = menu.request.target_error or reference.assured
     at_depth = designs[designs["reads"] == (reference.reads or 0)]
     for size in sizes if len(sizes) > 1 else []:
         own = at_depth[at_depth["genes"] == size]
-        design, closest = _or_nearest(menu, cheapest(reaching(menu, useful(own), level)), own)
+        design, best = _or_nearest(menu, cheapest(reaching(menu, useful(own), level)), own)
         if reference.confirmed and size == reference.genes:
-            design, closest = reference, None
-        if shown := design or closest:
-            found.append(
-                PanelAdvice(genes=size, is_panel=shown.is_panel, design=design, best=closest)
-            )
+            design, best = (reference, None) if is_advised else (None, reference)
+        if shown := design or best:
+            found.append(PanelAdvice(genes=size, is_panel=shown.is_panel, design=design, best=best))
     return found
 
 
@@ -79,8 +79,8 @@ def _panel_sizes(designs: pd.DataFrame) -> list[int]:
 def _or_nearest(
     menu: Menu, row: Row | None, others: pd.DataFrame
 ) -> tuple[Design | None, Design | None]:
-    closest = None if row else best(others)
-    return (menu.design(row) if row else None), (menu.design(closest) if closest else None)
+    nearest = None if row else closest(others)
+    return (menu.design(row) if row else None), (menu.design(nearest) if nearest else None)
 
 
 def with_margin(menu: Menu, designs: pd.DataFrame, design: Design) -> Design | None:

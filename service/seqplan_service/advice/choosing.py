@@ -37,6 +37,11 @@ def best(designs: pd.DataFrame, slack: float = 0.0) -> Row | None:
     return cheapest(designs[designs["loss"] <= designs["loss"].min() + slack])
 
 
+def closest(designs: pd.DataFrame) -> Row | None:
+    """What to show in place of a design. A rule that guesses can look best in one metric."""
+    return best(useful(designs)) or best(designs)
+
+
 def frontier(designs: pd.DataFrame) -> pd.DataFrame:
     """Keep the designs that nothing as cheap matches, by rising cost."""
     ordered = designs.sort_values(_CHEAPEST_FIRST)

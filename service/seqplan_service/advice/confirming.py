@@ -35,7 +35,7 @@ def confirmed(
         if len(fresh := menu.measured(rungs, simulate)):
             measured = pd.concat([measured, fresh], ignore_index=True)
             curves = corrected(menu, designs, measured)
-            holding = choose(menu, _not_by_luck(menu, measured, curves))
+            holding = choose(menu, without_luck(menu, measured, curves))
     return holding, measured
 
 
@@ -57,11 +57,17 @@ def corrected(menu: Menu, designs: pd.DataFrame, measured: pd.DataFrame) -> pd.D
     return menu.priced(designs.assign(**moved))
 
 
-def _not_by_luck(menu: Menu, measured: pd.DataFrame, curves: pd.DataFrame) -> pd.DataFrame:
-    """The first of many neighbours to pass was lucky too, unless the curve through them agrees."""
+def without_luck(menu: Menu, measured: pd.DataFrame, curves: pd.DataFrame) -> pd.DataFrame:
+    """The first of many neighbours to pass was lucky too, unless the curve through them agrees.
+
+    Such a design gets the curve's figures.
+    """
     if (target := menu.request.target_error) is None:
         return measured
-    return measured.merge(reaching(menu, curves, target)[POINT], on=POINT)
+    on_curve = measured[POINT].merge(curves, on=POINT)
+    passed, agreed = (reaching(menu, each, target).index for each in (measured, on_curve))
+    lucky = passed.difference(agreed)
+    return pd.concat([measured.drop(lucky), on_curve.loc[lucky]])
 
 
 def _safest(menu: Menu, hopes: pd.DataFrame, measured: pd.DataFrame) -> Row | None:

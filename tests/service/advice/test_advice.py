@@ -1,6 +1,7 @@
 """Advice on jobs whose true errors are known by construction."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -151,6 +152,36 @@ def test_a_refusal_does_not_quote_a_grid_figure_that_meets_the_target():
     assert "which reaches" not in advice.reason
 
 
+@pytest.mark.parametrize("target", [0.065, 0.088, 0.09, 0.092, 0.094, 0.096, 0.1, 0.16])
+@pytest.mark.parametrize("luck", [0.03, -0.01])
+def test_no_figure_on_show_contradicts_the_verdict_or_the_grid(lucky_panels, luck, target):
+    job = lucky_panels(luck)
+    advice = job.advise(target_error=target)
+    meeting = [panel.design for panel in advice.panels if panel.design]
+    short = [advice.nearest, *(panel.best for panel in advice.panels)]
+    assert all(each.probability >= 0.8 and each.assured <= target for each in meeting)
+    assert all(each.probability < 0.8 and each.assured > target for each in short if each)
+    cheapest = next((each for each in advice.frontier if each.assured <= target), None)
+    assert cheapest == advice.design
+    assert advice.shown in advice.frontier
+    means = job.results.values("balanced_error").mean(axis=0)
+    for each in advice.frontier:
+        assert each == advice.shown or each.expected == pytest.approx(
+            means[each.scenario, each.pipeline]
+        )
+
+
+@pytest.fixture(scope="module")
+def lucky_panels():
+    @cache
+    def job_with(luck):
+        job = Job(MANY_SIZES | {"samples": [40, 80, 160, 320]}, analysis=PANELS)
+        job.results.outcomes.values[:] -= luck
+        return job
+
+    return job_with
+
+
 def test_a_design_at_the_limit_comes_with_a_safer_one():
     job = Job(MANY_SIZES)
     given = [job.advise(target_error=target) for target in (0.13, 0.14, 0.15, 0.16, 0.17, 0.45)]
@@ -197,13 +228,16 @@ def test_a_useless_classifier_is_never_recommended_in_any_metric(metric):
     assert job.advise(metric=metric, target_error=target).design
     job.results.outcomes.values[..., 1] = 0.49
     advice = job.advise(metric=metric, target_error=target)
-    assert (advice.design, advice.shortfall) == (None, "guessing")
+    assert (advice.design, advice.shortfall, advice.tables) == (None, "guessing", [])
 
 
 def test_sensitivity_and_specificity_come_together_and_never_without_a_guard():
     job = Job(metrics="specificity", advice={"metric": "Specificity"})
     assert job.study.metrics == ["specificity", "sensitivity", "balanced_error"]
-    assert "with sensitivity" in job.advise(metric="specificity", target_error=0.8).reason
+    advice = job.advise(metric="specificity", target_error=0.8)
+    figure = dict(advice.key_facts)["Expected sensitivity"]
+    assert f"with sensitivity {figure}" in advice.reason
+    assert "Expected sensitivity" in advice.tables[-1].header
     with pytest.raises(SpecError, match="can be had by guessing"):
         Job(metrics="specificity").advise(metric="specificity")
 
