@@ -124,12 +124,18 @@ def request_of(results: JobResults) -> AdviceRequest | None:
     return None if written is None else AdviceRequest.model_validate(written)
 
 
-@memoized
-def leading_metric(results: JobResults) -> str:
-    """Everything on page one speaks of one metric: that of the advice, if any is asked for."""
+def asked_metric(results: JobResults) -> str:
+    """That of the advice, if any is asked for, or else the study's first."""
     request = request_of(results)
     wanted = request and WantedMetric.find(results.study, request.metric)
     return wanted.source.name if wanted else results.study.metrics[0]
+
+
+@memoized
+def leading_metric(results: JobResults) -> str:
+    """Everything on page one speaks of one metric: the one asked for, unless it has no value."""
+    names = [asked_metric(results), *results.study.metrics]
+    return next((name for name in names if summarise(results, name).count.any()), names[0])
 
 
 @memoized

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqplan_service.advice.target import WantedMetric
+from seqplan_service.advice.types import Design
 from seqplan_service.findings.grid import Grid, advice_of, grid_of, leading_metric
 from seqplan_service.tables.differences import Differences, best_first, differences_from
 from seqplan_service.tables.means import Means, Scores, metric_scores, rank_scores
@@ -14,6 +15,7 @@ from seqplan_service.tables.parts import knows_markers
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
 from seqplan_workers.arrays import Indices
+from seqplan_workers.metrics import metric_of
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,30 @@ class Leaderboard:
 
 
 def scores_of(results: JobResults, metric: str) -> Scores:
-    """A design that was confirmed on a point of the grid has its fresh figures there too."""
-    scores, advice = metric_scores(results, metric), advice_of(results)
-    design = advice and advice.shown
-    if advice and design and design.confirmed and design.on_grid:
-        cell = scores.cells[:, design.scenario, design.pipeline]
-        cell[0] = design.paired_metrics.get(metric, cell[0])
-        wanted = WantedMetric.find(results.study, advice.request.metric)
-        if wanted and wanted.source.name == metric:
-            cell[0], *ends = wanted.convert(np.array([design.expected, design.low, design.high]))
-            cell[2:] = np.where(np.isnan(cell[2:]), np.nan, sorted(ends))
+    """A design that was confirmed on a point of the grid has its fresh figures there too.
+
+    The other pipelines there shared its samples and its luck, so they keep their distance from it.
+    """
+    scores = metric_scores(results, metric)
+    if fresh := fresh_figures(results, metric):
+        design, (mean, *ends) = fresh
+        cells, own, values = scores.cells[:, design.scenario], design.pipeline, [0, 2, 3]
+        cells[values] = np.clip(cells[values] + mean - cells[0, own], *metric_of(metric).bounds)
+        cells[0, own] = mean
+        if ends and not np.isnan(cells[2:, own]).any():
+            cells[2:, own] = sorted(ends)
     return scores
+
+
+def fresh_figures(results: JobResults, metric: str) -> tuple[Design, list[float]] | None:
+    """The design that was confirmed on a point of the grid, with its mean and any range."""
+    design = (advice := advice_of(results)) and advice.shown
+    if not (advice and design and design.confirmed and design.on_grid):
+        return None
+    wanted = WantedMetric.find(results.study, advice.request.metric)
+    if wanted and wanted.source.name == metric:
+        return design, wanted.convert(np.array([design.expected, design.low, design.high])).tolist()
+    return (design, [design.paired_metrics[metric]]) if metric in design.paired_metrics else None
 
 
 @memoized

@@ -6,7 +6,7 @@ from typing import Any
 from seqplan_service.cautions import Caution
 from seqplan_service.findings import evaluation, forecast, simulation
 from seqplan_service.findings.comparison import lead_of, pipeline_scores
-from seqplan_service.findings.grid import advice_of, leading_metric
+from seqplan_service.findings.grid import advice_of, asked_metric, leading_metric
 from seqplan_service.findings.leaderboard import Leaderboard, leaderboard_of, scores_of
 from seqplan_service.findings.privacy import for_reader
 from seqplan_service.findings.trends import trends_of
@@ -81,8 +81,8 @@ def _replicates(results: JobResults) -> Replicates:
 
 
 def _unscored(results: JobResults) -> list[Caution]:
-    """Fits that failed, and those for which the leading metric has no value."""
-    metric = leading_metric(results)
+    """Fits that failed, and those for which the metric that was asked for has no value."""
+    metric = asked_metric(results)
     summary = summarise(results, metric)
     counts = {"failed_fits": summary.failed.sum(), "undefined_metric": summary.undefined.sum()}
     shared = {"out_of": int(summary.finished.sum()), "metric": metric}

@@ -134,6 +134,8 @@ def _trend(findings: Findings, trend: Trend) -> str:
         change = f"{'rises' if last.mean > first.mean else 'falls'} from {start} to {end}"
     # Advice replaces the sentence that says where the answer stands.
     opening = f"With {listed(trend.held)}, going from" if findings.advice and trend.held else "From"
+    if trend.held and findings.advice and (design := findings.advice.shown) and not design.on_grid:
+        opening = f"Near that design, with {listed(trend.held)}, going from"
     span = f"{first.level} to {last.level} {trend.unit}".strip()
     words = f"{opening} {span}, the {metric_title(metric)} {change}."
     if trend.enough:

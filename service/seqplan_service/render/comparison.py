@@ -1,6 +1,6 @@
 """The pipelines side by side, as columns of text for the report and the page."""
 
-from seqplan_service.findings.leaderboard import Leaderboard
+from seqplan_service.findings.leaderboard import Leaderboard, fresh_figures
 from seqplan_service.tables.parts import knows_markers
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
@@ -35,6 +35,11 @@ def compared(
     if len(order) > 1:
         columns["Paired difference"] = [MISSING, *(_difference(board, p) for p in order[1:])]
         caption += " Differences are from the first row, with 95% intervals."
+    if (fresh := fresh_figures(results, metric)) and [fresh[0].scenario] == list(board.scenarios):
+        caption += (
+            f" The design in the answer has the mean of its {fresh[0].replicates:,} fresh "
+            "replicates, and other pipelines keep the distance from it that they had on the grid."
+        )
     if any(knows_markers(results.study.pipelines[p]) for p in order):
         caption += " Pipelines given the true markers are a yardstick: no real study knows them."
     return columns, caption

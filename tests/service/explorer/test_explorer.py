@@ -7,7 +7,10 @@ import pytest
 import yaml
 
 from seqplan_service.render.explorer.exploring import explored
+from seqplan_workers.outcomes import Status
 from support.held import advised, computed, made_up, study_of
+
+TWO_RULES = {"classifier": ["lda", "knn"]}
 
 
 def preset(name):
@@ -61,16 +64,32 @@ def test_a_setting_without_effect_here_still_holds_along_the_curves():
 
 def test_a_confirmed_design_has_one_figure_in_the_answer_the_table_and_the_curve():
     data = {"model": "negative-binomial", "genes": 20, "signal": 0.3, "samples": [10, 12]}
-    spec = {"seed": 1, "replicates": 5, "data": data, "analysis": {"classifier": "lda"}}
+    spec = {"seed": 1, "replicates": 5, "data": data, "analysis": TWO_RULES}
     results = advised(computed(spec | {"evaluation": {"test_samples": 100}}), metric="error")
     page = explored(results, {})
     design = page.findings.advice.design
     assert design.confirmed
-    assert abs(design.expected - np.mean(results.values("error")[:, design.scenario])) > 0.001
+    on_grid = results.values("error")[:, design.scenario].mean(axis=0)
+    assert abs(design.expected - on_grid[design.pipeline]) > 0.001
     figure = f"{design.expected:.1%}"
     assert f"expected error is {figure}" in page.findings.answer.headline
     assert page.evidence.table.rows[0][1].startswith(figure)
-    readings = [mark.reading for mark in page.evidence.plots[0].lines[0].marks]
-    assert f"LDA; {design.samples} samples: {figure}" in readings
-    (note,) = page.evidence.notes
-    assert f"{design.replicates} fresh replicates" in note
+    readings = [mark.reading for line in page.evidence.plots[0].lines for mark in line.marks]
+    assert f"{design.pipeline_title}; {design.samples} samples: {figure}" in readings
+    assert f"{design.replicates} fresh replicates" in page.evidence.table.caption
+    leader, rival = page.findings.leaderboard
+    paired = on_grid[rival.pipeline] - on_grid[leader.pipeline]
+    assert [rival.mean - leader.mean, rival.difference] == pytest.approx([paired, paired])
+
+
+def test_a_first_metric_without_any_value_hides_no_other():
+    data = {"model": "negative-binomial", "samples": [20, 40]}
+    results = made_up(study_of({"data": data, "replicates": 3, "metrics": ["ppv", "auc"]}))
+    results.outcomes.values[..., 0], results.outcomes.status[..., 0] = np.nan, Status.UNDEFINED
+    page = explored(results, {})
+    assert "mean AUC" in page.findings.answer.headline
+    assert [(each.code, each.values["metric"]) for each in page.findings.cautions] == [
+        ("undefined_metric", "ppv")
+    ]
+    assert page.evidence.plots
+    assert explored(results, {"metric": "ppv"}).evidence.notes[0].startswith("There is no")

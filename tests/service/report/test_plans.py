@@ -76,6 +76,13 @@ def test_all_of_page_one_speaks_of_the_advices_metric(forecast):
     assert all("the AUC" in each for each in trends)
 
 
+def test_trends_say_when_they_are_only_near_the_design(forecast):
+    findings = worded_findings(advised(forecast, budget=4500))
+    assert not findings.advice.design.on_grid
+    trends = [each for each in findings.answer.findings if "going from" in each]
+    assert [each.partition(",")[0] for each in trends] == ["Near that design"] * 2
+
+
 def test_a_design_on_the_grid_reads_the_same_everywhere(forecast):
     findings = worded_findings(advised(forecast, target_error=0.45))
     design, leader = findings.advice.design, findings.leaderboard[0]

@@ -20,7 +20,6 @@ from seqplan_service.render.figures.chart import Look
 from seqplan_service.render.findings import worded_findings
 from seqplan_service.render.wrong_samples import wrong_samples_table
 from seqplan_service.tables.source import JobResults
-from seqplan_service.words import metric_title
 
 _AS_IMAGES = ("fit",)  # of many panels
 
@@ -72,19 +71,12 @@ def _beside_the_answer(findings: Findings, board: Leaderboard) -> str:
             "for its pipeline’s being the best of several."
         )
     design = findings.advice and findings.advice.shown
-    if not design or (design.scenario, design.pipeline) != (board.grid.focus, board.leader):
+    if not design or design.on_grid or design.scenario != board.grid.focus:
         return ""
-    if not design.on_grid:
-        return (
-            "The design in the answer lies between those of the grid. These figures are for the "
-            f"nearest, with {board.grid.describe(design.scenario)}."
-        )
-    if design.confirmed and board.metric == findings.metric:
-        return (
-            f"For the design in the answer, the mean {metric_title(board.metric)} is that of its "
-            f"{design.replicates:,} fresh replicates. Its spread and differences are the grid’s."
-        )
-    return ""
+    return (
+        "The design in the answer lies between those of the grid. These figures are for the "
+        f"nearest, with {board.grid.describe(design.scenario)}."
+    )
 
 
 def _checks(results: JobResults, findings: Findings, board: Leaderboard) -> Checks | None:
