@@ -48,20 +48,29 @@ def _divides_beyond_chance(table: Array, cohort: Cohort) -> bool:
 def _restates(name: str, by_class: list[set[str]], classes: Sequence[str]) -> bool:
     """Its values spell the classes' names, or it says yes or no to a class that it is named for."""
     named = zip(by_class, classes, strict=True)
-    if all(_alike(value, own) for values, own in named for value in values):
+    if all(_spells(name, value, own) for values, own in named for value in values):
         return True
     answers = {value.casefold() for values in by_class for value in values}
     return answers in _NO_OR_YES and any(_alike(name, each) for each in classes)
 
 
+def _spells(column: str, value: str, class_name: str) -> bool:
+    """A value may need its heading to do so, as 7 under "day" does."""
+    return _alike(value, class_name) or _stems(f"{column} {value}") == _stems(class_name)
+
+
 def _alike(text: str, class_name: str) -> bool:
-    """Whether one is the other's initial, or all words of one have their stems in the other."""
+    """Whether one is the other's initial, or all words of one have their stems in the other.
+
+    A letter or a number in common is not enough: site A need have nothing to do with type A.
+    """
     first, second = sorted(
         (_stems(text), _stems(class_name)), key=lambda stems: len("".join(stems))
     )
     if not first:
         return False
-    return set(first) <= set(second) or first == [second[0][0]]
+    has_word = any(len(stem) > 1 and stem.isalpha() for stem in first)
+    return first in (second, [second[0][0]]) or (has_word and set(first) <= set(second))
 
 
 def _stems(text: str) -> list[str]:

@@ -98,6 +98,22 @@ def test_a_column_that_restates_the_label_or_fixes_nothing_is_not_asked_about(co
     assert questions(named(pilot(**column))) == []
 
 
+@pytest.mark.parametrize(
+    ("classes", "name", "values", "is_asked"),
+    [
+        (("A", "B"), "hospital", ["Hospital A", "Hospital B"], True),
+        (("type A", "type B"), "site", ["A", "B"], True),
+        (("stage 1", "stage 2"), "run", ["1", "2"], True),
+        (("0", "1"), "flowcell", ["cell_0", "cell_1"], True),
+        (("day0", "day7"), "Day", ["0", "7"], False),
+        (("A", "B"), "copy", ["a", "b"], False),
+    ],
+)
+def test_a_shared_letter_or_number_does_not_restate_the_label(classes, name, values, is_asked):
+    dataset = named(pilot(**{name: np.array(values)[LABELS]}), classes)
+    assert questions(dataset) == [("biology", name)] * is_asked
+
+
 def test_a_later_request_gets_the_question_as_its_verdict_and_a_batch_is_refused():
     dataset = named(pilot(day=LABELS + 1))
     asked = plan(dataset)
