@@ -7,7 +7,6 @@ from seqplan_service.datasets.names import unify
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal, sole
 from seqplan_service.datasets.sheets.annotation import Annotation, MatchedRows
-from seqplan_service.datasets.sheets.grid import Grid
 from seqplan_service.datasets.sheets.matching import (
     Aliases,
     Matching,
@@ -15,6 +14,7 @@ from seqplan_service.datasets.sheets.matching import (
     names_within,
     shortenings,
 )
+from seqplan_service.datasets.sheets.raw_sheet import RawSheet
 from seqplan_service.datasets.text.delimited import Delimited
 from seqplan_service.datasets.vocabulary import names_samples
 from seqplan_workers.dataset import FEWEST_PER_CLASS, column_name
@@ -23,7 +23,7 @@ _MOST_LINES_TO_TURN = 1_000
 
 
 class _Attempt(NamedTuple):
-    grid: Grid
+    raw: RawSheet
     matchings: dict[int, Matching]  # by column
 
     @property
@@ -35,19 +35,19 @@ class Sheet:
     """A sheet before it is known which column names the samples."""
 
     def __init__(self, text: Delimited) -> None:
-        self._name, self._grid = text.name, Grid.of(text)
+        self._name, self._raw = text.name, RawSheet.of(text)
 
     def share_named(self, names: Sequence[str]) -> float:
         """The share of these names that one of the columns holds."""
         aliases, best = [[name] for name in dict.fromkeys(names)], 0
-        for column in self._grid.columns:
+        for column in self._raw.columns:
             if best < len(aliases):
                 best = max(best, len(match(aliases, column).rows))
         return best / max(len(names), 1)
 
     def holds(self, names: Sequence[str]) -> set[str]:
         """Those of these names that stand, as written, in the column that has most of them."""
-        found = (set(names).intersection(column) - {""} for column in self._grid.columns)
+        found = (set(names).intersection(column) - {""} for column in self._raw.columns)
         best = max(found, key=len)
         return best if len(best) > 1 else set()
 
@@ -55,9 +55,9 @@ class Sheet:
         """Match by name. Only a bare list of labels, for `ordered` samples, goes by position."""
         attempts = self._attempts(samples, options)
         best = next(attempts)
-        if best.matched <= len(samples) / 2 and (labels := self._grid.bare_list()):
+        if best.matched <= len(samples) / 2 and (labels := self._raw.bare_list()):
             return self._by_position(labels, len(samples), options, ordered)
-        rows_below = [record for record in self._grid.records if not record.is_comment][1:]
+        rows_below = [record for record in self._raw.records if not record.is_comment][1:]
         if not rows_below and not best.matched:
             raise refusal("sheet", f"{self._name} has a header but no rows of samples")
         if not any(map(any, samples)):
@@ -69,31 +69,31 @@ class Sheet:
 
     def _attempts(self, samples: Aliases, options: ReadOptions) -> Iterator[_Attempt]:
         """Read the sheet as it is, and then in ways that are further and further from that."""
-        grid = self._grid
-        keys = list(range(grid.width))
+        raw = self._raw
+        keys = list(range(raw.width))
         if options.sample_column:
-            _, headings = grid.header(min(len(grid.records), 20), options)
+            _, headings = raw.header(min(len(raw.records), 20), options)
             keys = [headings.index(column_name(headings, options.sample_column, "sample_column"))]
-        plain = _Attempt(grid, {key: match(samples, grid.columns[key]) for key in keys})
+        plain = _Attempt(raw, {key: match(samples, raw.columns[key]) for key in keys})
         yield plain
-        if len(samples) / 2 < grid.width and len(grid.records) <= _MOST_LINES_TO_TURN:
-            turned = grid.turned()
+        if len(samples) / 2 < raw.width and len(raw.records) <= _MOST_LINES_TO_TURN:
+            turned = raw.turned()
             yield _Attempt(turned, dict(enumerate(match(samples, own) for own in turned.columns)))
-        ids = [key for key in keys if len(set(grid.columns[key])) >= len(samples)]
+        ids = [key for key in keys if len(set(raw.columns[key])) >= len(samples)]
         for key in ids:
-            for entries in shortenings(grid.columns[key]):
-                yield _Attempt(grid.with_column(key, entries), {key: match(samples, entries)})
+            for entries in shortenings(raw.columns[key]):
+                yield _Attempt(raw.with_column(key, entries), {key: match(samples, entries)})
         for names in shortenings([aliases[0] for aliases in samples]):
             shorter = [[name] for name in names]
-            yield _Attempt(grid, {key: match(shorter, grid.columns[key]) for key in ids})
+            yield _Attempt(raw, {key: match(shorter, raw.columns[key]) for key in ids})
         for key in (key for key in ids if not plain.matchings[key].rows):
-            entries = names_within(grid.columns[key], [aliases[0] for aliases in samples])
-            yield _Attempt(grid.with_column(key, entries), {key: match(samples, entries)})
+            entries = names_within(raw.columns[key], [aliases[0] for aliases in samples])
+            yield _Attempt(raw.with_column(key, entries), {key: match(samples, entries)})
         # A row for each donor, whose name is in those of its libraries.
-        unique = [key for key in keys if len(set(grid.columns[key])) == len(grid.records)]
-        shared = {key: match(samples, grid.columns[key], sharing=True) for key in unique}
+        unique = [key for key in keys if len(set(raw.columns[key])) == len(raw.records)]
+        shared = {key: match(samples, raw.columns[key], sharing=True) for key in unique}
         yield _Attempt(
-            grid,
+            raw,
             {
                 key: found
                 for key, found in shared.items()
@@ -105,16 +105,16 @@ class Sheet:
     def _matched_rows(
         self, attempt: _Attempt, samples: Aliases, options: ReadOptions
     ) -> MatchedRows:
-        grid, most = attempt.grid, attempt.matched
+        raw, most = attempt.raw, attempt.matched
         best = {key: found for key, found in attempt.matchings.items() if len(found.rows) == most}
-        first = min(min(found.rows.values(), default=len(grid.records)) for found in best.values())
-        header, headings = grid.header(first, options)
+        first = min(min(found.rows.values(), default=len(raw.records)) for found in best.values())
+        header, headings = raw.header(first, options)
         if most < len(samples):
             key, found = next(iter(best.items()))
-            raise self._unmatched(samples, grid.columns[key], headings, found)
+            raise self._unmatched(samples, raw.columns[key], headings, found)
         key = self._key_column(best, headings)
         rows = [best[key].rows[sample] for sample in range(len(samples))]
-        return MatchedRows(grid, header, headings, key, rows)
+        return MatchedRows(raw, header, headings, key, rows)
 
     def _key_column(self, full: dict[int, Matching], headings: list[str]) -> int:
         def says_so(index: int) -> bool:
@@ -145,7 +145,7 @@ class Sheet:
         pairs = zip(samples, keys, strict=True)
         if changed := [f"{aliases[0]} is {key}" for aliases, key in pairs if key not in aliases]:
             notes.append(f"Names that differ from the sheet's: {listed(changed, 4)}.")
-        if extra := sorted(set(found.grid.columns[found.key][found.header + 1 :]) - {"", *keys}):
+        if extra := sorted(set(found.raw.columns[found.key][found.header + 1 :]) - {"", *keys}):
             notes.append(f"Rows of the sheet that have no counts, left out: {listed(extra)}.")
         if len(set(keys)) < len(keys):
             columns = {"donor": keys} | columns

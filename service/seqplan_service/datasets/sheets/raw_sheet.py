@@ -16,7 +16,7 @@ _NUMBER_OR_PATH = re.compile(r"^[\d\W]+$|[/\\]|\.(gz|bam|txt|tab|sf)$")
 
 
 @dataclass(frozen=True)
-class Grid:
+class RawSheet:
     text: Delimited
     records: list[Record]
 
