@@ -25,10 +25,14 @@ def check_advice_section(study: Study) -> None:
         raise error.under("advice") from None
 
 
-def completed(study: Study, request: AdviceRequest) -> AdviceRequest:
-    """What was said of the pilot still holds under other prices, unless it is said anew."""
+def completed(study: Study, request: AdviceRequest, sees_the_sheet: bool) -> AdviceRequest:
+    """What was said of the pilot still holds under other prices, unless it is said anew.
+
+    A colleague can say nothing of the sheet's columns, or the answer would confirm a guessed name.
+    """
     earlier = study.spec.get("advice", {})
     kept = {name: earlier[name] for name in _ABOUT_THE_PILOT if name in earlier}
-    request = AdviceRequest.model_validate(kept | request.model_dump(exclude_unset=True))
+    said = request.model_dump(exclude_unset=True, exclude=None if sees_the_sheet else {"biology"})
+    request = AdviceRequest.model_validate(kept | said)
     check_request(study, request)
     return request

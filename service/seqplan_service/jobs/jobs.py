@@ -178,7 +178,7 @@ class Jobs:
         """Check a request, and return it whole. That of the owner alone becomes the job's."""
         with self._database.read() as connection:
             job, study = visible_job(connection, user, job_id), documents.study(connection, job_id)
-        request = completed(study, request)
+        request = completed(study, request, user.acts_for(job.owner))
         if user.name != job.owner:
             return request
         with self._database.write() as connection:

@@ -39,9 +39,14 @@ def test_no_route_tells_a_colleague_of_the_sheets_other_columns(server):
         answers = {
             path: ben.get(path) for path in paths if "{" not in path and "schema" not in path
         }
-        answers["asking"] = ben.post(f"{job}/advice", json={"metric": "error", "budget": 9000})
+        # The page sends its empty box, and a right guess must get the same answer as a wrong one.
+        for guess in (None, "hiv_status", "age"):
+            asked = {"metric": "error", "budget": 9000, "biology": guess}
+            answers[guess or "asking"] = ben.post(f"{job}/advice", json=asked)
         ana.delete(job).raise_for_status()
         ana.delete(f"/v1/datasets/{dataset['id']}").raise_for_status()
     assert answers[f"{job}/results.zarr.zip"].is_success
+    assert answers["asking"].json()["verdict"] == "recommended"
+    assert answers["asking"].json() == answers["hiv_status"].json() == answers["age"].json()
     told = [(path, word) for path in answers for word in SECRETS if word in text_of(answers[path])]
     assert told == []
