@@ -63,6 +63,10 @@ def test_paths_frames_and_anndata_upload_as_the_same_dataset(client, tmp_path):
 def test_labels_can_be_chosen_after_the_upload(client):
     dataset = client.upload(*pilot_frames()).relabel("condition", positive="control")
     assert dataset.description["positive"] == "control"
+    dataset.rename(" Liver pilot ")
+    assert dataset.name == client.dataset(dataset.id).name == "Liver pilot"
+    with pytest.raises(InputError, match="must not be empty"):
+        dataset.rename(" ")
     dataset.delete()
     with pytest.raises(NotFoundError):
         client.dataset(dataset.id)

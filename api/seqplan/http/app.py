@@ -28,7 +28,7 @@ def create_app(backend: Backend, max_upload: ByteSize) -> FastAPI:
         swagger_ui_parameters={"tryItOutEnabled": True, "defaultModelsExpandDepth": 0},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.backend = backend
+    app.state.backend, app.state.max_upload = backend, max_upload
     app.state.metrics = Metrics(backend.service)
     app.add_middleware(Middleware, metrics=app.state.metrics, max_upload=max_upload)
     install_handlers(app)

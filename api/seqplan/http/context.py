@@ -1,5 +1,6 @@
 """What routes ask for: the running service, the user, and a thread for slow work."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
@@ -28,6 +29,7 @@ class Backend:
     users: Users
     downloads: Downloads
     changes: Changes
+    arriving_bytes: Counter[str] = field(default_factory=Counter)  # of uploads, by user
     _slow_threads: dict[str, CapacityLimiter] = field(default_factory=dict)  # by user
 
     async def slowly(self, call: Callable[..., Result], user: User, *arguments: Any) -> Result:

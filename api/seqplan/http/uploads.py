@@ -1,14 +1,17 @@
 """Taking a dataset's files and reading options from a multipart form."""
 
 import shutil
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 
+from seqplan.http.context import Backend
 from seqplan_service.datasets.options import ReadOptions
+from seqplan_service.views import User
 from seqplan_workers.checking import checked, refuse_unknown
 from seqplan_workers.errors import Problem, SpecError
 
@@ -42,10 +45,25 @@ def describe_form(fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def read_form(request: Request, required: str) -> AbstractAsyncContextManager[FormData]:
+@asynccontextmanager
+async def read_form(
+    request: Request, required: str, user: User, backend: Backend
+) -> AsyncIterator[FormData]:
+    """Files wait on disk until they are read, so several uploads at once must fit the quota."""
     if not request.headers.get("Content-Type", "").lower().startswith("multipart/form-data"):
         raise _missing(required)
-    return request.form(max_files=_MOST_FILES, max_fields=10_100, max_part_size=2048)
+    most, arriving = request.app.state.max_upload, backend.arriving_bytes
+    size = min(int(request.headers.get("Content-Length", most)), most)
+    arriving[user.name] += size
+    try:
+        if arriving[user.name] > size:
+            await backend.slowly(backend.service.datasets.require_room, user, arriving[user.name])
+        async with request.form(
+            max_files=_MOST_FILES, max_fields=10_100, max_part_size=2048
+        ) as form:
+            yield form
+    finally:
+        arriving[user.name] -= size
 
 
 def unpack(form: FormData, fields: dict[str, Any], folder: Path) -> Upload:

@@ -63,6 +63,11 @@ class Datasets:
             self._deletions.abandon(path)
             raise
 
+    def require_room(self, user: User, arriving_bytes: int) -> None:
+        with self._database.read() as connection:
+            usage = jobs.usage(connection, user.name)
+        check_disk(self._settings, usage, arriving_bytes, "Upload one at a time, or delete")
+
     def relabel(
         self,
         user: User,

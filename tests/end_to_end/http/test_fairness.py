@@ -1,7 +1,9 @@
 """The short form of `benchmarks.unkind`, and what else ends a request that is under way."""
 
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import httpx2
 import pytest
@@ -15,7 +17,8 @@ LARGE_MATRIX = "counts/0/0.h5ad?part=test"  # of 120 MB
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("server"), workers=1, worker_memory="1GB")
+    limits = {"worker_memory": "1GB", "max_disk": "1.5GB"}
+    server = Server(tmp_path_factory.mktemp("server"), workers=1, **limits)
     yield server
     server.stop()
 
@@ -44,6 +47,28 @@ def test_a_download_breaks_off_with_its_job_or_token(server, ending):
                 administrator.delete(ended).raise_for_status()
                 with pytest.raises(httpx2.TransportError):
                     answer.read()
+
+
+def test_uploads_that_are_under_way_together_must_fit_their_users_disk(server):
+    def status_of_upload(token, connections):
+        head = [
+            "POST /v1/datasets HTTP/1.1",
+            "Host: localhost",
+            f"Authorization: Bearer {token}",
+            "Content-Type: multipart/form-data; boundary=b",
+            f"Content-Length: {10**9}",
+            "Expect: 100-continue",
+        ]
+        line = connections.enter_context(socket.create_connection(("127.0.0.1", server.port), 60))
+        line.sendall("\r\n".join([*head, "", ""]).encode())
+        return int(line.recv(100).split()[1])
+
+    dan, eve = map(server.new_user, ("dan", "eve"))
+    with ExitStack() as connections:
+        statuses = [status_of_upload(token, connections) for token in (dan, dan, eve)]
+        assert statuses == [100, 429, 100]
+    with ExitStack() as connections:
+        eventually(lambda: status_of_upload(dan, connections) == 100)
 
 
 def test_advice_on_a_job_that_is_deleted_is_not_found(server):

@@ -57,7 +57,7 @@ async def upload_dataset(
         with tempfile.TemporaryDirectory(dir=backend.service.scratch) as folder:
             return backend.service.datasets.add(user, *unpack(form, DATASET_FORM, Path(folder)))
 
-    async with read_form(request, "counts") as form:
+    async with read_form(request, "counts", user, backend) as form:
         dataset = await backend.slowly(add, user)
     response.headers["Location"] = f"{router.prefix}/{dataset.id}"
     return dataset
@@ -147,7 +147,7 @@ async def add_sheet(
             given = unpack(form, SHEET_FORM, Path(folder))
             return backend.service.datasets.relabel(user, dataset_id, given.options, given.sheet)
 
-    async with read_form(request, "sheet") as form:
+    async with read_form(request, "sheet", user, backend) as form:
         dataset = await backend.slowly(add, user)
     response.headers["Location"] = f"{router.prefix}/{dataset.id}"
     return dataset

@@ -9,11 +9,11 @@ from pydantic import BaseModel
 from seqplan.http import files
 from seqplan.http.bodies import TAKES_SPEC, SpecBody
 from seqplan.http.context import TheBackend, TheUser
-from seqplan_service.advice.types import AdviceRequest
 from seqplan_service.datasets.kept import KeptSamples, kept_in
 from seqplan_service.errors import NotFoundError
 from seqplan_service.presets import presets
 from seqplan_service.views import Estimate
+from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.schema import spec_schema
 from seqplan_workers.spec.text import read_spec, write_spec
 from seqplan_workers.study import Skipped
