@@ -23,7 +23,7 @@ def donors_for(folder: Path, design: str, genes: int):
     """Lung tumours of one type, or the cervix's pairs of normal tissue and tumour."""
     name = "lung: type" if design == "single samples" else "cervix: tumour"
     dataset = task_dataset(folder, name)
-    counts, labels = most_expressed(dataset.counts, genes), np.array(dataset.facts.labels)
+    counts, labels = most_expressed(dataset.counts, genes), np.array(dataset.facts.labels, bool)
     if design == "single samples":
         return counts[~labels, None]
     return np.stack([counts[~labels], counts[labels]], axis=1)

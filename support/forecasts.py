@@ -23,7 +23,7 @@ PIPELINES = ("all genes", "50 genes", "10 genes")  # the defaults, in their orde
 
 def draw_rows(cohort: Dataset, samples: int, random) -> Indices:
     labels = np.array(cohort.facts.labels)
-    classes = np.flatnonzero(~labels), np.flatnonzero(labels)
+    classes = np.flatnonzero(labels == 0), np.flatnonzero(labels == 1)
     return np.concatenate([random.choice(rows, samples // 2, replace=False) for rows in classes])
 
 

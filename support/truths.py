@@ -37,7 +37,7 @@ def as_dataset(counts, labels, **columns) -> Dataset:
     facts = DatasetFacts(
         genes=counts.shape[1],
         samples=[f"s{row}" for row in range(len(counts))],
-        labels=[bool(label) for label in labels],
+        labels=[int(label) for label in labels],
         classes=("control", "case"),
         library_sizes=counts.sum(axis=1).tolist(),
         columns={name: [str(value) for value in values] for name, values in columns.items()},

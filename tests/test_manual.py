@@ -44,6 +44,6 @@ def test_the_example_classifier_works():
     ((_, code),) = code_blocks("docs/architecture.md")
     names = {}
     exec(code, names)
-    values, labels = np.array([[0.0], [1], [4], [5]]), np.array([False, False, True, True])
+    values, labels = np.array([[0.0], [1], [4], [5], [9]]), np.array([0, 0, 1, 1, 2], np.int8)
     fitted = names["Centroid"]().fit(Training(values, labels, True, 0, np.arange(1)))
-    assert fitted.classes(np.array([[2.0], [3.0]])).tolist() == [False, True]
+    assert fitted.classes(np.array([[2.0], [3.0], [7.0]])).tolist() == [0, 1, 2]

@@ -21,12 +21,12 @@ from benchmarks.features.contest import Contest
 from benchmarks.features.lab import Lab
 from benchmarks.features.sizes import CLASS_SHARE, SMALL, WIDE, Size
 from benchmarks.features.studies import one_job
-from seqplan_workers.arrays import Array, Floats, Labels
+from seqplan_workers.arrays import Array, Floats, Labels, as_labels
 from seqplan_workers.classifiers import CLASSIFIERS
 from seqplan_workers.classifiers.base import Classifier, Training
 from seqplan_workers.evaluation import class_sizes
 
-Peer = Callable[[Floats, Labels, Floats], Array]
+Peer = Callable[[Floats, Labels, as_labels, Floats], Array]
 
 _MOST_YDF_GENES = 1000  # on tens of thousands it is far slower than scikit-learn
 
@@ -58,7 +58,7 @@ def _elastic_net(known: Floats, labels: Labels, new: Floats) -> Array:
 
 
 def _effects(known: Floats, labels: Labels) -> tuple[Floats, Floats]:
-    observed = np.array([known[~labels].sum(axis=0), known[labels].sum(axis=0)])
+    observed = np.array([known[labels == label].sum(axis=0) for label in (0, 1)])
     shares = observed.sum(axis=0) / observed.sum()
     return shares, (1 + observed) / (1 + np.outer(observed.sum(axis=1), shares))
 
@@ -113,7 +113,9 @@ _PEERS: tuple[tuple[str, dict[str, Any], str, Peer], ...] = (
 def _samples(samples: int, genes: int, new: int) -> dict[bool, tuple[Training, Floats]]:
     """Return training and new samples as counts (True) and standardised (False)."""
     rng = np.random.default_rng(1)
-    labels = rng.permutation(np.repeat([False, True], class_sizes(samples, CLASS_SHARE)))
+    labels = rng.permutation(
+        as_labels(np.repeat([0, 1], class_sizes(samples, (1 - CLASS_SHARE, CLASS_SHARE))))
+    )
     shift = 0.6 * np.outer(np.r_[labels, np.arange(new) % 2 == 1], np.arange(genes) < 10)
     means = rng.lognormal(3.5, 1.5, genes) * np.exp(rng.normal(shift, 0.6))
     counts = np.split(rng.poisson(means).astype(float), [samples])

@@ -11,12 +11,13 @@ from benchmarks.features.contest import Call, Contest
 from benchmarks.features.lab import Lab
 from benchmarks.features.sizes import CLASS_SHARE, WIDE, Size
 from benchmarks.features.studies import one_job
-from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.arrays import Floats, Mask, as_labels
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.metrics.predictions import Predictions
+from seqplan_workers.outcomes import all_probabilities
 
 
-def _peers(truth: Labels, classes: Labels, scores: Floats) -> dict[str, Call]:
+def _peers(truth: Mask, classes: Mask, scores: Floats) -> dict[str, Call]:
     low = scores <= 0.4
     return {
         "error": lambda: sklearn.zero_one_loss(truth, classes),
@@ -29,6 +30,7 @@ def _peers(truth: Labels, classes: Labels, scores: Floats) -> dict[str, Call]:
         "auc": lambda: sklearn.roc_auc_score(truth, scores),
         "partial_gini": lambda: sklearn.roc_auc_score(truth[low], scores[low]),
         "h_measure": lambda: sklearn.roc_curve(truth, scores),  # only the first step of H
+        "worst_sensitivity": lambda: sklearn.recall_score(truth, classes, average=None).min(),
         "brier": lambda: sklearn.brier_score_loss(truth, scores),
     }
 
@@ -42,8 +44,11 @@ def contests(sizes: Sequence[Size], lab: Lab) -> Iterator[Contest]:
     for size in (size for size in sizes if size is not WIDE):  # a metric never sees the genes
         truth = random.random(size.tested) < CLASS_SHARE
         scores = stats.norm.cdf(random.normal(truth - 0.5))
-        predicted = truth, scores > 0.5, scores
-        known, peers = (size, f"{size.tested:,} samples", size.tested), _peers(*predicted)
+        predicted = as_labels(truth), as_labels(scores > 0.5), all_probabilities(scores, 2)
+        known, peers = (
+            (size, f"{size.tested:,} samples", size.tested),
+            _peers(truth, scores > 0.5, scores),
+        )
         for name in METRICS:
             library = "SciPy" if name == "ks" else "scikit-learn"
             yield Contest(name, *known, partial(_score, name, *predicted), {library: peers[name]})

@@ -10,6 +10,7 @@ from seqplan_workers.errors import Problem, SpecError
 
 # Two to train on, so that a class has a variance, and one to test on.
 FEWEST_PER_CLASS = 3
+MOST_CLASSES = 20
 _NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>"})  # "null" is a genotype
 
 
@@ -18,15 +19,15 @@ class DatasetFacts(BaseModel, frozen=True):
 
     genes: int
     samples: list[str]
-    labels: list[bool]  # True is class 1
-    classes: tuple[str, str]  # the names of class 0 and class 1
+    labels: list[int]  # places in `classes`
+    classes: tuple[str, ...]  # their names
     library_sizes: list[float]
     columns: dict[str, list[str]]  # the sample sheet, as text
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """The samples of the two chosen classes."""
+    """The samples of the chosen classes."""
 
     facts: DatasetFacts
     gene_names: list[str]

@@ -30,9 +30,10 @@ class Outcomes:
     # str objects: "" or a JSON object of kind to text. The kinds are "failure", "fallback",
     # "tuned" (the settings chosen) and a model's own.
     notes: Array
-    # × sample of the dataset; float32: the probability of class 1 (0 or 1 if no metric needs
-    # more), NaN unless the sample was held out. It stops at `Study.predicted_replicates`.
+    # × `Study.predicted_shape`; float32: each sample's probabilities (0 or 1 if no metric needs
+    # more), NaN unless it was held out. It stops at `Study.predicted_replicates`.
     predictions: Array
+    confusion: Array  # × true class × called class; int32 test samples, all 0 without a fit
 
     @classmethod
     def pending(
@@ -41,9 +42,10 @@ class Outcomes:
         metrics: int,
         tracked_features: int,
         predicted_replicates: int = 0,
-        predicted_samples: int = 0,
+        predicted_shape: tuple[int, ...] = (0,),
+        confusion_size: int = 0,
     ) -> Self:
-        predicted = (min(cells[0], predicted_replicates), *cells[1:], predicted_samples)
+        predicted = (min(cells[0], predicted_replicates), *cells[1:], *predicted_shape)
         return cls(
             values=np.full((*cells, metrics), np.nan),
             status=np.full((*cells, metrics), Status.PENDING, dtype=np.int8),
@@ -51,4 +53,10 @@ class Outcomes:
             chosen=np.full((*cells, tracked_features), -1, dtype=np.int32),
             notes=np.full(cells, "", dtype=object),
             predictions=np.full(predicted, np.nan, dtype=np.float32),
+            confusion=np.zeros((*cells, confusion_size, confusion_size), dtype=np.int32),
         )
+
+
+def all_probabilities(predictions: Array, classes: int) -> Array:
+    """Give the stored predictions of a study of so many classes a last dimension of class."""
+    return np.stack([1 - predictions, predictions], axis=-1) if classes == 2 else predictions

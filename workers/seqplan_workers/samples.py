@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.arrays import Array, Floats, Indices, Labels, as_labels
 from seqplan_workers.compiled import kernel
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.numerics.moments import ClassMoments, RunningSums
@@ -15,8 +15,9 @@ ALL_ROWS = slice(None)
 
 
 def sample_numbers(sizes: ClassSizes) -> Indices:
-    """Class 0 has the even numbers and class 1 the odd, so a larger study extends a smaller."""
-    return np.sort(np.concatenate([np.arange(sizes[0]) * 2, np.arange(sizes[1]) * 2 + 1]))
+    """The classes take the numbers in turn, so a larger study extends a smaller."""
+    numbers = [np.arange(size) * len(sizes) + label for label, size in enumerate(sizes)]
+    return np.sort(np.concatenate(numbers))
 
 
 class Pool:
@@ -54,6 +55,11 @@ class Samples(ABC):
     genes: int
     groups: Indices | None = None  # samples of one group (a donor) stay together in tuning folds
 
+    @cached_property
+    def classes(self) -> int:
+        """How many classes there are. Training samples have some of each."""
+        return max(int(self.labels.max()) + 1, 2)
+
     @abstractmethod
     def values(self, genes: Indices | None = None, rows: slice = ALL_ROWS) -> Floats:
         """Return samples × genes in either memory order, all genes by default. Do not change it."""
@@ -87,7 +93,7 @@ class HeldSamples(Samples):
         members: Indices | None = None,
     ) -> None:
         self.pool = source if isinstance(source, Pool) else Pool(source)
-        self.labels = labels
+        self.labels = as_labels(labels)
         self.groups = groups
         self.genes = self.pool.matrix.shape[1]
         self.members = np.arange(len(self.pool.matrix)) if members is None else members

@@ -60,6 +60,17 @@ class Study(BaseModel, frozen=True):
     datasets: dict[str, DatasetFacts]  # by id
     tracked_features: int  # how many chosen genes a replicate records; 0 without a dataset
     predicted_replicates: int = 0  # how many of the first keep each held-out sample's prediction
+    confusion_size: int = 0  # how many classes its confusion counts have room for, if it keeps any
+
+    @cached_property
+    def classes(self) -> int:
+        """The most that any scenario has."""
+        return max(scenario.shape.classes for scenario in self.scenarios)
+
+    @property
+    def predicted_shape(self) -> tuple[int, ...]:
+        """That of one fit's stored predictions. Of two classes, only class 1's are stored."""
+        return (self.predicted_samples, *[self.classes] * (self.classes > 2))
 
     @property
     def predicted_samples(self) -> int:

@@ -10,6 +10,7 @@ from seqplan_workers.study import Study
 
 
 def check_request(study: Study, request: AdviceRequest) -> None:
+    request.check_for(study.classes)
     if any(kind_of(scenario) == "evaluation" for scenario in study.scenarios):
         message = (
             "this job evaluates a dataset, which cannot forecast another study. "

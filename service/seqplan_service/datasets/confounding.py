@@ -9,7 +9,7 @@ import numpy as np
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets.description import BatchCheck, Confounder, SheetColumn
 from seqplan_service.datasets.donors import DONOR_WORDS, ID_WORDS, donor_columns
-from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.arrays import Array, Floats, Indices, Labels, Mask, as_labels
 from seqplan_workers.dataset import DatasetFacts, column_name, is_blank
 from seqplan_workers.models.resample.cohort import cohort_of, cross_table, number
 from seqplan_workers.numerics.keys import derive_key, generator
@@ -26,7 +26,7 @@ _THRESHOLDS = 64
 def confounders(facts: DatasetFacts, min_reads: float | str | None = None) -> list[Confounder]:
     """Flag each sheet column, and library size, that predicts the label; the best one first."""
     cohort = cohort_of(facts, min_reads=min_reads)
-    labels = cohort.labels
+    labels = cohort.labels == 1
     random = generator(derive_key(0, "confounding"))
     shuffles = random.permuted(np.tile(labels, (_SHUFFLES, 1)), axis=1)
     found = [_flag(None, *_by_threshold(cohort.library_sizes, labels, shuffles))]
@@ -104,7 +104,7 @@ def error_from_category(codes: Indices, labels: Labels) -> float:
 
 
 def class_table(
-    values: list[str], labels: list[bool], classes: tuple[str, str]
+    values: list[str], labels: list[int], classes: tuple[str, ...]
 ) -> dict[str, dict[str, int]]:
     """Value to class to samples."""
     cells = Counter(zip(values, labels, strict=True))
@@ -130,9 +130,9 @@ def sheet_columns(columns: dict[str, list[str]], facts: DatasetFacts | None) -> 
     return described
 
 
-def _by_category(codes: Indices, labels: Labels, shuffles: Labels) -> tuple[float, float]:
+def _by_category(codes: Indices, labels: Mask, shuffles: Mask) -> tuple[float, float]:
     """Return the cross-validated error, and the permutation p-value of Pearson's chi-square."""
-    error = error_from_category(codes, labels)
+    error = error_from_category(codes, as_labels(labels))
     if error > _LARGEST_ERROR:
         return error, 1.0
     order, sizes = np.argsort(codes), np.bincount(codes)
@@ -141,7 +141,7 @@ def _by_category(codes: Indices, labels: Labels, shuffles: Labels) -> tuple[floa
     return error, _p_value((ones**2 / sizes).sum(axis=1))
 
 
-def _by_threshold(values: Floats, labels: Labels, shuffles: Labels) -> tuple[float, float]:
+def _by_threshold(values: Floats, labels: Mask, shuffles: Mask) -> tuple[float, float]:
     """Return the left-one-out error of the best cut, and the permutation p-value of such a cut."""
     distinct = np.unique(values)
     if len(distinct) < 2:

@@ -38,7 +38,7 @@ class Labelling(BaseModel, frozen=True):
     column: str
     classes: tuple[str, str]
     rows: list[int]
-    labels: list[bool]
+    labels: list[int]
     notes: list[str]
 
     @property

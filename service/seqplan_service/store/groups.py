@@ -30,7 +30,7 @@ def decode_counts(group: zarr.Group, block: int) -> Counts:
     matrix: Any = group["counts"]
     return Counts(
         matrix=matrix[block_rows(block, matrix.shape[1])],
-        labels=whole(group, "label").astype(bool),
+        labels=whole(group, "label"),
         is_test=whole(group, "is_test").astype(bool),
         sample_names=whole(group, "sample").tolist(),
         gene_names=whole(group, "gene").tolist(),

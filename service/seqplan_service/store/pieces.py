@@ -37,7 +37,7 @@ class Piece:
             arrays = dict(file)
         notes = np.empty(arrays["recovered"].shape, dtype=object)
         notes.ravel()[:] = json.loads(arrays.pop("notes").tobytes())
-        # A piece of release 0.1.0 has none.
-        arrays.setdefault("predictions", Outcomes.pending(notes.shape, 0, 0).predictions)
+        blank = Outcomes.pending(notes.shape, 0, 0)  # a piece of release 0.1.0 has neither
+        arrays = {"predictions": blank.predictions, "confusion": blank.confusion} | arrays
         scenarios, start = arrays.pop("scenarios"), int(arrays.pop("start"))
         return cls(scenarios, start, Outcomes(notes=notes, **arrays))

@@ -31,7 +31,7 @@ class Calibration(NamedTuple):
 
 def roc_points(held: HeldOut, pipeline: int) -> RocPoints:
     samples, scores = held.pooled(pipeline)
-    _, negatives, positives = roc_of(held.labels[samples], scores)
+    _, negatives, positives = roc_of(held.labels[samples] == 1, scores)
     x, y = (1 - counts[::-1] / counts[-1] for counts in (negatives, positives))
     steps = np.floor((x + y) * _ROC_STEPS / 2)
     # Both ends of every step, so that a long straight stretch stays where it is.

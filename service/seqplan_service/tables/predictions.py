@@ -9,7 +9,7 @@ import pandas as pd
 from seqplan_service.tables.rows import table, table_of_records
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.statistics import ratio
-from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.arrays import Array, Floats, Indices, Labels, as_labels
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.metrics import metric_of
 
@@ -26,7 +26,7 @@ class HeldOut:
 
     @property
     def labels(self) -> Labels:
-        return np.array(self.facts.labels)
+        return as_labels(self.facts.labels)
 
     @property
     def times_tested(self) -> Array:

@@ -32,7 +32,7 @@ class Dice(DataModel):
     """How much more often a loaded die shows an even number."""
 
     def shape(self, evaluation, facts):
-        training, test = evaluation.split(class_sizes(self.samples, 0.5))
+        training, test = evaluation.split(class_sizes(self.samples, (1, 1)))
         return Shape(genes=GENES, training=training, test=test, markers=MARKERS)
 
     @classmethod

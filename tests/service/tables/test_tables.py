@@ -174,7 +174,7 @@ def test_notes_are_tallied_by_kind():
 def test_the_baseline_is_what_the_metric_gives_a_constant_score(metric, training, test):
     labels = np.repeat([False, True], test)
     scores = np.full(len(labels), training[1] / sum(training))
-    expected = METRICS[metric].compute(Predictions(labels, scores > 0.5, scores))
+    expected = METRICS[metric].compute(Predictions.of(labels, np.c_[1 - scores, scores]))
     found = majority_baseline(metric, Shape(genes=1, training=training, test=test))
     assert found == pytest.approx(expected, nan_ok=True, abs=1e-12)
 

@@ -34,7 +34,7 @@ def test_cart_is_rpart(seed, grid, shares):
     training, new = case(seed)
     candidates = Cart(search="caret", **RPART).candidates(training)
     np.testing.assert_allclose([candidate.complexity for candidate in candidates], grid)
-    found = Cart(complexity=0.03, **RPART).fit(training).probabilities(new)
+    found = Cart(complexity=0.03, **RPART).fit(training).probabilities(new)[:, 1]
     np.testing.assert_allclose(found[:5], shares, atol=1e-8)
 
 
@@ -46,7 +46,7 @@ def test_a_tree_with_too_few_samples_to_split_says_so(sizes, noted):
 
 def test_rparts_node_sizes_never_split_under_twenty_samples():
     training, new, _ = problem((9, 10), balanced=False, signal=3)
-    assert set(Cart(**RPART).fit(training).probabilities(new)) == {10 / 19}
+    assert set(Cart(**RPART).fit(training).probabilities(new)[:, 1]) == {10 / 19}
 
 
 @pytest.mark.parametrize("balanced", [True, False])
@@ -71,7 +71,7 @@ def test_an_unpruned_tree_is_scikit_learns_even_with_tied_values(balanced):
 def test_no_penalty_is_glm(seed, log_odds, notes):
     training, new = case(seed)
     predictor = Logistic(penalty=0).fit(training)
-    np.testing.assert_allclose(predictor.log_odds(new)[:4], log_odds, rtol=1e-5)
+    np.testing.assert_allclose(predictor.log_odds(new)[:4, 0], log_odds, rtol=1e-5)
     assert [note.split()[2] for note in predictor.fallbacks] == notes
 
 
@@ -79,7 +79,9 @@ def test_glm_skips_a_gene_that_earlier_ones_explain():
     training, _ = case(2)
     values = np.insert(training.values, 2, training.values[:, :2].sum(axis=1) + 1, axis=1)
     slopes = Logistic(penalty=0).fit(training_of(values, training.labels, False)).slopes
-    np.testing.assert_allclose(slopes, np.insert(Logistic(penalty=0).fit(training).slopes, 2, 0))
+    np.testing.assert_allclose(
+        slopes, np.insert(Logistic(penalty=0).fit(training).slopes, 2, 0, axis=0)
+    )
 
 
 def test_the_preset_has_the_papers_grid():

@@ -31,7 +31,7 @@ def test_lda_is_plain_lda(sizes, genes, balanced):
     peer = LinearDiscriminantAnalysis().fit(training.values, training.labels)
     expected = peer.decision_function(new) - balanced * np.log(sizes[1] / sizes[0])
     predictor = Lda().fit(training)
-    np.testing.assert_allclose(predictor.log_odds(new), expected, atol=1e-9)
+    np.testing.assert_allclose(predictor.log_odds(new)[:, 0], expected, atol=1e-9)
     assert not predictor.fallbacks
 
 
@@ -40,7 +40,7 @@ def test_lda_ignores_a_constant_gene():
     training.values[:, 3] = 0.1
     peer = LinearDiscriminantAnalysis().fit(np.delete(training.values, 3, 1), training.labels)
     expected = peer.decision_function(np.delete(new, 3, 1))
-    np.testing.assert_allclose(Lda().fit(training).log_odds(new), expected, atol=1e-9)
+    np.testing.assert_allclose(Lda().fit(training).log_odds(new)[:, 0], expected, atol=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_lda_ignores_a_constant_gene():
 def test_shrunk_lda_uses_scikit_learns_covariance(genes, shrinkage):
     training, new, _ = problem((23, 17), genes)
     values, labels = training.values, training.labels
-    means = np.array([values[~labels].mean(axis=0), values[labels].mean(axis=0)])
+    means = np.array([values[labels == k].mean(axis=0) for k in (0, 1)])
     residuals = values - means[labels.astype(int)]
     if isinstance(shrinkage, float):
         covariance = shrunk_covariance(residuals.T @ residuals / 40, shrinkage)
@@ -57,7 +57,7 @@ def test_shrunk_lda_uses_scikit_learns_covariance(genes, shrinkage):
         covariance = ledoit_wolf(residuals)[0]
     expected = (new - means.mean(axis=0)) @ np.linalg.solve(covariance, means[1] - means[0])
     predictor = Lda(shrinkage=shrinkage).fit(training)
-    np.testing.assert_allclose(predictor.log_odds(new), expected, atol=1e-8)
+    np.testing.assert_allclose(predictor.log_odds(new)[:, 0], expected, atol=1e-8)
     assert bool(predictor.fallbacks) == (shrinkage is None)
 
 
@@ -67,7 +67,7 @@ def test_knn_votes_as_scikit_learn_does(sizes, genes, k):
     training, new, _ = problem(sizes, genes, new=777, balanced=False, mean=1e4)
     peer = KNeighborsClassifier(k).fit(training.values, training.labels)
     predictor = Knn(k=k).fit(training)
-    np.testing.assert_allclose(predictor.probabilities(new), peer.predict_proba(new)[:, 1])
+    np.testing.assert_allclose(predictor.probabilities(new)[:, 1], peer.predict_proba(new)[:, 1])
     assert np.array_equal(predictor.classes(new), peer.predict(new))
 
 
@@ -79,7 +79,7 @@ def test_tied_neighbours_go_to_the_lowest_index(genes):
     expected = votes / 12 / (votes / 12 + (3 - votes) / 31)
     # Scaling blurs the whole-number ties with rounding.
     predictor = Knn().fit(training_of((training.values - 0.3) / 0.7, training.labels))
-    np.testing.assert_allclose(predictor.probabilities((new - 0.3) / 0.7), expected)
+    np.testing.assert_allclose(predictor.probabilities((new - 0.3) / 0.7)[:, 1], expected)
     assert np.array_equal(predictor.classes((new - 0.3) / 0.7), expected > 0.5)
 
 
@@ -91,7 +91,7 @@ def test_single_precision_never_decides_a_sample_on_the_boundary(classifier, gen
 
     def exact(points):
         if classifier.name == "svm":
-            return predictor.margins(points) > 0
+            return predictor.margins(points)[:, 0] > 0
         return predictor.nearest_labels(points).sum(axis=1) >= 2
 
     sides = exact(training.values)
@@ -116,7 +116,7 @@ def test_svm_margins_are_libsvms(sizes, genes, balanced, kernel, cost):
     peer = SVC(kernel=kernel, C=cost, gamma=1 / genes, class_weight=weight, tol=1e-6)
     expected = peer.fit(training.values, training.labels).decision_function(new)
     predictor = Svm(kernel=kernel, cost=cost).fit(training)
-    np.testing.assert_allclose(predictor.margins(new), expected, atol=0.01, rtol=0.01)
+    np.testing.assert_allclose(predictor.margins(new)[:, 0], expected, atol=0.01, rtol=0.01)
     clear = np.abs(expected) > 0.01
     assert np.array_equal(predictor.classes(new)[clear], expected[clear] > 0)
 
@@ -129,7 +129,7 @@ def test_sigest_takes_gamma_from_the_spread_of_distances():
 
 @pytest.mark.parametrize("shifted", [True, False])
 def test_the_sigmoid_minimises_platts_loss(shifted):
-    labels = np.arange(50) < 15
+    labels = (np.arange(50) < 15).astype(np.int8)
     margins = np.random.default_rng(0).normal(labels - 0.2, 0.7)
     targets = np.where(labels, 16 / 17, 1 / 37)
 
@@ -149,7 +149,7 @@ def test_ridge_logistic_regression_finds_scikit_learns_optimum(sizes, genes, bal
     weight = "balanced" if balanced else None
     peer = LogisticRegression(C=1 / penalty, class_weight=weight, solver="newton-cg", tol=1e-11)
     expected = peer.fit(training.values, training.labels).decision_function(new)
-    found = Logistic(penalty=penalty).fit(training).log_odds(new)
+    found = Logistic(penalty=penalty).fit(training).log_odds(new)[:, 0]
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
@@ -160,7 +160,7 @@ def test_the_forest_is_as_accurate_as_scikit_learns(sizes, genes, mtry):
         training, new, truth = problem(sizes, genes, 1000, seed, balanced=False, mean=200)
         peer = RandomForestClassifier(300, max_features=mtry or "sqrt", random_state=seed)
         expected = peer.fit(training.values, training.labels).predict_proba(new)[:, 1]
-        found = Forest(trees=2000, mtry=mtry).fit(training).probabilities(new)
+        found = Forest(trees=2000, mtry=mtry).fit(training).probabilities(new)[:, 1]
         gaps.append(np.mean((found > 0.5) == truth) - np.mean((expected > 0.5) == truth))
         distances.append(np.sqrt(np.mean((found - expected) ** 2)))
     assert abs(np.mean(gaps)) < 0.015
@@ -179,5 +179,5 @@ def test_a_slow_svm_problem_reaches_libsvms_solution_through_smaller_ones():
     training, new, _ = problem((250, 150), 30, balanced=False, signal=0.4)
     peer = SVC(kernel="linear", tol=1e-5).fit(training.values, training.labels)
     predictor = Svm(kernel="linear").fit(training)
-    np.testing.assert_allclose(predictor.margins(new), peer.decision_function(new), atol=0.02)
+    np.testing.assert_allclose(predictor.margins(new)[:, 0], peer.decision_function(new), atol=0.02)
     assert not predictor.fallbacks

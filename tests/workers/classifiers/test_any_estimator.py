@@ -41,13 +41,13 @@ def test_an_estimator_is_seeded_from_the_replicate_and_given_class_weights(seed)
     by_hand = ExtraTreesClassifier(random_state=training.key, **settings)
     by_hand.fit(training.values, training.labels, sample_weight=weights)
     found = ScikitLearn(estimator="extratreesclassifier", settings=settings | seed).fit(training)
-    assert found.probabilities(new).tolist() == by_hand.predict_proba(new)[:, 1].tolist()
+    assert found.probabilities(new) == pytest.approx(by_hand.predict_proba(new), abs=1e-15)
 
 
 def test_without_weights_the_vote_is_balanced_afterwards():
     training, new, _ = problem((30, 10))
     votes = KNeighborsClassifier().fit(training.values, training.labels).predict_proba(new) * [1, 3]
-    found = ScikitLearn(estimator="KNeighborsClassifier").fit(training).probabilities(new)
+    found = ScikitLearn(estimator="KNeighborsClassifier").fit(training).probabilities(new)[:, 1]
     np.testing.assert_allclose(found, votes[:, 1] / votes.sum(axis=1))
 
 

@@ -113,13 +113,13 @@ def test_chosen_genes_are_scored_at_the_whole_samples_depth(classifier, log_prob
     known, labels, genes = whole.values, whole.labels, [17, 2, 3]
     shares = known[:, genes].sum(axis=0) / known.sum()
     scores = []
-    for members in (known[~labels], known[labels]):
+    for members in (known[labels == 0], known[labels == 1]):
         effects = (1 + members[:, genes].sum(axis=0)) / (1 + members.sum() * shares)
         means = np.outer(new.sum(axis=1), shares * effects)
         scores.append(log_probability(new[:, genes], means).sum(axis=1))
     predictor = classifier.fit(training_of(known, labels, balanced=False, genes=genes))
     expected = scores[1] - scores[0] + np.log(7 / 12)
-    np.testing.assert_allclose(predictor.log_odds(new), expected, atol=1e-9)
+    np.testing.assert_allclose(predictor.log_odds(new)[:, 0], expected, atol=1e-9)
 
 
 def test_median_ratios_give_way_to_totals_when_every_gene_has_a_zero():

@@ -48,31 +48,34 @@ def check_answers(classifier, known, labels, new, balanced):
     predictor = classifier.fit(training)
     probabilities = predictor.probabilities(new)
     assert ((probabilities >= 0) & (probabilities <= 1)).all()
-    assert np.array_equal(predictor.classes(new), probabilities > 0.5)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert np.array_equal(predictor.classes(new), probabilities.argmax(axis=1))
     grid = classifier.candidates(training)
     assert np.shape(classifier.try_grid(grid, training, new)) == (len(grid), len(new))
 
 
 @pytest.mark.parametrize("genes", [8, 300])
-@pytest.mark.parametrize("sizes", [(30, 30), (41, 12)])
-def test_classes_are_probabilities_above_a_half(classifier, sizes, genes):
+@pytest.mark.parametrize("sizes", [(30, 30), (41, 12), (9, 20, 14)])
+def test_a_sample_is_put_in_its_most_probable_class(classifier, sizes, genes):
     training, new, _ = problem_for(classifier, sizes=sizes, genes=genes)
     predictor = classifier.fit(training)
-    assert np.array_equal(predictor.classes(new), predictor.probabilities(new) > 0.5)
+    probabilities = predictor.probabilities(new)
+    assert probabilities.shape == (len(new), len(sizes))
+    assert np.array_equal(predictor.classes(new), probabilities.argmax(axis=1))
 
 
 def test_a_signal_is_learnt(classifier):
     training, new, truth = problem_for(classifier, sizes=(40, 40), signal=1.3)
     predictor = classifier.fit(training)
     assert np.mean(predictor.classes(new) == truth) > 0.8
-    assert np.mean((predictor.probabilities(new) - truth) ** 2) < 0.17
+    assert np.mean((predictor.probabilities(new)[:, 1] - truth) ** 2) < 0.17
 
 
 def test_no_signal_averages_an_auc_of_a_half(classifier):
     aucs = []
     for seed in range(40):
         training, new, truth = problem_for(classifier, sizes=(14, 9), seed=seed, signal=0)
-        aucs.append(roc_auc_score(truth, classifier.fit(training).probabilities(new)))
+        aucs.append(roc_auc_score(truth, classifier.fit(training).probabilities(new)[:, 1]))
     assert abs(np.mean(aucs) - 0.5) < 4 * np.std(aucs) / np.sqrt(len(aucs))
 
 
@@ -85,15 +88,15 @@ def test_a_new_sample_depends_on_no_other(classifier, genes):
     np.testing.assert_allclose(alone, together, atol=1e-9)
 
 
-@pytest.mark.parametrize(("size", "genes"), [(100, 8), (20, 1000)])
-def test_a_fit_keeps_no_more_memory_than_it_declares(classifier, size, genes):
-    training, *_ = problem_for(classifier, sizes=(size, size), genes=genes, signal=0, new=2)
+@pytest.mark.parametrize(("sizes", "genes"), [((100,) * 2, 8), ((20,) * 2, 1000), ((20,) * 8, 30)])
+def test_a_fit_keeps_no_more_memory_than_it_declares(classifier, sizes, genes):
+    training, *_ = problem_for(classifier, sizes=sizes, genes=genes, signal=0, new=2)
     classifier.fit(training)  # loads the kernels
     tracemalloc.start()
     _predictor = classifier.fit(training)
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert kept <= classifier.kept_bytes(2 * size, genes)
+    assert kept <= classifier.kept_bytes(sum(sizes), genes, len(sizes))
 
 
 def test_inputs_are_left_as_they_were(classifier):
@@ -114,16 +117,16 @@ def test_balancing_finds_more_of_a_rare_class(classifier):
     for seed in range(6):
         training, new, truth = problem_for(classifier, sizes=(90, 15), seed=seed, signal=0.4)
         found = [
-            classifier.fit(replace(training, balanced=balanced)).classes(new)[truth].mean()
+            classifier.fit(replace(training, balanced=balanced)).classes(new)[truth == 1].mean()
             for balanced in (True, False)
         ]
         gains.append(found[0] - found[1])
     assert np.mean(gains) > 0.03
 
 
-@pytest.mark.parametrize("genes", [8, 120])
-def test_the_grid_gives_what_separate_fits_give(classifier, genes):
-    training, new, _ = problem_for(classifier, sizes=(25, 20), genes=genes, new=12)
+@pytest.mark.parametrize(("sizes", "genes"), [((25, 20), 8), ((25, 20), 120), ((12, 9, 15), 12)])
+def test_the_grid_gives_what_separate_fits_give(classifier, sizes, genes):
+    training, new, _ = problem_for(classifier, sizes=sizes, genes=genes, new=12)
     grid = classifier.candidates(training)
     separate = [candidate.fit(training).classes(new) for candidate in grid]
     assert np.array_equal(classifier.try_grid(grid, training, new), separate)
@@ -151,6 +154,10 @@ DEGENERATE = {
     "duplicates in both classes": (np.repeat(COUNTS[:6], 2, axis=0), ALTERNATE),
     "an empty sample": (COUNTS * (np.arange(12) > 0)[:, None], ALTERNATE),
     "huge counts": (COUNTS**8, ALTERNATE),
+    "three constant classes": (np.outer(np.arange(12) % 3, [3.0, 1.0]), np.arange(12) % 3),
+    "four classes of zeros": (COUNTS * 0, np.arange(12) % 4),
+    "two a class": (COUNTS, np.arange(12) % 6),
+    "duplicates in three classes": (np.repeat(COUNTS[:4], 3, axis=0), np.arange(12) % 3),
 }
 
 
@@ -175,14 +182,15 @@ def test_any_sparse_counts_get_proper_answers(counts, positives, balanced):
         check_answers(CLASSIFIERS[name](**settings), counts[2:], labels, counts, balanced)
 
 
-def test_one_class_is_refused(classifier):
-    with pytest.raises(FitError, match="one class"):
-        classifier.fit(training_of(COUNTS, np.ones(12)))
+@pytest.mark.parametrize("labels", [[0] * 12, [1] * 12, [0, 2] * 6])
+def test_a_missing_class_is_refused(classifier, labels):
+    with pytest.raises(FitError, match="a class has no training sample"):
+        classifier.fit(training_of(COUNTS, labels))
 
 
 def test_extreme_log_odds_keep_their_order_and_side():
     log_odds = np.array([-1e5, -800, -50, -3, 0, 1e-300, 3, 50, 800, 1e5])
-    probabilities = probabilities_from(log_odds)
+    probabilities = probabilities_from(log_odds[:, None])[:, 1]
     assert (np.diff(probabilities) > 0).all()
     assert np.array_equal(probabilities > 0.5, log_odds > 0)
     np.testing.assert_allclose(probabilities, (1 + np.tanh(log_odds / 2)) / 2, rtol=0, atol=1e-10)

@@ -26,9 +26,9 @@ def test_the_elastic_nets_path_is_glmnets(path):
 
     alone = [each.fit(training) for each in grid]
     expected = expit(path["log_odds"])
-    np.testing.assert_allclose([fit.probabilities(NEW) for fit in alone], expected, atol=2e-3)
+    np.testing.assert_allclose([fit.probabilities(NEW)[:, 1] for fit in alone], expected, atol=2e-3)
     assert [np.count_nonzero(np.abs(fit.slopes) > 1e-9) for fit in alone] == path["genes"]
-    along_the_path = np.exp(-net.losses(grid, training, NEW, np.ones(len(NEW), dtype=bool)))
+    along_the_path = np.exp(-net.losses(grid, training, NEW, np.ones(len(NEW), dtype=np.int8)))
     np.testing.assert_allclose(along_the_path, expected, atol=2e-3)
 
 
@@ -47,14 +47,16 @@ def test_the_elastic_net_is_scikit_learns(sizes, genes, l1_ratio, penalty):
         random_state=0,
     ).fit(training.values, training.labels)
     ours = ElasticNet(l1_ratio=l1_ratio, penalty=penalty).fit(training)
-    np.testing.assert_allclose(ours.probabilities(new), theirs.predict_proba(new)[:, 1], atol=2e-3)
+    np.testing.assert_allclose(
+        ours.probabilities(new)[:, 1], theirs.predict_proba(new)[:, 1], atol=2e-3
+    )
 
 
 def test_the_centroids_path_is_pamrs():
     training = training_of(IN_R["values"], IN_R["labels"], balanced=False)
     grid = Centroids().candidates(training)[::-1]
     np.testing.assert_allclose([c.threshold for c in grid], IN_R["pamr"]["threshold"], atol=1e-7)
-    found = [each.fit(training).probabilities(NEW) for each in grid]
+    found = [each.fit(training).probabilities(NEW)[:, 1] for each in grid]
     np.testing.assert_allclose(found, IN_R["pamr"]["posterior"], atol=1e-7)
 
 
@@ -65,5 +67,5 @@ def test_the_centroids_are_scikit_learns(threshold):
     theirs = NearestCentroid(shrink_threshold=threshold).fit(training.values, training.labels)
     sds = theirs.within_class_std_dev_ + np.median(theirs.within_class_std_dev_)
     distances = (((new[:, None] - theirs.centroids_) / sds) ** 2).sum(axis=2)
-    found = Centroids(threshold=threshold).fit(training).log_odds(new)
+    found = Centroids(threshold=threshold).fit(training).log_odds(new)[:, 0]
     np.testing.assert_allclose(found, (distances[:, 0] - distances[:, 1]) / 2, atol=1e-10)

@@ -70,7 +70,7 @@ def test_changing_test_samples_changes_nothing_that_was_fitted():
         fits = fit_all(pipelines, HeldSamples(training.matrix, training.labels), None, key=1)
         answers = predicting.predict_all(fits, HeldSamples(matrix, test.labels), True)
         fitted = [(fit.features.genes.tolist(), fit.tuned) for fit in fits]
-        return fitted, [answers[fit].probabilities[0] for fit in fits]
+        return fitted, [answers[fit].scores[0] for fit in fits]
 
     assert first_sample(others) == first_sample(test.matrix)
 

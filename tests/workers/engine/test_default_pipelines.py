@@ -34,8 +34,8 @@ def answers(sizes, signal, studies=25, **changes):
         fits = fitted(*draw_counts(random, sizes, 600, signal), **changes)
         new, truth = draw_counts(random, (40, 40), 600, signal)
         predictions = predict_all(fits, HeldSamples(new, truth), True)
-        found.append([predictions[fit].probabilities for fit in fits])
-        truths.append(truth)
+        found.append([predictions[fit].scores for fit in fits])
+        truths.append(truth == 1)
     return np.concatenate(found, axis=1), np.concatenate(truths)
 
 
@@ -56,7 +56,7 @@ def test_ridge_is_scikit_learns_on_the_weighted_genes(sizes, genes):
     weights = len(labels) / 2 / np.where(labels, sizes[1], sizes[0])
     total = weights @ (((values - means.mean(axis=0)) * scales) ** 2).sum(axis=1) / len(labels)
     theirs = linear_model.Ridge(0.6 * total).fit(values * scales, 2.0 * labels - 1, weights)
-    found = Ridge().fit(training).log_odds(new)
+    found = Ridge().fit(training).log_odds(new)[:, 0]
     np.testing.assert_allclose(found, theirs.predict(new * scales), atol=1e-10)
 
 

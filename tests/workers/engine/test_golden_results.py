@@ -127,7 +127,7 @@ CASES = (
         )
         for name in CLASSIFIERS
     }
-    | {"metrics": ("negative-binomial", {"classifier": "lda"}, list(METRICS))}
+    | {"metrics": ("negative-binomial", {"classifier": "lda"}, list(METRICS)[:11])}
 )
 
 

@@ -6,17 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
+from scipy.special import softmax
 from sklearn import metrics as sklearn
 
-from seqplan_workers.metrics import METRICS
+from seqplan_workers.metrics import METRICS, metrics_for
+from seqplan_workers.metrics.decisions import by_class
 from seqplan_workers.metrics.predictions import Predictions
+from seqplan_workers.outcomes import all_probabilities
 
 RANK_BASED = ["auc", "ks", "h_measure"]
 
 
 def measure(truth, scores):
     truth, scores = np.asarray(truth, dtype=bool), np.asarray(scores, dtype=float)
-    predictions = Predictions(truth, scores > 0.5, scores)
+    predictions = Predictions.of(truth, all_probabilities(scores, 2))
     return {name: metric.compute(predictions) for name, metric in METRICS.items()}
 
 
@@ -70,6 +73,7 @@ def test_agrees_with_scikit_learn_and_scipy(size, share, shift, decimals):
             "ks": stats.ks_2samp(scores[truth], scores[~truth]).statistic,
             "auc": sklearn.roc_auc_score(truth, scores),
             "partial_gini": 2 * sklearn.roc_auc_score(truth[low], scores[low]) - 1,
+            "worst_sensitivity": sklearn.recall_score(truth, classes, average=None).min(),
             "brier": sklearn.brier_score_loss(truth, scores),
         },
         abs=1e-12,
@@ -83,7 +87,7 @@ def test_a_classifier_that_is_always_wrong_is_not_flipped():
 
 def test_undefined_values_are_nan():
     assert undefined(measure([0, 1], [0.1, 0.5])) == {"ppv", "partial_gini"}
-    needs_both_classes = {"balanced_error", "partial_gini", *RANK_BASED}
+    needs_both_classes = {"balanced_error", "worst_sensitivity", "partial_gini", *RANK_BASED}
     assert undefined(measure([0, 0], [0.1, 0.9])) == {"sensitivity", *needs_both_classes}
     assert undefined(measure([1, 1], [0.1, 0.9])) == {"specificity", *needs_both_classes}
     assert undefined(measure([], [])) == set(METRICS)
@@ -96,7 +100,11 @@ def test_a_metric_declares_its_needs_and_its_direction(metric):
     truth = np.array([False, False, True, True])
     good, bad = np.array([0.1, 0.2, 0.3, 0.9]), np.array([0.2, 0.6, 0.1, 0.3])
     better, worse = (
-        metric.compute(Predictions(truth, s > 0.5, s if metric.needs_probabilities else None))
+        metric.compute(
+            Predictions(
+                truth, s > 0.5, all_probabilities(s, 2) if metric.needs_probabilities else None
+            )
+        )
         for s in (good, bad)
     )
     assert better > worse if metric.higher_is_better else better < worse
@@ -115,3 +123,37 @@ def test_properties_of_every_metric(samples, random):
     bent = measured(samples, lambda tenths: (tenths / 10) ** 3)
     for name in RANK_BASED:
         assert bent[name] == pytest.approx(values[name], nan_ok=True)
+
+
+@pytest.mark.parametrize("sizes", [(40, 9, 25), (12, 30, 7, 21, 16)], ids=len)
+def test_more_classes_agree_with_scikit_learn(sizes):
+    truth, classes = np.repeat(range(len(sizes)), sizes), len(sizes)
+    scores = np.random.default_rng(0).normal(np.eye(classes)[truth]).round()  # so that some tie
+    probabilities = softmax(scores, axis=1)
+    predictions, called = Predictions.of(truth, probabilities), scores.argmax(axis=1)
+    ppv, sensitivity, _, _ = sklearn.precision_recall_fscore_support(truth, called)
+    specificity = [sklearn.recall_score(truth != k, called != k) for k in range(classes)]
+    each = {"sensitivity": sensitivity, "specificity": specificity, "ppv": ppv}
+    assert np.array_equal(predictions.confusion, sklearn.confusion_matrix(truth, called))
+    for name, values in by_class(predictions.confusion).items():
+        np.testing.assert_allclose(values, each[name])
+    expected = {name: np.mean(values) for name, values in each.items()} | {
+        "error": sklearn.zero_one_loss(truth, called),
+        "balanced_error": 1 - sklearn.balanced_accuracy_score(truth, called),
+        "accuracy": sklearn.accuracy_score(truth, called),
+        "worst_sensitivity": sensitivity.min(),
+        "auc": sklearn.roc_auc_score(truth, probabilities, multi_class="ovr"),
+        "brier": sklearn.brier_score_loss(truth, probabilities),
+    }
+    found = {name: metrics_for(classes)[name].compute(predictions) for name in expected}
+    assert found == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("metric", metrics_for(4).values(), ids=metrics_for(4))
+def test_guessing_among_four_classes_scores_what_a_metric_declares(metric):
+    training, test = (5, 9, 3, 3), (9000, 3000, 5000, 7000)
+    truth = np.repeat(range(4), test)
+    constant = Predictions.of(truth, np.tile(np.divide(training, 20), (len(truth), 1)))
+    assert metric.baseline(training, test) == pytest.approx(metric.compute(constant), nan_ok=True)
+    guesses = Predictions.of(truth, np.random.default_rng(0).dirichlet([1] * 4, len(truth)))
+    assert metric.chance is None or abs(metric.compute(guesses) - metric.chance) < 0.02

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from scipy.special import ndtr
+from scipy.special import ndtr, softmax
 
-from seqplan_workers.metrics import METRICS
+from seqplan_workers.metrics import METRICS, metric_of
 from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.metrics.sampling_noise import likely_range, without_test_noise
 
@@ -10,7 +10,9 @@ from seqplan_workers.metrics.sampling_noise import likely_range, without_test_no
 def measured(metric, gaps, sizes, random):
     truth = np.repeat([False, True], sizes)
     scores = (random.standard_normal(len(truth)) + (truth - 0.5) * gap for gap in gaps)
-    return np.array([METRICS[metric].compute(Predictions(truth, s > 0, ndtr(s))) for s in scores])
+    return np.array(
+        [METRICS[metric].compute(Predictions.of(truth, ndtr(np.c_[-s, s]))) for s in scores]
+    )
 
 
 @pytest.mark.parametrize("metric", ["error", "balanced_error", "sensitivity", "specificity", "auc"])
@@ -29,3 +31,13 @@ def test_a_perfect_score_stays_in_the_range():
     errors = np.array([0, 0, 0, 0, 0.005, 0.01, 0.02])
     assert likely_range(errors, "error", (100, 100))[0] == 0
     assert likely_range(1 - errors, "accuracy", (100, 100))[1] == 1
+
+
+@pytest.mark.parametrize("sizes", [(40, 60, 50), (30,) * 6], ids=len)
+@pytest.mark.parametrize("name", ["balanced_error", "specificity", "worst_sensitivity", "auc"])
+def test_more_classes_vary_between_test_sets_as_declared(name, sizes):
+    random, metric = np.random.default_rng(0), metric_of(name, len(sizes))
+    truth = np.repeat(range(len(sizes)), sizes)
+    scores = random.normal(1.3 * np.eye(len(sizes))[truth], 1, (600, len(truth), len(sizes)))
+    values = np.array([metric.compute(Predictions.of(truth, p)) for p in softmax(scores, axis=2)])
+    assert metric.variance(values, sizes).mean() ** 0.5 == pytest.approx(values.std(), rel=0.2)

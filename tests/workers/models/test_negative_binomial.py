@@ -27,7 +27,7 @@ def statistics_as_in_r(model, key):
     counts = training.values()
     counts = counts[:, counts.any(axis=0)]
     expected, class_means = np.empty_like(counts), []
-    for rows in (~training.labels, training.labels):
+    for rows in (training.labels == 0, training.labels == 1):
         class_means.append((counts[rows] / sizes[rows]).mean(axis=0))
         expected[rows] = sizes[rows] * counts[rows].sum(axis=0) / sizes[rows].sum()
     percents = [10, 25, 50, 75, 90, 99]
@@ -70,7 +70,7 @@ def test_counts_follow_the_negative_binomial(mean, dispersion):
 
 def test_markers_are_exactly_the_genes_that_differ():
     drawn = draw(NegativeBinomial(samples=4, genes=300, dispersion=0, reads="10G"))
-    counts, labels = drawn.training.values(), drawn.training.labels
+    counts, labels = drawn.training.values(), drawn.training.labels == 1
     changes = np.log(counts[labels].sum(axis=0) / counts[~labels].sum(axis=0))
     changes -= np.median(changes)
     assert np.abs(np.delete(changes, drawn.markers)).max() < 0.01
@@ -134,3 +134,12 @@ def test_a_cell_is_the_same_however_it_is_asked_for(kind, evaluation, held_cells
             assert_array_equal(shared.values(genes, rows), expected[rows, genes])
             assert_array_equal(shared.values(), expected)
             assert_array_equal(shared.values(genes, rows), expected[rows, genes])
+
+
+def test_each_of_many_classes_has_its_own_effect_on_a_de_gene():
+    drawn = draw(NegativeBinomial(samples=5, classes=5, genes=2000, dispersion=0, reads="10G"))
+    logs = np.log(drawn.training.values())
+    logs -= logs.mean(axis=0)
+    logs -= np.median(np.delete(logs, drawn.markers, axis=1), axis=1, keepdims=True)
+    assert np.quantile(np.abs(np.delete(logs, drawn.markers, axis=1)), 0.99) < 0.01
+    assert_allclose(np.cov(logs[:, drawn.markers]), np.eye(5) - 1 / 5, atol=0.15)

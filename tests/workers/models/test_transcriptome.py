@@ -26,7 +26,7 @@ def test_samples_are_as_the_biologist_guessed():
     guesses = {"markers": 6, "fold_change": 3, "marker_cpm": 50, "biological_cv": 0.5}
     model = Transcriptome(samples=8000, genes=40, reads="1G", library_cv=0, **guesses)
     drawn = draw(model)
-    cpm, labels = drawn.training.values(drawn.markers) / 1000, drawn.training.labels
+    cpm, labels = drawn.training.values(drawn.markers) / 1000, drawn.training.labels == 1
     low, high = cpm[~labels], cpm[labels]
     assert_allclose(high.mean(axis=0) / low.mean(axis=0), [3, 1 / 3] * 3, rtol=0.04)
     assert_allclose(np.sqrt(high.mean(axis=0) * low.mean(axis=0)), 50, rtol=0.02)

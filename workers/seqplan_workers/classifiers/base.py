@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from seqplan_workers.arrays import FLOAT_BYTES, Floats, Indices, Labels
+from seqplan_workers.numerics.leaders import leaders
 from seqplan_workers.settings import Part
 
 
@@ -22,10 +23,14 @@ class Training:
 
     values: Floats
     labels: Labels
-    balanced: bool  # weigh the two classes equally, whatever their sizes
+    balanced: bool  # weigh the classes equally, whatever their sizes
     key: int  # for any randomness
     genes: Indices
     groups: Indices | None = None  # samples of one group stay together in any inner split
+
+    @property
+    def classes(self) -> int:
+        return len(np.bincount(self.labels, minlength=2))
 
 
 class Predictor(ABC):
@@ -35,15 +40,16 @@ class Predictor(ABC):
 
     @abstractmethod
     def probabilities(self, values: Floats) -> Floats:
-        """Return each sample's probability of class 1."""
+        """Return sample × class."""
 
     def classes(self, values: Floats) -> Labels:
-        """Return `probabilities > 0.5`. Override it where that can be had for less."""
-        return self.probabilities(values) > 0.5
+        """Return the most probable class, the first on a tie. Override it to do that for less."""
+        return leaders(self.probabilities(values))
 
     def log_odds(self, values: Floats) -> Floats:
-        """Return each sample's log odds of class 1, kept finite where a vote is unanimous."""
-        return 2 * np.arctanh(0.998 * (2 * self.probabilities(values) - 1))
+        """Return samples × the later classes' log odds against class 0, finite even if certain."""
+        padded = 0.001 + 0.998 * self.probabilities(values)
+        return np.log(padded[:, 1:] / padded[:, :1])
 
 
 class Classifier(Part):
@@ -61,17 +67,23 @@ class Classifier(Part):
         """Whether its settings hold a choice that only `tuning: cv` can make."""
         return False
 
+    @property
+    def two_class_setting(self) -> str | None:
+        """Name a setting that is given, and has a meaning only for two classes."""
+        return None
+
     def fewest_samples(self) -> int:
-        """The least number of training samples, over both classes, that a fit needs."""
+        """The least number of training samples, over all classes, that a fit needs."""
         return 2
 
-    def kept_bytes(self, samples: int, genes: int) -> int:
+    def kept_bytes(self, samples: int, genes: int, classes: int) -> int:
         """The most memory that a fit holds on to, besides the training values."""
-        return 16 * FLOAT_BYTES * (samples + genes)
+        return 8 * classes * FLOAT_BYTES * (samples + genes)
 
-    def working_bytes(self, samples: int, genes: int) -> int:
+    def working_bytes(self, samples: int, genes: int, classes: int) -> int:
         """The most that fitting or tuning takes besides: a copy, and a few square matrices."""
-        return FLOAT_BYTES * (samples * genes + 4 * min(samples, genes) ** 2)
+        by_class = 50 * (classes - 1) * genes  # a path of penalties has slopes for each step
+        return FLOAT_BYTES * (samples * genes + 4 * min(samples, genes) ** 2 + by_class)
 
     @abstractmethod
     def fit(self, training: Training) -> Predictor:

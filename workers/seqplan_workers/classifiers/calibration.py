@@ -4,10 +4,16 @@ import math
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.arrays import Floats, Labels, as_labels
 from seqplan_workers.classifiers.base import Predictor
 from seqplan_workers.classifiers.log_loss import loss_at
-from seqplan_workers.classifiers.odds import OddsPredictor, prior_log_odds, sample_weights
+from seqplan_workers.classifiers.odds import (
+    OddsPredictor,
+    class_means,
+    prior_log_odds,
+    sample_weights,
+    with_class_0,
+)
 from seqplan_workers.compiled import inlined, kernel
 
 _RIDGE = 1e-12  # keeps Newton's step finite when all margins are equal
@@ -15,28 +21,41 @@ _SHORTEST_STEP = 1e-10
 _LEAST_SLOPE = 1e-4  # a rule that fails on held-out samples is flattened, but never turned round
 
 
-def has_equal_classes(labels: Labels) -> bool:
-    return bool(2 * np.count_nonzero(labels) == len(labels))
+def moves_boundaries(labels: Labels) -> bool:
+    """Whether calibration can change a sample's class, or the order of a class's probabilities."""
+    sizes = np.bincount(labels, minlength=2)
+    return bool(len(sizes) > 2 or sizes[0] != sizes[1])
 
 
 class Recalibrated(OddsPredictor):
     """A rule, rescaled by the scores that the training samples got when they were held out.
 
-    A rule fits the smaller class's noise more closely, so new samples of that class fall short of
+    A rule fits a smaller class's noise more closely, so new samples of that class fall short of
     its boundary. The boundary is therefore moved midway between the classes' held-out means.
     Equal classes have no such bias, and keep it where it is.
     """
 
     def __init__(self, rule: Predictor, held_out: Floats, labels: Labels, balanced: bool) -> None:
         self.rule, self.fallbacks = rule, rule.fallbacks
-        middle = (held_out[labels].mean() + held_out[~labels].mean()) / 2
-        self.boundary = 0.0 if has_equal_classes(labels) else float(middle)
-        weights = sample_weights(labels, balanced=True)
-        slope, _ = fit_sigmoid(held_out - self.boundary, labels, weights, False)
-        self.slope, self.prior = max(slope, _LEAST_SLOPE), prior_log_odds(labels, balanced)
+        self.boundary = class_means(held_out, labels).mean(axis=0) * moves_boundaries(labels)
+        slope = _common_slope(held_out - self.boundary, labels)
+        self.slopes = max(slope, _LEAST_SLOPE) * np.eye(len(self.boundary))
+        self.prior = prior_log_odds(labels, balanced)
 
     def log_odds(self, values: Floats) -> Floats:
-        return self.slope * (self.rule.log_odds(values) - self.boundary) + self.prior
+        return (self.rule.log_odds(values) - self.boundary) @ self.slopes + self.prior
+
+
+def _common_slope(log_odds: Floats, labels: Labels) -> float:
+    """Fit one slope to every sample's margin over each class that is not its own."""
+    scores, others = with_class_0(log_odds), log_odds.shape[1]
+    rivals = (labels[:, None] + np.arange(1, others + 1)) % (others + 1)
+    leads = np.take_along_axis(scores, labels[:, None], 1) - np.take_along_axis(scores, rivals, 1)
+    later = labels[:, None] > rivals
+    weights = np.repeat(sample_weights(labels, balanced=True) / others, others)
+    return fit_sigmoid(
+        np.where(later, leads, -leads).ravel(), as_labels(later.ravel()), weights, False
+    )[0]
 
 
 @inlined

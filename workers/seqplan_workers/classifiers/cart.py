@@ -10,8 +10,8 @@ from pydantic import Field
 from seqplan_workers.arrays import Array, Floats, Labels
 from seqplan_workers.classifiers.base import Classifier, Predictor, Training
 from seqplan_workers.classifiers.distances import by_gene
-from seqplan_workers.classifiers.odds import class_counts
-from seqplan_workers.classifiers.splits import counts_of, rank_genes
+from seqplan_workers.classifiers.odds import whole_weights
+from seqplan_workers.classifiers.splits import rank_genes
 from seqplan_workers.classifiers.trees import EVERY_SAMPLE, LEAF, Growth, Trees
 from seqplan_workers.compiled import kernel
 
@@ -67,41 +67,38 @@ class Cart(Classifier):
 
     def _grow(self, training: Training) -> tuple[Trees, Floats]:
         """Return the full tree, and the complexity at which each of its nodes becomes a leaf."""
-        negatives, positives = class_counts(training.labels)
-        weights = (
-            (positives, negatives) if training.balanced else (1, 1)
-        )  # whole, so ties are exact
+        weights = whole_weights(training.labels, training.balanced)
         values = by_gene(training.values)
-        growth = Growth(EVERY_SAMPLE, len(values), self.min_split, self.min_leaf, *weights)
-        tree = Trees.grow(values, rank_genes(values), training.labels, growth, 1, 0)
-        return tree, _complexities(tree.nodes, *weights)
+        growth = Growth(EVERY_SAMPLE, len(values), self.min_split, self.min_leaf)
+        tree = Trees.grow(values, rank_genes(values), training.labels, weights, growth, 1, 0)
+        return tree, _complexities(tree.nodes, tree.weights)
 
     def _pruned(self, tree: Trees, complexities: Floats) -> "PrunedTree":
         least = _USUAL_COMPLEXITY if self.complexity is None else self.complexity
         nodes = tree.nodes.copy()
         nodes["child"][complexities <= least] = LEAF
-        return PrunedTree(Trees(nodes, tree.roots))
+        return PrunedTree(tree._replace(nodes=nodes))
 
 
 @dataclass
 class PrunedTree(Predictor):
-    """A sample's probability is the share of class 1 in its leaf."""
+    """A sample's probabilities are the classes' shares in its leaf."""
 
     tree: Trees
 
     def probabilities(self, values: Floats) -> Floats:
-        return self.tree.votes(by_gene(values))
+        return self.tree.votes(by_gene(values)).T
 
 
 @kernel
-def _complexities(nodes: Array, weight0: int, weight1: int) -> Floats:
+def _complexities(nodes: Array, weights: Floats) -> Floats:
     """Weakest-link pruning on weighted errors (Breiman and others 1984, section 3.3)."""
     count = len(nodes)
     own_errors, errors, splits = np.empty(count), np.empty(count), np.empty(count)
     found, worth = np.empty(count), np.empty(count)
     for index in range(count):
-        count0, count1 = counts_of(nodes[index].tally)
-        own_errors[index] = min(weight0 * count0, weight1 * count1)
+        in_node = weights[nodes[index].outcome]
+        own_errors[index] = in_node.sum() - in_node.max()
         found[index] = 0.0 if nodes[index].child == LEAF else np.inf
     while found[0] == np.inf:
         weakest = np.inf
@@ -111,7 +108,8 @@ def _complexities(nodes: Array, weight0: int, weight1: int) -> Floats:
                 child = nodes[index].child
                 errors[index] = errors[child] + errors[child + 1]
                 splits[index] = 1 + splits[child] + splits[child + 1]
-                worth[index] = (own_errors[index] - errors[index]) / (splits[index] * own_errors[0])
+                saved = max(own_errors[index] - errors[index], 0.0)
+                worth[index] = saved / (splits[index] * own_errors[0])
                 weakest = min(weakest, worth[index])
         for index in range(count):
             if found[index] == np.inf and worth[index] == weakest:

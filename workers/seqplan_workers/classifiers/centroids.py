@@ -46,21 +46,21 @@ class Centroids(Classifier):
 
 
 class _Differences:
-    """With two classes, the paper's d is the same t for both, with opposite signs."""
+    """The paper's d, as `t`: how far each class lies from the mean of all samples."""
 
     def __init__(self, training: Training) -> None:
-        negatives, positives = class_counts(training.labels)
+        sizes = class_counts(training.labels)
         self._prior = prior_log_odds(training.labels, training.balanced)
         moments = HeldSamples(training.values, training.labels).moments
         sds = np.sqrt(moments.variance)
         self._sds = sds + (np.median(sds) or np.sqrt(typical_variance(moments.variance)))
-        self._errors = self._sds / np.sqrt(moments.precision)
-        self.t = moments.difference / self._errors
-        # The centroids shrink towards the mean of all samples, which is nearer the larger class.
-        self._lean = (positives - negatives) / (positives + negatives) / 2
-        self._mean = moments.middle + self._lean * moments.difference
+        self._errors = np.sqrt(1 / sizes - 1 / sizes.sum())[:, None] * self._sds
+        offsets = moments.means - moments.middle
+        lean = sizes / sizes.sum() @ offsets
+        self._mean, self.t = moments.middle + lean, (offsets - lean) / self._errors
 
     def boundary(self, threshold: float) -> Hyperplane:
-        gaps = np.sign(self.t) * np.maximum(np.abs(self.t) - threshold, 0) * self._errors
-        slopes = gaps / self._sds**2
-        return Hyperplane(slopes, self._prior - float(slopes @ (self._mean - self._lean * gaps)))
+        offsets = (self.t - np.clip(self.t, -threshold, threshold)) * self._errors
+        slopes = (offsets[1:] - offsets[0]) / self._sds**2
+        midpoints = self._mean + (offsets[1:] + offsets[0]) / 2
+        return Hyperplane(slopes.T, self._prior - np.vecdot(slopes, midpoints))

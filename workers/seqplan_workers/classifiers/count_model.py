@@ -11,14 +11,15 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.arrays import Floats, Labels, indicators
 from seqplan_workers.classifiers.base import Classifier, Training
-from seqplan_workers.classifiers.odds import OddsPredictor, class_counts
+from seqplan_workers.classifiers.odds import OddsPredictor, against_class_0, class_counts
 from seqplan_workers.classifiers.power import best_power, raised
+from seqplan_workers.numerics.leaders import leaders
 
 Power = Annotated[float, Field(ge=0.01, le=1)] | Literal["auto"]
 SizeRule = Literal["mle", "deseq", "quantile"]
-# From samples × genes counts, the samples' sizes and 2 × genes effects, to samples × 2.
+# From samples × genes counts, their sizes and classes × genes effects, to samples × classes.
 LogLikelihoods = Callable[[Floats, Floats, Floats], Floats]
 
 
@@ -41,7 +42,11 @@ class CountClassifier(Classifier):
     beta: float = Field(1.0, ge=1e-6, le=1e6)
     """A count added to each class's observed and expected totals, which steadies rare genes."""
     prior: float | None = Field(None, gt=0, lt=1)
-    """The prior probability of class 1. Left out, `class_weight` decides it."""
+    """The prior probability of class 1 of two. Left out, `class_weight` decides it."""
+
+    @property
+    def two_class_setting(self) -> str | None:
+        return None if self.prior is None else "prior"
 
     @abstractmethod
     def likelihood(self, counts: Floats, training: Training, totals: Floats) -> LogLikelihoods:
@@ -65,7 +70,7 @@ class CountClassifier(Classifier):
         model = CountModel(grid[0], fold, self.fold_size_factors or self.size_factors)
         counts, sizes = model.prepared(held_out)
         scores = (model.scores(counts, sizes, model.effects(each.rho or 0.0)) for each in grid)
-        return [both[:, 1] > both[:, 0] for both in scores]
+        return list(map(leaders, scores))
 
 
 class Sizes:
@@ -100,19 +105,20 @@ class CountModel:
     """All that is fitted before the effects are shrunk."""
 
     def __init__(self, settings: CountClassifier, training: Training, rule: SizeRule) -> None:
-        negatives, positives = class_counts(training.labels)
-        prior = settings.prior or (
-            0.5 if training.balanced else positives / (negatives + positives)
-        )
-        self._log_priors = np.log([1 - prior, prior])
+        shares = class_counts(training.labels) / len(training.labels)
+        if settings.prior:
+            shares = np.array([1 - settings.prior, settings.prior])
+        elif training.balanced:
+            shares[:] = 1 / len(shares)
+        self._log_priors = np.log(shares)
         self.power = best_power(training.values) if settings.power == "auto" else settings.power
         counts = raised(training.values, self.power)
         self.sizes = Sizes(counts, rule)
         every_gene = np.array_equal(training.genes, np.arange(counts.shape[1]))
         self._genes = slice(None) if every_gene else training.genes
-        members = np.array([~training.labels, training.labels], dtype=float)
+        members = np.ascontiguousarray(indicators(training.labels, len(shares)).T)
         observed = members @ counts[:, self._genes]
-        totals = observed[0] + observed[1]
+        totals = observed.sum(axis=0)
         self._expected = settings.beta + (members @ self.sizes.training)[:, None] * totals
         self.ratios = (settings.beta + observed) / self._expected
         self.likelihood = settings.likelihood(counts, training, totals)
@@ -145,9 +151,8 @@ class CountPredictor(OddsPredictor):
         self.fallbacks = model.sizes.fallbacks
 
     def scores(self, values: Floats) -> Floats:
-        """Return samples × 2 log posteriors, up to a constant for each sample."""
+        """Return samples × classes log posteriors, up to a constant for each sample."""
         return self.model.scores(*self.model.prepared(values), self.effects)
 
     def log_odds(self, values: Floats) -> Floats:
-        scores = self.scores(values)
-        return scores[:, 1] - scores[:, 0]
+        return against_class_0(self.scores(values))

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from seqplan_workers.arrays import Floats, Labels
 from seqplan_workers.classifiers.base import Classifier, Training
-from seqplan_workers.classifiers.coordinate_descent import fit_path
+from seqplan_workers.classifiers.coordinate_descent import fit_path, without_genes
 from seqplan_workers.classifiers.distances import by_gene
 from seqplan_workers.classifiers.log_loss import log_losses
 from seqplan_workers.classifiers.odds import Hyperplane, sample_weights
@@ -54,15 +54,14 @@ class ElasticNet(Classifier):
         return log_losses(np.array([fit.log_odds(held_out) for fit in fits]), truth)
 
     def _penalties(self, training: Training) -> Floats:
-        weights = _weights(training)
-        errors = weights * (training.labels - weights @ training.labels)
+        _, errors = without_genes(training.labels, _weights(training))
         emptying = np.abs(errors @ training.values).max() / self.l1_ratio
         return np.unique(np.maximum(emptying * _PATH, _LEAST_PENALTY))[::-1]
 
     def _fits(self, training: Training, penalties: Floats) -> list[Hyperplane]:
         columns, weights = by_gene(training.values), _weights(training)
         slopes, intercepts = fit_path(columns, training.labels, weights, self.l1_ratio, penalties)
-        return list(map(Hyperplane, slopes, intercepts.tolist()))
+        return list(map(Hyperplane.of_scores, slopes.mT, intercepts))
 
 
 def _weights(training: Training) -> Floats:

@@ -11,10 +11,11 @@ from pydantic import Field
 from seqplan_workers.arrays import Array, Floats, Labels
 from seqplan_workers.classifiers.base import Classifier, Predictor, Training
 from seqplan_workers.classifiers.distances import by_gene
-from seqplan_workers.classifiers.odds import class_counts
+from seqplan_workers.classifiers.odds import class_weights
 from seqplan_workers.classifiers.splits import rank_genes
 from seqplan_workers.classifiers.trees import BALANCED_BOOTSTRAP, BOOTSTRAP, NODE, Growth, Trees
 from seqplan_workers.numerics.keys import derive_key
+from seqplan_workers.numerics.leaders import leaders
 
 _STAND = 64  # trees grown at a time; a vote that is already decided needs no more
 
@@ -35,12 +36,13 @@ class Forest(Classifier):
     """The values of `mtry` that `tuning: cv` tries: half to four times that square root, or three
     from 2 to all genes as in R's caret."""
 
-    def kept_bytes(self, samples: int, genes: int) -> int:
-        """On pure noise, a tree has about two nodes for every three samples."""
-        return self.trees * (2 * samples // 3 + 2) * NODE.itemsize
+    def kept_bytes(self, samples: int, genes: int, classes: int) -> int:
+        """On pure noise, a tree has about two nodes for every three samples of two classes, and
+        under four for three of many."""
+        return self.trees * (4 * samples * (classes - 1) // (3 * classes) + 2) * NODE.itemsize
 
-    def working_bytes(self, samples: int, genes: int) -> int:
-        return super().working_bytes(samples, genes) + _STAND * 2 * samples * NODE.itemsize
+    def working_bytes(self, samples: int, genes: int, classes: int) -> int:
+        return super().working_bytes(samples, genes, classes) + _STAND * 2 * samples * NODE.itemsize
 
     def fit(self, training: Training) -> "Voters":
         return Voters(
@@ -63,13 +65,13 @@ class Forest(Classifier):
         return [_majority(each._stands(fold, ranks), each.trees, new) for each in grid]
 
     def _stands(self, training: Training, ranks: Array) -> Iterator[Trees]:
-        class_counts(training.labels)
+        weights = class_weights(training.labels, balanced=False)
         values = by_gene(training.values)
         sampling = BALANCED_BOOTSTRAP if training.balanced else BOOTSTRAP
-        growth = Growth(sampling, self.mtry or math.isqrt(len(values)), 2, 1, 1, 1)
+        growth = Growth(sampling, self.mtry or math.isqrt(len(values)), 2, 1)
         for first in range(0, self.trees, _STAND):
             count, key = min(_STAND, self.trees - first), derive_key(training.key, "trees", first)
-            yield Trees.grow(values, ranks, training.labels, growth, count, key)
+            yield Trees.grow(values, ranks, training.labels, weights, growth, count, key)
 
 
 @dataclass
@@ -81,7 +83,7 @@ class Voters(Predictor):
 
     def probabilities(self, values: Floats) -> Floats:
         new = by_gene(values)
-        return sum((stand.votes(new) for stand in self.stands), np.zeros(len(values))) / self.trees
+        return sum((stand.votes(new) for stand in self.stands), np.zeros(1)).T / self.trees
 
     def classes(self, values: Floats) -> Labels:
         return _majority(self.stands, self.trees, by_gene(values))
@@ -89,10 +91,10 @@ class Voters(Predictor):
 
 def _majority(stands: Iterable[Trees], trees: int, new: Floats) -> Labels:
     """Count votes until the remaining trees could change no sample's class."""
-    votes, remaining = np.zeros(new.shape[1]), trees
+    votes, remaining = np.zeros(1), trees
     for stand in stands:
-        votes += stand.votes(new)
+        votes = votes + stand.votes(new)
         remaining -= len(stand.roots)
-        if ((votes > trees / 2) | (votes + remaining < trees / 2)).all():
+        if np.count_nonzero(votes + remaining >= votes.max(axis=0)) == new.shape[1]:
             break
-    return votes / trees > 0.5
+    return leaders(votes.T / trees)

@@ -1,10 +1,11 @@
-"""Unpenalised logistic regression, step for step as R's glm does it."""
+"""Unpenalised logistic regression, which for two classes is step for step R's glm."""
 
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices, Labels
 from seqplan_workers.classifiers.linear_algebra import solve_positive
-from seqplan_workers.classifiers.odds import Hyperplane
+from seqplan_workers.classifiers.newton import fit_ridge
+from seqplan_workers.classifiers.odds import Hyperplane, against_class_0, classes_from
 
 _MOST_STEPS = 25
 _TOLERANCE = 1e-8  # of the deviance's relative change
@@ -14,9 +15,27 @@ _EXTREME = 30  # R holds fitted probabilities at ε or 1 - ε beyond these log o
 
 
 def fit_glm(values: Floats, labels: Labels, weights: Floats) -> Hyperplane:
-    """Fit the first linearly independent genes by iteratively reweighted least squares."""
-    kept = _first_independent(values)
+    """Fit the first linearly independent genes."""
+    kept, classes = _first_independent(values), int(labels.max()) + 1
     design = np.column_stack([values[:, kept], np.ones(len(labels))])
+    if classes == 2:
+        coefficients = _reweighted_least_squares(design, labels, weights)[:, None]
+    else:
+        start = np.zeros((classes, design.shape[1]))
+        found = fit_ridge(np.ascontiguousarray(design.T), labels, weights, 0.0, start)
+        coefficients = against_class_0(found.T)
+    slopes = np.zeros((values.shape[1], classes - 1))
+    slopes[kept] = coefficients[:-1]
+    notes = {
+        "logistic regression left out genes that earlier ones explain": len(kept) < len(slopes),
+        "logistic regression separated the classes, so its probabilities are extreme": (
+            np.array_equal(classes_from(design @ coefficients), labels)
+        ),
+    }
+    return Hyperplane(slopes, coefficients[-1], tuple(note for note in notes if notes[note]))
+
+
+def _reweighted_least_squares(design: Floats, labels: Labels, weights: Floats) -> Floats:
     fitted = (weights * labels + 0.5) / (weights + 1)
     log_odds = np.log(fitted / (1 - fitted))
     coefficients, deviance = np.zeros(design.shape[1]), _deviance(fitted, labels, weights)
@@ -32,15 +51,7 @@ def fit_glm(values: Floats, labels: Labels, weights: Floats) -> Hyperplane:
         deviance, previous = _deviance(fitted, labels, weights), deviance
         if abs(deviance - previous) < _TOLERANCE * (deviance + 0.1):
             break
-    slopes = np.zeros(values.shape[1])
-    slopes[kept] = coefficients[:-1]
-    notes = {
-        "logistic regression left out genes that earlier ones explain": len(kept) < len(slopes),
-        "logistic regression separated the classes, so its probabilities are extreme": (
-            np.array_equal(log_odds > 0, labels)
-        ),
-    }
-    return Hyperplane(slopes, float(coefficients[-1]), tuple(note for note in notes if notes[note]))
+    return coefficients
 
 
 def _deviance(fitted: Floats, labels: Labels, weights: Floats) -> float:

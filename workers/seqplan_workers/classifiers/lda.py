@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.arrays import Floats, Labels, Mask
 from seqplan_workers.classifiers.base import Classifier, Training
 from seqplan_workers.classifiers.distances import by_gene, squared_norms
 from seqplan_workers.classifiers.linear_algebra import solve_positive
 from seqplan_workers.classifiers.odds import Hyperplane, prior_log_odds
-from seqplan_workers.compiled import kernel
+from seqplan_workers.compiled import inlined, kernel
 
 _SHRINKAGES = (1.0, 0.9, 0.7, 0.5, 0.3, 0.1, 0.01)
 _LEAST_SHRINKAGE = 1e-3  # Ledoit and Wolf's estimate is 0 for a handful of samples
@@ -61,11 +61,11 @@ class _Scatter:
     def __init__(self, training: Training) -> None:
         self.prior = prior_log_odds(training.labels, training.balanced)
         residuals, self.middle, self.difference, self.varies = _centre(
-            by_gene(training.values), training.labels
+            by_gene(training.values), training.labels, len(self.prior) + 1
         )
         self.residuals = residuals  # varying genes × samples
         self.genes, self.samples = residuals.shape
-        self.wide = self.genes > self.samples - 2
+        self.wide = self.genes > self.samples - len(self.prior) - 1
 
     @cached_property
     def products(self) -> Floats:
@@ -81,9 +81,9 @@ class _Scatter:
             direction = self._direction(max(self._ledoit_wolf(), _LEAST_SHRINKAGE))
         if direction is None:  # nothing varies within a class, so go by the nearer mean
             direction = self.difference
-        slopes = np.zeros(len(self.varies))
+        slopes = np.zeros((len(self.varies), len(self.prior)))
         slopes[self.varies] = direction
-        return Hyperplane(slopes, self.prior - float(direction @ self.middle), fallbacks)
+        return Hyperplane(slopes, self.prior - np.vecdot(direction.T, self.middle.T), fallbacks)
 
     def _direction(self, shrinkage: float) -> Floats | None:
         """Solve ((1 - s) S + s v I) w = difference, for the mean variance v, unless singular."""
@@ -98,7 +98,7 @@ class _Scatter:
         if not self.wide:
             return solve_positive(shrunk, self.difference)
         # Woodbury's identity, which leaves a system of the size of the samples.
-        dual = solve_positive(shrunk, self.difference @ self.residuals)
+        dual = solve_positive(shrunk, self.residuals.T @ self.difference)
         if dual is None:
             return None
         return (self.difference - self.residuals @ dual * ((1 - shrinkage) / self.samples)) / ridge
@@ -112,36 +112,44 @@ class _Scatter:
 
 
 @kernel
-def _centre(values: Floats, labels: Labels) -> tuple[Floats, Floats, Floats, Labels]:
-    """Return the varying genes' residuals, midpoints and mean differences, and which they are."""
+def _centre(values: Floats, labels: Labels, classes: int) -> tuple[Floats, Floats, Floats, Mask]:
+    """Return the varying genes' residuals, each later class's midpoint with class 0 and its
+    difference from it, and which genes they are."""
     genes, samples = values.shape
     residuals = np.empty((genes, samples))
-    middle, difference = np.empty(genes), np.empty(genes)
-    varies = np.zeros(genes, np.bool_)
-    positives = 0
+    middle, difference = np.empty((genes, classes - 1)), np.empty((genes, classes - 1))
+    varies, sizes, means = np.zeros(genes, np.bool_), np.zeros(classes), np.empty(classes)
     for label in labels:
-        positives += label
+        sizes[label] += 1
     kept = 0
     for gene in range(genes):
-        # Sums run from the first value, so a constant gene gives exactly zero.
-        origin = values[gene, 0]
-        sum0 = sum1 = 0.0
-        changes = False
+        if not _find_means(means, values[gene], labels, sizes):
+            continue
+        widest = 0.0
+        for later in range(classes - 1):
+            middle[kept, later] = (means[0] + means[later + 1]) / 2
+            difference[kept, later] = means[later + 1] - means[0]
+            widest = max(widest, difference[kept, later] ** 2)
+        spread = False
         for sample in range(samples):
-            offset = values[gene, sample] - origin
-            sum1 += offset * labels[sample]
-            sum0 += offset * (not labels[sample])
-            changes |= offset != 0
-        if changes:
-            mean0, mean1 = origin + sum0 / (samples - positives), origin + sum1 / positives
-            spread = False
-            for sample in range(samples):
-                residual = values[gene, sample] - (mean1 if labels[sample] else mean0)
-                residuals[kept, sample] = residual
-                spread |= residual * residual > _NO_VARIANCE * (mean1 - mean0) ** 2
-            if not spread:
-                residuals[kept] = 0.0
-            middle[kept], difference[kept] = (mean0 + mean1) / 2, mean1 - mean0
-            varies[gene] = True
-            kept += 1
+            residual = values[gene, sample] - means[np.uint8(labels[sample])]
+            residuals[kept, sample] = residual
+            spread |= residual * residual > _NO_VARIANCE * widest
+        if not spread:
+            residuals[kept] = 0.0
+        varies[gene] = True
+        kept += 1
     return residuals[:kept], middle[:kept], difference[:kept], varies
+
+
+@inlined
+def _find_means(means: Floats, values: Floats, labels: Labels, sizes: Floats) -> bool:
+    """Fill in one gene's class means, and return whether it varies."""
+    means[:], origin, varies = 0.0, values[0], False
+    for sample in range(len(values)):
+        offset = values[sample] - origin  # so that a constant gene gives exactly zero
+        means[np.uint8(labels[sample])] += offset
+        varies |= offset != 0
+    for label in range(len(means)):
+        means[label] = origin + means[label] / sizes[label]
+    return varies

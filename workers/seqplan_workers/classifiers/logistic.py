@@ -9,7 +9,7 @@ from pydantic import Field
 from seqplan_workers.arrays import Floats, Labels
 from seqplan_workers.classifiers.base import Classifier, Training
 from seqplan_workers.classifiers.glm import fit_glm
-from seqplan_workers.classifiers.log_loss import log_losses
+from seqplan_workers.classifiers.log_loss import log_losses, score_rows
 from seqplan_workers.classifiers.newton import fit_ridge
 from seqplan_workers.classifiers.odds import Hyperplane, sample_weights
 
@@ -62,13 +62,15 @@ class _RidgePath:
         variables = self._span.coordinates if self._span else training.values
         self._design = np.ones((variables.shape[1] + 1, samples))
         self._design[:-1] = variables.T
-        self._coefficients = np.zeros(len(self._design))
+        self._coefficients = np.zeros((score_rows(training.classes), len(self._design)))
 
     def fit(self, penalty: float) -> Hyperplane:
         found = fit_ridge(self._design, self._labels, self._weights, penalty, self._coefficients)
         self._coefficients = found
-        slopes = self._span.sample_weights(found[:-1]) @ self._values if self._span else found[:-1]
-        return Hyperplane(slopes, float(found[-1]))
+        slopes = found[:, :-1].T
+        if self._span:
+            slopes = self._values.T @ self._span.sample_weights(slopes)
+        return Hyperplane.of_scores(slopes, found[:, -1])
 
 
 class _Span:
@@ -82,10 +84,10 @@ class _Span:
         self._triangle, self._basis = factor[:rank], order[:rank]
         self.coordinates = factor[np.argsort(order)]
 
-    def sample_weights(self, vector: Floats) -> Floats:
-        """Write a vector of this space as a weighted sum of the samples."""
+    def sample_weights(self, vectors: Floats) -> Floats:
+        """Write each column, a vector of this space, as a weighted sum of the samples."""
         from scipy.linalg import solve_triangular
 
-        weights = np.zeros(len(self.coordinates))
-        weights[self._basis] = solve_triangular(self._triangle, vector, trans="T", lower=True)
+        weights = np.zeros((len(self.coordinates), vectors.shape[1]))
+        weights[self._basis] = solve_triangular(self._triangle, vectors, trans="T", lower=True)
         return weights

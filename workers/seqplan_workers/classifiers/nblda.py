@@ -88,7 +88,7 @@ def _estimated_weight(moments: Floats, target: float) -> float:
 
 @dataclass
 class NegativeBinomial:
-    """Log likelihoods, without the terms that both classes share."""
+    """Log likelihoods, without the terms that all classes share."""
 
     totals: Floats
     dispersions: Floats
@@ -103,17 +103,18 @@ class NegativeBinomial:
 def _costs(counts: Floats, sizes: Floats, means: Floats, dispersions: Floats) -> Floats:
     """Σ (count + 1/φ) ln(1 + mean · φ) for each sample and class; `means` are for a size of 1."""
     samples, genes = counts.shape
-    costs, logs, weights = np.empty((samples, 2)), np.empty(genes), np.empty(genes)
-    rates, shapes = np.empty((2, genes)), np.empty(genes)
+    costs, logs, weights = np.empty((samples, len(means))), np.empty(genes), np.empty(genes)
+    rates, shapes = np.empty(means.shape), np.empty(genes)
     for gene in range(genes):
         dispersion = max(dispersions[gene], _POISSON)
-        rates[0, gene], rates[1, gene] = means[0, gene] * dispersion, means[1, gene] * dispersion
+        for label in range(len(means)):
+            rates[label, gene] = means[label, gene] * dispersion
         shapes[gene] = 1 / dispersion
     for sample in range(samples):
         size = sizes[sample]
         for gene in range(genes):
             weights[gene] = counts[sample, gene] + shapes[gene]
-        for label in range(2):
+        for label in range(len(means)):
             for gene in range(genes):
                 logs[gene] = log_one_plus(size * rates[label, gene])
             costs[sample, label] = np.dot(weights, logs)

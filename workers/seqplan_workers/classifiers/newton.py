@@ -1,7 +1,8 @@
 """Logistic regression with a ridge penalty, by Newton's method with conjugate gradients.
 
-It minimises Σ weight · log(1 + exp(∓ log odds)) + penalty · |slopes|² / 2. The design is
-variables × samples, and its last row is the intercept's ones, which bears no penalty.
+It minimises Σ weight · cross-entropy + penalty · |slopes|² / 2. The design is variables × samples,
+and its last row is the intercept's ones, which bears no penalty. The coefficients are
+`log_loss.score_rows` × variables.
 """
 
 import math
@@ -9,84 +10,113 @@ import math
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Labels
-from seqplan_workers.classifiers.log_loss import loss_at
+from seqplan_workers.classifiers.log_loss import loss_and_derivatives
 from seqplan_workers.compiled import inlined, kernel
-from seqplan_workers.numerics.elementary import exp
 
 _MOST_STEPS = 200
 _TOLERANCE = 1e-11  # of the fall that a step promises, relative to the loss
+_NO_LOSS = 1e-9  # only classes that are separated, with next to no penalty, come down to this
 
 
 @inlined
-def _add(to: Floats, factor: float, vector: Floats) -> None:
-    for index in range(len(to)):
-        to[index] += factor * vector[index]
+def _add(to: Floats, factor: float, table: Floats, columns: int) -> None:
+    for row in range(len(to)):
+        for column in range(columns):
+            to[row, column] += factor * table[row, column]
 
 
 @inlined
-def _newton_step(design: Floats, curvature: Floats, penalty: float, downhill: Floats) -> Floats:
+def _dot(first: Floats, second: Floats) -> float:
+    return np.dot(first.reshape(first.size), second.reshape(second.size))
+
+
+@inlined
+def _times(rows: Floats, matrix: Floats) -> Floats:
+    """BLAS is quicker when it is told that a lone row is a vector."""
+    return np.dot(rows[0], matrix).reshape(1, -1) if len(rows) == 1 else np.dot(rows, matrix)
+
+
+@inlined
+def _bend(change: Floats, variances: Floats, ties: Floats, shared: Floats) -> None:
+    """Multiply each sample's change of scores by its Hessian."""
+    rows, samples = change.shape
+    for row in range(len(ties)):
+        for sample in range(samples):
+            shared[sample] = (shared[sample] if row else 0.0) + ties[row, sample] * change[
+                row, sample
+            ]
+    for row in range(rows):
+        for sample in range(samples):
+            change[row, sample] *= variances[row, sample]
+    for row in range(len(ties)):
+        for sample in range(samples):
+            change[row, sample] -= ties[row, sample] * shared[sample]
+
+
+@inlined
+def _newton_step(
+    design: Floats, variances: Floats, ties: Floats, penalty: float, downhill: Floats
+) -> Floats:
     """Solve Hessian · step = downhill, to 5%, which is enough for a digit or more a step."""
-    step, residual, direction = np.zeros(len(design)), downhill.copy(), downhill.copy()
-    size = np.dot(residual, residual)
+    step, residual, direction = np.zeros(downhill.shape), downhill.copy(), downhill.copy()
+    size, variables, shared = _dot(residual, residual), len(design), np.empty(design.shape[1])
     enough = size / 400
-    for _ in range(5 * len(design)):
+    for _ in range(5 * step.size):
         if size <= enough:
             break
-        change = np.dot(direction, design)
-        for sample in range(len(change)):
-            change[sample] *= curvature[sample]
-        pushed = np.dot(design, change)
-        _add(pushed[:-1], penalty, direction)
-        length = size / np.dot(direction, pushed)
-        _add(step, length, direction)
-        _add(residual, -length, pushed)
-        size, previous = np.dot(residual, residual), size
-        for index in range(len(direction)):
-            direction[index] = residual[index] + size / previous * direction[index]
+        change = _times(direction, design)
+        _bend(change, variances, ties, shared)
+        pushed = _times(change, design.T)
+        _add(pushed, penalty, direction, variables - 1)
+        length = size / _dot(direction, pushed)
+        _add(step, length, direction, variables)
+        _add(residual, -length, pushed, variables)
+        size, previous = _dot(residual, residual), size
+        for row in range(len(step)):
+            for place in range(variables):
+                direction[row, place] = (
+                    residual[row, place] + size / previous * direction[row, place]
+                )
     return step
 
 
 @kernel
 def _objective(
     design: Floats, labels: Labels, weights: Floats, penalty: float, coefficients: Floats
-) -> tuple[float, Floats]:
-    """Return the penalised loss and the log odds."""
-    log_odds = np.dot(coefficients, design)
-    losses = np.empty(len(labels))
-    for sample in range(len(labels)):
-        losses[sample] = loss_at(log_odds[sample], 1.0 * labels[sample])
-    slopes = coefficients[:-1]
-    return np.dot(weights, losses) + penalty * np.dot(slopes, slopes) / 2, log_odds
+) -> tuple[float, Floats, Floats, Floats]:
+    """Return `loss_and_derivatives`, with the penalty added to the loss."""
+    loss, errors, variances, ties = loss_and_derivatives(
+        _times(coefficients, design), labels, weights
+    )
+    for row in range(len(coefficients)):
+        slopes = coefficients[row, :-1]
+        loss += penalty * np.dot(slopes, slopes) / 2
+    return loss, errors, variances, ties
 
 
 @kernel
 def fit_ridge(
     design: Floats, labels: Labels, weights: Floats, penalty: float, start: Floats
 ) -> Floats:
-    """Return the coefficients, one for each row of the design."""
+    """Return the best coefficients, searching from `start`."""
     coefficients = start
-    loss, log_odds = _objective(design, labels, weights, penalty, coefficients)
-    errors, curvature = np.empty(len(labels)), np.empty(len(labels))
+    loss, errors, variances, ties = _objective(design, labels, weights, penalty, coefficients)
     for _ in range(_MOST_STEPS):
-        for sample in range(len(labels)):
-            small = exp(-abs(log_odds[sample]))
-            wrong = (log_odds[sample] > 0) != labels[sample]
-            miss = weights[sample] * (1.0 if wrong else small) / (1 + small)
-            errors[sample] = miss if labels[sample] else -miss
-            curvature[sample] = weights[sample] * small / (1 + small) ** 2
-        downhill = np.dot(design, errors)
-        _add(downhill[:-1], -penalty, coefficients)
-        step = _newton_step(design, curvature, penalty, downhill)
-        promise = np.dot(step, downhill)
+        downhill = _times(errors, design.T)
+        _add(downhill, -penalty, coefficients, len(design) - 1)
+        step = _newton_step(design, variances, ties, penalty, downhill)
+        promise = _dot(step, downhill)
         for halvings in range(40):
             trial = coefficients.copy()
-            _add(trial, math.pow(0.5, halvings), step)
-            trial_loss, log_odds = _objective(design, labels, weights, penalty, trial)
+            _add(trial, math.pow(0.5, halvings), step, len(design))
+            trial_loss, errors, variances, ties = _objective(
+                design, labels, weights, penalty, trial
+            )
             if trial_loss < loss:
                 coefficients, loss = trial, trial_loss
                 break
         else:
             break
-        if promise < _TOLERANCE * loss:
+        if promise < _TOLERANCE * loss or loss < _NO_LOSS:
             break
     return coefficients

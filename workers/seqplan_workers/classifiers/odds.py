@@ -1,74 +1,135 @@
-"""Classifiers that work in log odds, and the class weights that all classifiers share."""
+"""Classifiers that work in log odds, and the class weights that all classifiers share.
 
+Log odds have a column for each class after the first, and set it against class 0.
+"""
+
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.arrays import Floats, Indices, Labels
 from seqplan_workers.classifiers.base import Predictor
+from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.errors import FitError
+from seqplan_workers.numerics.leaders import leaders
+
+NO_TRAINING_SAMPLE = "a class has no training sample"
 
 _CERTAIN = 23.0  # log odds at which a probability is within 1e-10 of 0 or 1
-_ABOVE_HALF = np.nextafter(0.5, 1)
+_JUST_OVER_1 = 1 + 2.0**-52
 
 
-def class_counts(labels: Labels) -> tuple[int, int]:
-    """Return the sizes of class 0 and class 1, or refuse to learn from one class."""
-    positives = int(np.count_nonzero(labels))
-    if positives in (0, len(labels)):
-        raise FitError("the training samples are all of one class")
-    return len(labels) - positives, positives
+def class_counts(labels: Labels) -> Indices:
+    """Return each class's size, or refuse to learn without a class."""
+    sizes = np.bincount(labels, minlength=2)
+    if np.count_nonzero(sizes) < len(sizes):
+        raise FitError(NO_TRAINING_SAMPLE)
+    return sizes
 
 
-def class_weights(labels: Labels, balanced: bool) -> tuple[float, float]:
-    """Return the weight of a sample of class 0 and of class 1. Over the samples they average 1."""
-    negatives, positives = class_counts(labels)
-    half = len(labels) / 2
-    return (half / negatives, half / positives) if balanced else (1.0, 1.0)
+def class_means(values: Floats, labels: Labels) -> Floats:
+    return np.array([values[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+
+
+def class_weights(labels: Labels, balanced: bool) -> Floats:
+    """Return the weight of a sample of each class. Over the samples they average 1."""
+    sizes = class_counts(labels)
+    return len(labels) / len(sizes) / sizes if balanced else np.ones(len(sizes))
+
+
+def whole_weights(labels: Labels, balanced: bool) -> Floats:
+    """Return `class_weights` scaled to whole numbers, so that ties are exact."""
+    sizes = class_counts(labels).tolist()
+    common = math.lcm(*sizes)
+    return np.array([common // size if balanced else 1 for size in sizes], dtype=np.float64)
 
 
 def sample_weights(labels: Labels, balanced: bool) -> Floats:
-    negative, positive = class_weights(labels, balanced)
-    return np.where(labels, positive, negative)
+    return class_weights(labels, balanced).take(labels)
 
 
-def prior_log_odds(labels: Labels, balanced: bool) -> float:
-    negatives, positives = class_counts(labels)
-    return 0.0 if balanced else float(np.log(positives / negatives))
+def prior_log_odds(labels: Labels, balanced: bool) -> Floats:
+    sizes = class_counts(labels)
+    return np.zeros(len(sizes) - 1) if balanced else np.log(sizes[1:] / sizes[0])
+
+
+def against_class_0(scores: Floats) -> Floats:
+    """Turn a column for each class into log odds. A lone column is log odds already."""
+    return scores if scores.shape[-1] == 1 else scores[..., 1:] - scores[..., :1]
+
+
+def with_class_0(log_odds: Floats) -> Floats:
+    """Put class 0's log odds against itself in front."""
+    return np.concatenate([np.zeros((*log_odds.shape[:-1], 1)), log_odds], axis=-1)
+
+
+def classes_from(log_odds: Floats) -> Labels:
+    if log_odds.shape[1] == 1:
+        return (log_odds[:, 0] > 0).view(np.int8)
+    return leaders(with_class_0(log_odds))
 
 
 def probabilities_from(log_odds: Floats) -> Floats:
-    """Apply the logistic function, keeping the order and the side of 0.5 that rounding would lose.
+    """Apply the softmax function, keeping the order and the leader that rounding would lose."""
+    return _softmax(np.ascontiguousarray(with_class_0(log_odds)))
 
-    Within 1e-10 of 0 or 1 the tail falls as 1/x, so that AUC can still rank confident scores.
-    """
-    size = np.abs(log_odds)
-    tail = _CERTAIN / np.maximum(size, _CERTAIN) / (1 + np.exp(np.minimum(size, _CERTAIN)))
-    return np.where(log_odds > 0, np.maximum(1 - tail, _ABOVE_HALF), np.minimum(tail, 0.5))
+
+@inlined
+def _odds_behind(gap: float) -> float:
+    """exp(-gap), but from 1e-10 on it falls as 1/gap, so that AUC can rank confident scores."""
+    return math.exp(-gap) if gap < _CERTAIN else math.exp(-_CERTAIN) * _CERTAIN / gap
+
+
+@kernel
+def _softmax(scores: Floats) -> Floats:
+    """It works in place."""
+    samples, classes = scores.shape
+    for row in range(samples):
+        leader = 0
+        for label in range(1, classes):
+            leader = label if scores[row, label] > scores[row, leader] else leader
+        behind = least = 0.0
+        for other in range(classes - 1):
+            label = other + (other >= leader)
+            scores[row, label] = _odds_behind(scores[row, leader] - scores[row, label])
+            behind += scores[row, label]
+        for other in range(classes - 1):
+            label = other + (other >= leader)
+            scores[row, label] /= 1 + behind
+            least = max(least, scores[row, label] * (_JUST_OVER_1 if label < leader else 1.0))
+        scores[row, leader] = max(1 - behind / (1 + behind), least)
+    return scores
 
 
 class OddsPredictor(Predictor):
-    """A predictor whose scores are the log odds of class 1."""
+    """A predictor whose scores are log odds."""
 
     @abstractmethod
     def log_odds(self, values: Floats) -> Floats:
-        """Return each sample's log odds of class 1."""
+        """Return samples × the later classes' log odds against class 0."""
 
     def probabilities(self, values: Floats) -> Floats:
         return probabilities_from(self.log_odds(values))
 
     def classes(self, values: Floats) -> Labels:
-        return self.log_odds(values) > 0
+        return classes_from(self.log_odds(values))
 
 
 @dataclass
 class Hyperplane(OddsPredictor):
     """Log odds that are linear in the genes."""
 
-    slopes: Floats
-    intercept: float
+    slopes: Floats  # gene × later class
+    intercepts: Floats
     fallbacks: tuple[str, ...] = ()
 
+    @classmethod
+    def of_scores(cls, slopes: Floats, intercepts: Floats) -> Self:
+        """From a linear score for each class, or from the one score of two classes."""
+        return cls(against_class_0(slopes), against_class_0(intercepts))
+
     def log_odds(self, values: Floats) -> Floats:
-        return values @ self.slopes + self.intercept
+        return values @ self.slopes + self.intercepts

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from seqplan_workers.arrays import Floats, Indices, Labels
+from seqplan_workers.arrays import Floats, Indices, Labels, indicators
 from seqplan_workers.classifiers.base import Training
 from seqplan_workers.classifiers.linear_algebra import solve_positive, sum_of_products
 from seqplan_workers.classifiers.linear_score import LinearScore, as_held
-from seqplan_workers.classifiers.odds import Hyperplane, sample_weights
+from seqplan_workers.classifiers.odds import Hyperplane, against_class_0, sample_weights
 from seqplan_workers.compiled import kernel
 from seqplan_workers.numerics.moments import ClassMoments, typical_variance
 from seqplan_workers.samples import HeldSamples
@@ -24,8 +24,9 @@ class Ridge(LinearScore):
     """A weighted sum of many genes, in which those that differ more between the classes have more
     say. It needs the fewest samples on most real cohorts, and works on any number of genes.
 
-    A gene of within-class variance v is scaled by √((1 + t²) / (v + v₀)), where v₀ is the median
-    variance and t is moderated by it. The classes, as ±1, are then fitted by ridge regression.
+    A gene of within-class variance v is scaled by √((1 + F) / (v + v₀)), where v₀ is the median
+    variance and F, which is t² for two classes, is moderated by it. Each class's indicator is then
+    fitted by ridge regression.
     """
 
     name = "ridge"
@@ -53,21 +54,27 @@ class Ridge(LinearScore):
         """The squared error: the boundary is placed only later, by calibration."""
         problem = _LeastSquares(*as_held(fold))
         fits = (problem.fit(each.penalty or USUAL_PENALTY) for each in grid)
-        return (np.array([fit.log_odds(held_out) for fit in fits]) - (2.0 * truth - 1)) ** 2
+        misses = np.array([fit.log_odds(held_out) for fit in fits]) - _targets(truth, fold.classes)
+        # Measured from their mean over all classes, so that class 0 is no special case.
+        return 2 * (np.sum(misses**2, axis=-1) - misses.sum(axis=-1) ** 2 / fold.classes)
+
+
+def _targets(labels: Labels, classes: int) -> Floats:
+    return against_class_0(indicators(labels, classes))
 
 
 def squared_scales(moments: ClassMoments) -> Floats:
     typical = typical_variance(moments.variance)
-    return (1 + moments.squared_t(typical)) / (moments.variance + typical)
+    return (1 + moments.f(typical)) / (moments.variance + typical)
 
 
 class _LeastSquares:
     """All that does not depend on the penalty. The classes weigh the same, so there is no
-    intercept once genes are measured from the midpoint of their class means."""
+    intercept once genes are measured from the mean of their class means."""
 
     def __init__(self, samples: HeldSamples, genes: Indices) -> None:
         self._roots = np.sqrt(sample_weights(samples.labels, balanced=True))
-        self._targets = np.where(samples.labels, self._roots, -self._roots)
+        self._targets = _targets(samples.labels, samples.classes) * self._roots[:, None]
         self._matrix = samples.pool.by_sample
         self._rows, self._genes = samples.members, genes
         moments = samples.moments.take(genes)
@@ -81,20 +88,21 @@ class _LeastSquares:
             self._right = self._targets
         else:
             design = self._design(slice(None))
-            self._products, self._right = design.T @ design, self._targets @ design
+            self._products, self._right = design.T @ design, design.T @ self._targets
 
     def fit(self, penalty: float) -> Hyperplane:
         system = self._products.copy()
         system.flat[:: len(system) + 1] += penalty * np.trace(system) / len(self._rows)
         solution = solve_positive(system, self._right)
         if solution is None:  # no gene varies
-            return Hyperplane(np.zeros(len(self._genes)), 0.0)
+            solution = np.zeros(self._right.shape)
+        solution = solution.T
         if self._wide:
-            weights = solution * self._roots
+            weights = np.ascontiguousarray(solution * self._roots)
             sums = _weighted_sums(self._matrix, self._rows, self._genes, self._middle, weights)
             solution = self._scales * sums
         slopes = self._scales * solution
-        return Hyperplane(slopes, -float(slopes @ self._middle))
+        return Hyperplane(slopes.T, -(slopes @ self._middle))
 
     def _design(self, block: slice) -> Floats:
         genes, middle, scales = self._genes[block], self._middle[block], self._scales[block]
@@ -117,10 +125,15 @@ def _scaled(
 def _weighted_sums(
     matrix: Floats, rows: Indices, genes: Indices, middle: Floats, weights: Floats
 ) -> Floats:
-    """Σ weight × (value - middle) over the samples, for each gene."""
-    sums = np.zeros(len(genes))
+    """Σ weight × (value - middle) over the samples, for each row of weights and each gene."""
+    sums, offsets = np.zeros((len(weights), len(genes))), np.empty(len(genes))
     for sample in range(len(rows)):
-        values, weight = matrix[rows[sample]], weights[sample]
+        values, first, weight = matrix[rows[sample]], sums[0], weights[0, sample]
         for place in range(len(genes)):
-            sums[place] += (values[np.uint64(genes[place])] - middle[place]) * weight
+            offsets[place] = values[np.uint64(genes[place])] - middle[place]
+            first[place] += offsets[place] * weight
+        for row in range(1, len(weights)):
+            later, weight = sums[row], weights[row, sample]
+            for place in range(len(genes)):
+                later[place] += offsets[place] * weight
     return sums

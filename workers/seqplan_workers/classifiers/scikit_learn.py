@@ -11,10 +11,15 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from seqplan_workers.arrays import FLOAT_BYTES, Floats, Labels
+from seqplan_workers.arrays import FLOAT_BYTES, Floats, Labels, as_labels, indicators
 from seqplan_workers.checking import nearest_hint, refuse_unknown
 from seqplan_workers.classifiers.base import Classifier, Predictor, Training
-from seqplan_workers.classifiers.odds import class_counts, probabilities_from, sample_weights
+from seqplan_workers.classifiers.odds import (
+    against_class_0,
+    class_counts,
+    probabilities_from,
+    sample_weights,
+)
 from seqplan_workers.errors import FitError, Problem, SpecError
 from seqplan_workers.estimators import estimator_class, estimator_names
 
@@ -120,7 +125,7 @@ class ScikitLearn(Classifier):
         switches = {name: True for name in ("scale", "recalibrate") if getattr(self, name)}
         return {"estimator": self.estimator, **self.settings, **self.grid, **switches}
 
-    def kept_bytes(self, samples: int, genes: int) -> int:
+    def kept_bytes(self, samples: int, genes: int, classes: int) -> int:
         """No estimator says what it needs. This allows for a copy, and for what settings scale."""
         given = {name: [value] for name, value in self._unset().get_params().items()}
         given |= {name: [value] for name, value in self.settings.items()} | self.grid
@@ -130,40 +135,43 @@ class ScikitLearn(Classifier):
             return int(max(sizes))
 
         nodes = min(samples, 2 ** min(largest("max_depth", 30) or 30, 30) * 2)
-        trees = largest("n_estimators") * (nodes * _NODE_BYTES + _TREE_BYTES)
+        trees = largest("n_estimators") * (nodes * _NODE_BYTES + _TREE_BYTES) * (classes - 1)
         units = largest("hidden_layer_sizes")
         weights = 6 * units * (genes + units // 4)  # with their gradients and the optimiser's own
         squares = _SQUARES_KEPT.get(self.estimator, 0) * samples**2
         return trees + FLOAT_BYTES * (samples * genes + weights + squares)
 
-    def working_bytes(self, samples: int, genes: int) -> int:
+    def working_bytes(self, samples: int, genes: int, classes: int) -> int:
         squares = 5 * _SQUARES_KEPT.get(self.estimator, 0) * samples**2
         kernel_cache = min(FLOAT_BYTES * samples**2, _SVM_CACHE_BYTES)
         own = FLOAT_BYTES * (3 * samples * genes + squares) + kernel_cache
-        return super().working_bytes(samples, genes) + own
+        return super().working_bytes(samples, genes, classes) + own
 
     def fit(self, training: Training) -> "FittedEstimator":
         from sklearn.preprocessing import StandardScaler
         from sklearn.utils.validation import has_fit_parameter
 
-        negatives, positives = class_counts(training.labels)
+        sizes = class_counts(training.labels)
         # An estimator that is told how to weigh the classes is left to do so.
         own_weights = any(self.settings.get(name) for name in ("class_weight", "priors"))
-        balance = training.balanced and negatives != positives and not own_weights
+        balance = training.balanced and np.ptp(sizes) > 0 and not own_weights
         with _failing_the_fit(self.estimator):
             estimator = self._unset()
             estimator.set_params(**self.settings)
             unseeded = self.settings.get("random_state") is None  # null too, or no run would repeat
             if unseeded and "random_state" in estimator.get_params(deep=False):
                 estimator.set_params(random_state=training.key % 2**32)
+            if "decision_function_shape" in estimator.get_params(deep=False):
+                estimator.set_params(decision_function_shape="ovr")  # a score for each class
             scaler = StandardScaler().fit(training.values) if self.scale else None
             weighs = balance and has_fit_parameter(estimator, "sample_weight")
             weights = {"sample_weight": sample_weights(training.labels, True)} if weighs else {}
             estimator.fit(_input(training.values, scaler), training.labels.astype(int), **weights)
-        odds = negatives / positives if balance and not weighs else 1.0
+        reweighs = balance and not weighs
+        odds = sizes[0] / sizes if reweighs else np.ones(len(sizes))
         fitted = FittedEstimator(self.estimator, estimator, scaler, odds)
         if not hasattr(estimator, "predict_proba"):
-            fitted.fallbacks = (NO_PROBABILITIES, UNWEIGHTED) if odds != 1 else (NO_PROBABILITIES,)
+            fitted.fallbacks = (NO_PROBABILITIES, UNWEIGHTED) if reweighs else (NO_PROBABILITIES,)
         return fitted
 
     def candidates(self, training: Training) -> Sequence[Self]:
@@ -192,24 +200,25 @@ class ScikitLearn(Classifier):
 
 @dataclass
 class FittedEstimator(Predictor):
-    """`odds` multiplies the estimator's own, where it could not weigh the classes itself."""
+    """`odds` multiply each class's probability, where the estimator could not weigh them."""
 
     name: str
     estimator: Any
     scaler: Any
-    odds: float
+    odds: Floats
 
     def probabilities(self, values: Floats) -> Floats:
         with _failing_the_fit(self.name):
             values = _input(values, self.scaler)
             if hasattr(self.estimator, "predict_proba"):
-                found = np.asarray(self.estimator.predict_proba(values), dtype=np.float64)[:, 1]
-                found = found * self.odds / (1 + found * (self.odds - 1))
+                found = np.asarray(self.estimator.predict_proba(values)) * self.odds
+                found = found / found.sum(axis=1, keepdims=True)
             elif hasattr(self.estimator, "decision_function"):
-                found = probabilities_from(np.asarray(self.estimator.decision_function(values)))
+                scores = np.reshape(self.estimator.decision_function(values), (len(values), -1))
+                found = probabilities_from(against_class_0(scores))
             else:
-                found = np.asarray(self.estimator.predict(values))
-            found = found.astype(np.float64).reshape(len(values))
+                found = indicators(as_labels(self.estimator.predict(values)), len(self.odds))
+            found = found.reshape(len(values), len(self.odds))
         if not ((found >= 0) & (found <= 1)).all():
             raise FitError(f"{self.name} gave no probability for some test samples")
         return found

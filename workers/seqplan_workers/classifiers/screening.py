@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats, Labels
+from seqplan_workers.arrays import Array, Floats, Labels, Mask
 from seqplan_workers.classifiers.simd import (
     LANES,
     WHOLE,
@@ -39,7 +39,7 @@ _HALVING_ERROR = 4e-6  # relative error of that minimax polynomial for 2⁻ˣ on
 
 
 @kernel
-def _reference_rows(known: Floats, wanted: Labels, scale: float) -> Array:
+def _reference_rows(known: Floats, wanted: Mask, scale: float) -> Array:
     """Lay out the wanted samples of a genes × samples table as rows (-2a, |a|²), in pairs."""
     genes, samples = known.shape
     count = 0
@@ -107,36 +107,59 @@ def _find_nearest(nearest: Array, tile: Array, rows: Array) -> None:
             store(nearest, place, held)
 
 
+@inlined
+def _merge_others(others: Array, nearest: Array, label: int) -> None:
+    """Fill `others` with each lane's smallest distances from all the other classes."""
+    for place in range(len(others)):
+        store(others, place, load(nearest[0], place))
+    for other in range(1, len(nearest)):
+        for rank in range(len(others) if other != label else 0):
+            distance = load(nearest[other], rank)
+            for place in range(rank, len(others)):
+                held = load(others, place)
+                held, distance = smaller(held, distance), larger(held, distance)
+                store(others, place, held)
+
+
+@inlined
+def _count_vote(counted: Array, own: Array, others: Array, norms: Array, error: Any) -> None:
+    for lane in range(LANES):
+        # Both errors, with room to spare for the bound's own rounding.
+        size = np.float32(20) * norms[lane] + np.float32(3) * (others[lane] + own[lane])
+        sure = abs(others[lane] - own[lane]) > error * size + np.float32(_TINY)
+        sure &= counted[lane] != DOUBTFUL
+        counted[lane] = counted[lane] + (own[lane] < others[lane]) if sure else DOUBTFUL
+
+
 @kernel
 def screen_votes(
-    known: Floats, labels: Labels, new: Floats, k: int, fewest: int, most: int
+    known: Floats, labels: Labels, classes: int, new: Floats, k: int, fewest: int, most: int
 ) -> Array:
-    """Count each new sample's k nearest that are in class 1, clipped to [fewest - 1, most].
+    """Count each new sample's k nearest in each class after class 0, clipped to [fewest - 1, most].
 
-    Class 1 has v votes or more when its v-th nearest is closer than class 0's (k + 1 - v)-th.
-    Both tables are genes × samples.
+    A class has v votes or more when its v-th nearest is closer than the others' (k + 1 - v)-th.
+    Both tables are genes × samples. A sample in any doubt is DOUBTFUL in the first row.
     """
     genes, samples = new.shape
-    rows0, rows1 = _reference_rows(known, ~labels, 1.0), _reference_rows(known, labels, 1.0)
+    rows = [_reference_rows(known, labels == label, 1.0) for label in range(classes)]
     tile = np.zeros((genes + 1, LANES), np.float32)
-    nearest0 = np.empty((k + 1 - fewest, LANES), np.float32)
-    nearest1 = np.empty((most, LANES), np.float32)
-    votes = np.full(samples + LANES, fewest - 1, np.int32)
+    nearest = np.empty((classes, max(k + 1 - fewest, most), LANES), np.float32)
+    others = np.empty((k + 1 - fewest, LANES), np.float32)
+    votes = np.full((classes - 1, samples + LANES), fewest - 1, np.int32)
     error = np.float32((2 * genes + 8) * _UNIT)
     for start in range(0, samples, LANES):
         _fill_tile(tile, new, start, 1.0)
-        _find_nearest(nearest0, tile, rows0)
-        _find_nearest(nearest1, tile, rows1)
-        counted = votes[start : start + LANES]
-        for vote in range(fewest, most + 1):
-            for lane in range(LANES):
-                zero, one = nearest0[k - vote, lane], nearest1[vote - 1, lane]
-                # Both errors, with room to spare for the bound's own rounding.
-                size = np.float32(20) * tile[genes, lane] + np.float32(3) * (zero + one)
-                sure = abs(zero - one) > error * size + np.float32(_TINY)
-                sure &= counted[lane] != DOUBTFUL
-                counted[lane] = counted[lane] + (one < zero) if sure else DOUBTFUL
-    return votes[:samples]
+        for label in range(classes):
+            _find_nearest(nearest[label], tile, rows[label])
+        for label in range(1, classes):
+            _merge_others(others, nearest, label)
+            counted = votes[label - 1, start : start + LANES]
+            for vote in range(fewest, most + 1):
+                _count_vote(counted, nearest[label, vote - 1], others[k - vote], tile[genes], error)
+    for later in range(1, classes - 1):
+        for sample in range(samples):
+            votes[0, sample] = DOUBTFUL if votes[later, sample] == DOUBTFUL else votes[0, sample]
+    return votes[:, :samples]
 
 
 @inlined
@@ -151,7 +174,7 @@ def _half_to_the(power: Any) -> Any:
 
 
 @kernel
-def _sizes(weights: Floats, wanted: Labels) -> Array:
+def _sizes(weights: Floats, wanted: Mask) -> Array:
     """The wanted weights without their signs, padded as `_reference_rows` pads."""
     sizes = np.zeros(len(weights) + 1, np.float32)
     row = 0

@@ -1,6 +1,7 @@
 """The best Gini split of a tree's node, from genes that were ranked once for all trees.
 
-A tally holds two counts in one integer: class 1 in its high half and class 0 in its low half.
+Most nodes hold two classes, however many the tree has. A tally holds their two counts in one
+integer: the later class's in its high half, and the earlier's in its low half.
 """
 
 from typing import Any
@@ -8,11 +9,9 @@ from typing import Any
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.errors import FitError
-
-ONE_OF_CLASS = (1, 2**32)
 
 _RANK = np.uint16
 _GENES_AT_ONCE = 1024  # bounds the scratch space of sorting
@@ -42,6 +41,16 @@ def _fill_ranks(ranks: Array, values: Floats, order: Indices) -> None:
 @inlined
 def counts_of(tally: int) -> tuple[int, int]:
     return tally & (2**32 - 1), tally >> 32
+
+
+@inlined
+def pack(tallies: Indices, members: Array, labels: Labels, later: int) -> int:
+    """Turn the members' counts into tallies of two classes, and return their sum."""
+    total = 0
+    for member in members:
+        tallies[member] <<= 32 * (labels[member] == later)
+        total += tallies[member]
+    return total
 
 
 @inlined
@@ -87,10 +96,66 @@ def best_cut(
             left0, left1 = counts_of(left)
             contrast = float(left1 * total0 - left0 * total1)
             weight = weights[0] * left0 + weights[1] * left1
-            product = float(weight) * float(whole - weight)
+            product = weight * (whole - weight)
             if contrast * contrast > to_beat * product:
                 size = left0 + left1
                 if min(size, total0 + total1 - size) >= min_leaf:
                     to_beat = _BETTER * contrast * contrast / product
                     best_rank, best_left = int(np.int64(rank)), left
     return to_beat, best_rank, best_left
+
+
+@inlined
+def chain_by_rank(
+    by_rank: Indices, present: Array, chain: Indices, ranks: Array, gene: int, members: Array
+) -> None:
+    """Link the members of each rank, numbered from 1, and set that rank's bit in `present`."""
+    row = np.uint64(gene)
+    for member in members:
+        rank = np.uint64(ranks[row, member])
+        chain[member], by_rank[rank] = by_rank[rank], member + 1
+        present[rank >> np.uint64(6)] |= np.uint64(1) << (rank & np.uint64(63))
+
+
+@inlined
+def best_cut_of_many(
+    by_rank: Indices,
+    present: Array,
+    chain: Indices,
+    labels: Labels,
+    draws: Indices,
+    sums: Floats,
+    size: int,
+    min_leaf: int,
+    to_beat: float,
+) -> tuple[float, int]:
+    """As `best_cut`, for any number of classes. `sums` has three rows, by class: a sample's weight,
+    the node's weight T, and room for the weight on the left, L.
+
+    The fall in impurity is proportional to Σ (L W - T W_left)² / (W_left W_right). Multiplied out,
+    that needs only Σ L² and Σ L T, which each sample changes in one term.
+    """
+    whole = total_squares = weight = squares = products = 0.0
+    for label in range(sums.shape[1]):
+        whole, total_squares = whole + sums[1, label], total_squares + sums[1, label] ** 2
+        sums[2, label] = 0.0
+    count, best_rank = 0, -1
+    for index in range(len(present)):
+        word, present[index] = present[index], 0
+        while word:
+            rank = np.uint64(64 * index) + trailing_zeros(word)
+            word &= word - np.uint64(1)
+            link, by_rank[rank] = by_rank[rank], 0
+            while link:
+                member = np.uint64(link - 1)
+                own = np.uint8(labels[member])
+                added = sums[0, own] * draws[member]
+                squares += added * (2 * sums[2, own] + added)
+                products += added * sums[1, own]
+                sums[2, own] += added
+                weight, count, link = weight + added, count + draws[member], chain[member]
+            spread = whole * (whole * squares - 2 * weight * products) + weight**2 * total_squares
+            product = weight * (whole - weight)
+            if spread > to_beat * product and min(count, size - count) >= min_leaf:
+                to_beat, best_rank = _BETTER * spread / product, int(np.int64(rank))
+    return to_beat, best_rank

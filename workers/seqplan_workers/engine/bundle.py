@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from seqplan_workers.arrays import Array
+from seqplan_workers.arrays import Array, indicators
 from seqplan_workers.engine.fitting import Fit, fit_all, numbered
 from seqplan_workers.engine.gene_lists import GeneLists
 from seqplan_workers.engine.pipeline import PipelineSettings
@@ -19,10 +19,9 @@ from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import DataModel, Draw, Inputs
 from seqplan_workers.numerics.keys import derive_key
+from seqplan_workers.numerics.leaders import leaders
 from seqplan_workers.outcomes import Outcomes, Status
 from seqplan_workers.study import Study
-
-_JUST_OVER_HALF = np.nextafter(np.float32(0.5), np.float32(1))
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,8 @@ class Bundle:
     metrics: list[str]
     tracked_features: int
     predicted_replicates: int
-    predicted_samples: int
+    predicted_shape: tuple[int, ...]
+    confusion_size: int
     seed: int
     replicates: range
 
@@ -57,7 +57,8 @@ class Bundle:
             metrics=study.metrics,
             tracked_features=study.tracked_features,
             predicted_replicates=study.predicted_replicates,
-            predicted_samples=study.predicted_samples,
+            predicted_shape=study.predicted_shape,
+            confusion_size=study.confusion_size,
             seed=study.seed,
             replicates=replicates,
         )
@@ -105,7 +106,7 @@ class _Recorder:
         self._metrics = [METRICS[name] for name in bundle.metrics]
         self._with_probabilities = any(metric.needs_probabilities for metric in self._metrics)
         self._calibrate = self._with_probabilities and (
-            bundle.predicted_samples > 0
+            bundle.predicted_shape[0] > 0
             or any(metric.needs_calibration for metric in self._metrics)
         )
         cells = (len(bundle.replicates), len(bundle.scenarios), len(bundle.pipelines))
@@ -114,7 +115,8 @@ class _Recorder:
             len(self._metrics),
             bundle.tracked_features,
             sum(replicate < bundle.predicted_replicates for replicate in bundle.replicates),
-            bundle.predicted_samples,
+            bundle.predicted_shape,
+            bundle.confusion_size,
         )
 
     def analyse(self, draw: Draw, key: int, row: int, scenario: int) -> None:
@@ -139,8 +141,7 @@ class _Recorder:
                 self._note(cell, {**draw.notes, "failure": str(result)})
             elif isinstance(fit, Fit):
                 self._outcomes.values[cell] = scores[fit]
-                if draw.test_rows is not None and row < len(self._outcomes.predictions):
-                    self._outcomes.predictions[cell][draw.test_rows] = _compact(result)
+                self._record_answers(cell, result, draw)
                 self._note(cell, {**draw.notes, **_notes_on(fit, fallbacks)})
                 if self._numbered[pipeline].settings.selection.takes_features:
                     self._record_genes(cell, fit, draw, markers)
@@ -151,6 +152,18 @@ class _Recorder:
         scored = status == Status.PENDING
         status[scored] = np.where(np.isnan(values[scored]), Status.UNDEFINED, Status.OK)
         return self._outcomes
+
+    def _record_answers(self, cell: tuple[int, int, int], answers: Predictions, draw: Draw) -> None:
+        outcomes, classes = self._outcomes, slice(answers.class_count)
+        if outcomes.confusion.size:
+            outcomes.confusion[(*cell, classes, classes)] = answers.confusion
+        if draw.test_rows is not None and cell[0] < len(outcomes.predictions):
+            stored, compact = outcomes.predictions[cell], _compact(answers)
+            if stored.ndim == 1:
+                stored[draw.test_rows] = compact[:, 1]
+            else:
+                stored[draw.test_rows] = 0
+                stored[draw.test_rows, classes] = compact
 
     def _record_genes(
         self, cell: tuple[int, int, int], fit: Fit, draw: Draw, markers: set[int] | None
@@ -168,11 +181,16 @@ class _Recorder:
 
 
 def _compact(predictions: Predictions) -> Array:
-    """Round to single precision, but never across the threshold between the classes."""
+    """Round to single precision, but never so that another class becomes the most probable."""
     if predictions.probabilities is None:
-        return predictions.classes
+        return indicators(predictions.classes, predictions.class_count)
     rounded = predictions.probabilities.astype(np.float32)
-    return np.where(predictions.classes, np.maximum(rounded, _JUST_OVER_HALF), rounded)
+    if predictions.class_count == 2:
+        rounded[:, 0] = 1 - rounded[:, 1]  # as it will be read, since it is not stored
+    tied = np.flatnonzero(leaders(rounded) != predictions.classes)
+    called = tied, predictions.classes[tied]
+    rounded[called] = np.nextafter(rounded[called], np.float32(1))
+    return rounded
 
 
 def _notes_on(fit: Fit, fallbacks: tuple[str, ...]) -> dict[str, str]:

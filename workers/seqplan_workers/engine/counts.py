@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.arrays import Array, Floats, Indices, Labels, Mask
 from seqplan_workers.engine.bundle import replicate_key
 from seqplan_workers.engine.predicting import PIECE_VALUES
 from seqplan_workers.errors import Problem, SpecError
@@ -27,11 +27,11 @@ class Counts:
 
     matrix: Array  # or one block of its rows; the other fields are always whole
     labels: Labels
-    is_test: Labels
+    is_test: Mask
     sample_names: list[str]
     gene_names: list[str]
-    markers: Labels | None  # for each gene, whether it is a true marker; None if unknown
-    classes: tuple[str, str] | None = None  # the names of labels 0 and 1, which a dataset has
+    markers: Mask | None  # for each gene, whether it is a true marker; None if unknown
+    classes: tuple[str, ...] | None = None  # their names, which a dataset has
 
 
 def draw_counts(

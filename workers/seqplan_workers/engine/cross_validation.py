@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Indices, Labels
+from seqplan_workers.arrays import Floats, Indices, Mask
 from seqplan_workers.classifiers.base import Classifier
 from seqplan_workers.classifiers.folds import stratified_folds
+from seqplan_workers.classifiers.odds import whole_weights
 from seqplan_workers.engine.features import Features
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.errors import FitError
@@ -32,7 +33,7 @@ class CrossValidation:
         self._screened = screened.held
         self._markers = markers
         self._key = key
-        self._folds: dict[int, list[tuple[Labels, Samples]]] = {}
+        self._folds: dict[int, list[tuple[Mask, Samples]]] = {}
         self._chosen: dict[Hashable, Indices] = {}
 
     def best(self, pipeline: PipelineSettings, grid: Sequence[Classifier]) -> Classifier:
@@ -44,20 +45,17 @@ class CrossValidation:
         for held_out, features, new, key in self._splits(pipeline, pipeline.folds):
             training = features.training(pipeline.balanced, key)
             losses[:, held_out] = pipeline.classifier.losses(grid, training, new, labels[held_out])
-        weights = np.ones(len(labels), dtype=np.int64)
-        if pipeline.balanced:
-            # Whole numbers, so that ties are exact: each sample weighs the other class's size.
-            weights = np.where(labels, np.count_nonzero(~labels), np.count_nonzero(labels))
+        weights = whole_weights(labels, pipeline.balanced)[labels]
         return grid[int(np.argmin(losses @ weights))]
 
     def scores(self, pipeline: PipelineSettings, classifier: Classifier) -> Floats | None:
-        """Score each sample by a fit that never saw it, in that fit's unit.
+        """Give each sample the log odds of a fit that never saw it, in that fit's unit.
 
         Return None if a class has only one donor.
         """
         if not self._divided(_CALIBRATION_FOLDS):
             return None
-        scores = np.empty(len(self._samples.labels))
+        scores = np.empty((len(self._samples.labels), self._samples.classes - 1))
         for held_out, features, new, key in self._splits(pipeline, _CALIBRATION_FOLDS):
             predictor = features.fit(classifier, pipeline.balanced, key)
             scores[held_out] = predictor.log_odds(new) / features.unit(classifier, predictor)
@@ -65,7 +63,7 @@ class CrossValidation:
 
     def _splits(
         self, pipeline: PipelineSettings, folds: int
-    ) -> Iterator[tuple[Labels, Features, Floats, int]]:
+    ) -> Iterator[tuple[Mask, Features, Floats, int]]:
         """Yield who is held out, what the classifier learns from, the held-out values and a key."""
         for fold, (held_out, seen) in enumerate(self._divided(folds)):
             choice = (pipeline.selection, pipeline.features, seen)
@@ -77,7 +75,7 @@ class CrossValidation:
             new = features.arranged(_Subset(self._samples, held_out).values(features.columns))
             yield held_out, features, new, derive_key(self._key, "fold", fold)
 
-    def _divided(self, folds: int) -> list[tuple[Labels, Samples]]:
+    def _divided(self, folds: int) -> list[tuple[Mask, Samples]]:
         """For each fold, who is held out and the rest as the selection sees them."""
         if folds not in self._folds:
             labels, groups = self._samples.labels, self._samples.groups
@@ -91,7 +89,7 @@ class CrossValidation:
 
 
 class _Subset(HeldSamples):
-    def __init__(self, whole: HeldSamples, kept: Labels) -> None:
+    def __init__(self, whole: HeldSamples, kept: Mask) -> None:
         groups = None if whole.groups is None else whole.groups[kept]
         super().__init__(whole.pool, whole.labels[kept], groups, whole.members[kept])
         self._whole = whole

@@ -7,6 +7,7 @@ import numpy as np
 from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.classifiers.base import Classifier, Predictor, Training
 from seqplan_workers.classifiers.linear_score import LinearScore
+from seqplan_workers.classifiers.odds import class_means, with_class_0
 from seqplan_workers.engine.scaling import Scaling
 from seqplan_workers.samples import HeldSamples, Samples
 
@@ -33,6 +34,10 @@ class Features:
             self._values = self.arranged(values)
 
     @property
+    def classes(self) -> int:
+        return self._samples.classes
+
+    @property
     def columns(self) -> Indices | None:
         """The genes to read from a sample, or None for all."""
         return None if self.whole or len(self.genes) == self._samples.genes else self.genes
@@ -53,11 +58,11 @@ class Features:
         return classifier.fit(self.training(balanced, key))
 
     def unit(self, classifier: Classifier, predictor: Predictor) -> float:
-        """The gap between the training classes' mean log odds, which makes fits comparable."""
-        if isinstance(classifier, LinearScore):  # all of its fits aim at the same two scores
+        """The mean gap between two training classes' log odds, which makes fits comparable."""
+        if isinstance(classifier, LinearScore):  # all of its fits aim at the same scores
             return 1.0
-        scores, labels = predictor.log_odds(self._values), self._samples.labels
-        gap = float(scores[labels].mean() - scores[~labels].mean())
+        means = with_class_0(class_means(predictor.log_odds(self._values), self._samples.labels))
+        gap = 2 * float(np.trace(means) - means.sum() / len(means)) / (len(means) - 1)
         return gap if gap > _LEAST_GAP else 1.0
 
     @cached_property

@@ -8,7 +8,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Indices
 from seqplan_workers.classifiers.base import Classifier, Predictor
-from seqplan_workers.classifiers.calibration import Recalibrated, has_equal_classes
+from seqplan_workers.classifiers.calibration import Recalibrated, moves_boundaries
 from seqplan_workers.engine.cross_validation import CrossValidation
 from seqplan_workers.engine.features import Features, form_of
 from seqplan_workers.engine.pipeline import PipelineSettings
@@ -108,7 +108,7 @@ class _TransformedTraining:
         self._samples = training
         self._markers = markers
         self._key = key
-        self._calibrate = calibrate or not has_equal_classes(training.labels)
+        self._calibrate = calibrate or moves_boundaries(training.labels)
         self._genes: dict[int, Indices] = {}
         self._features: dict[Hashable, Features] = {}
         self._fits: dict[tuple[Features, int], Fit] = {}

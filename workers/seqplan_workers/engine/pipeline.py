@@ -35,9 +35,9 @@ class PipelineSettings(Settings):
     tuning: Literal["none", "cv"] = "none"
     """With cv, the classifier's settings are chosen by cross-validation on the training samples."""
     folds: int = Field(10, ge=2, le=100)
-    """Folds for that tuning; fewer are used if the smaller class has fewer samples."""
+    """Folds for that tuning; fewer are used if the smallest class has fewer samples."""
     class_weight: Literal["balanced", "none"] = "balanced"
-    """With balanced, both classes count equally in fitting, however many samples each has."""
+    """With balanced, all classes count equally in fitting, however many samples each has."""
 
     @field_validator(*PARTS, mode="before")
     @classmethod

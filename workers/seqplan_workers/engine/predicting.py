@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.classifiers.odds import NO_TRAINING_SAMPLE
 from seqplan_workers.engine.features import Features
 from seqplan_workers.engine.fitting import Fit
 from seqplan_workers.engine.transforming import FittedTransform
@@ -47,7 +48,7 @@ def predict_all(
                 except FitError as failure:
                     failures[fit] = failure
     return {
-        fit: failures.get(fit) or _predictions(test, pieces, with_probabilities)
+        fit: failures.get(fit) or _predictions(test, pieces, fit.features.classes)
         for fit, pieces in answers.items()
     }
 
@@ -84,10 +85,12 @@ def _inputs(
             yield features.arranged(chosen), users
 
 
-def _predictions(test: Samples, pieces: list[Array], probabilities: bool) -> Predictions | FitError:
+def _predictions(test: Samples, pieces: list[Array], classes: int) -> Predictions | FitError:
     answers = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
-    if not probabilities:
-        return Predictions(test.labels, answers, None)
+    if test.classes > classes:
+        return FitError(NO_TRAINING_SAMPLE)
+    if answers.ndim == 1:
+        return Predictions(test.labels, answers, None, classes)
     if np.isnan(answers).any():
         return FitError("the classifier gave no probability for some test samples")
-    return Predictions(test.labels, answers > 0.5, answers)
+    return Predictions.of(test.labels, answers)

@@ -8,7 +8,8 @@ from seqplan_workers.models.base import Shape
 from seqplan_workers.study import Study
 
 IDLE_WORKER = 400_000_000  # the libraries, the kernels, and what is shared or drawn in pieces
-_ANSWER_BYTES = 20  # for one test sample under one pipeline
+_ANSWER_BYTES = 20  # for one test sample and one class under one pipeline
+_MOMENT_COPIES = 12  # of class × gene, over the training samples and their folds
 
 
 def memory_needed(study: Study) -> int:
@@ -45,8 +46,14 @@ def _analysing_bytes(shape: Shape, pipelines: list[PipelineSettings]) -> int:
         if each.transform.needs_whole_counts:
             shared[each.transform] = matrix
         shared[each.transform, each.selection, genes, form_of(classifier)] = column * genes
-        fits += classifier.kept_bytes(samples, genes) + _ANSWER_BYTES * sum(shape.test)
+        fits += classifier.kept_bytes(samples, genes, shape.classes)
+        fits += _ANSWER_BYTES * sum(shape.test) * shape.classes
         copies = column * genes * (2 if each.tuning == "cv" else 1)  # as picked, and of a fold
-        fitting = copies + classifier.working_bytes(samples, genes)
+        fitting = copies + classifier.working_bytes(samples, genes, shape.classes)
         working = max(working, fitting, matrix * each.transform.working_copies)
-    return sum(shared.values()) + fits + working
+    return (
+        sum(shared.values())
+        + fits
+        + working
+        + _MOMENT_COPIES * FLOAT_BYTES * shape.classes * shape.genes
+    )

@@ -1,10 +1,13 @@
-"""The metrics. A new one is a function and an entry in `METRICS`."""
+"""The metrics. A new one is a function and an entry in `_REGISTERED`."""
 
 import math
+from functools import cache
 
-from seqplan_workers.metrics import decisions, scores, variances
+from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.metrics import constant_scores, decisions, scores, variances
 from seqplan_workers.metrics.base import Metric
 from seqplan_workers.metrics.h_measure import h_measure
+from seqplan_workers.metrics.more_classes import for_more_classes
 
 _REGISTERED = [
     Metric(
@@ -17,18 +20,20 @@ _REGISTERED = [
         rests_on="pooled",
         counts_mistakes=True,
         follows_prevalence=True,
-        constant_score=lambda prevalence, score: 1 - prevalence if score > 0.5 else prevalence,
+        constant_score=constant_scores.error,
         variance=variances.pooled_share,
         higher_is_better=False,
     ),
     Metric(
         "balanced_error",
         "balanced error",
-        "The mean of the two classes' error rates. Guessing gives 0.5, whatever the class sizes.",
+        "The mean of the classes' error rates. Whatever the class sizes, guessing gives 0.5 for "
+        "two classes, and 1 − 1/K for K.",
         decisions.balanced_error,
         is_share=True,
         chance=0.5,
         counts_mistakes=True,
+        constant_score=constant_scores.balanced_error,
         variance=variances.balanced_share,
         higher_is_better=False,
     ),
@@ -42,7 +47,7 @@ _REGISTERED = [
         rests_on="pooled",
         counts_mistakes=True,
         follows_prevalence=True,
-        constant_score=lambda prevalence, score: prevalence if score > 0.5 else 1 - prevalence,
+        constant_score=constant_scores.accuracy,
         variance=variances.pooled_share,
     ),
     Metric(
@@ -54,7 +59,7 @@ _REGISTERED = [
         chance=0.5,
         rests_on="positives",
         partner="specificity",
-        constant_score=lambda _, score: float(score > 0.5),
+        constant_score=constant_scores.sensitivity,
         variance=variances.share_of_positives,
     ),
     Metric(
@@ -66,7 +71,7 @@ _REGISTERED = [
         chance=0.5,
         rests_on="negatives",
         partner="sensitivity",
-        constant_score=lambda _, score: float(score <= 0.5),
+        constant_score=constant_scores.specificity,
         variance=variances.share_of_negatives,
     ),
     Metric(
@@ -78,7 +83,7 @@ _REGISTERED = [
         is_share=True,
         rests_on="positives",
         follows_prevalence=True,
-        constant_score=lambda prevalence, score: prevalence if score > 0.5 else math.nan,
+        constant_score=constant_scores.ppv,
         variance=variances.share_of_positives,  # about as many are called positive as are so
         undefined_when="no test sample is called positive",
     ),
@@ -90,6 +95,7 @@ _REGISTERED = [
         scores.ks,
         chance=0.0,
         variance=variances.ks,
+        needs_two_classes=True,
         needs_probabilities=True,
     ),
     Metric(
@@ -109,7 +115,8 @@ _REGISTERED = [
         "unless both classes occur there.",
         scores.partial_gini,
         chance=0.0,
-        constant_score=lambda _, score: 0.0 if score <= scores.PARTIAL_GINI_CUTOFF else math.nan,
+        constant_score=constant_scores.partial_gini,
+        needs_two_classes=True,
         undefined_when="the samples given a probability of at most 0.4 are not of both classes",
         needs_probabilities=True,
         needs_calibration=True,
@@ -122,6 +129,7 @@ _REGISTERED = [
         "Beta(2, 1 + π0/π1) prior on the cost of a false positive, where π0 and π1 are the "
         "classes' shares of the test samples.",
         h_measure,
+        needs_two_classes=True,
         chance=0.0,
         needs_probabilities=True,
     ),
@@ -131,12 +139,20 @@ _REGISTERED = [
         "The mean squared difference between the predicted probability and the true class.",
         scores.brier,
         follows_prevalence=True,
-        constant_score=lambda prevalence, score: (
-            prevalence * (1 - score) ** 2 + (1 - prevalence) * score**2
-        ),
+        constant_score=constant_scores.brier,
         higher_is_better=False,
         needs_probabilities=True,
         needs_calibration=True,
+    ),
+    Metric(
+        "worst_sensitivity",
+        "worst class’s sensitivity",
+        "The share of a class's samples that are found, for the class in which it is lowest.",
+        decisions.worst_sensitivity,
+        is_share=True,
+        chance=0.5,
+        constant_score=lambda shares, given: 0.0,
+        variance=variances.worst_share,
     ),
 ]
 METRICS = {metric.name: metric for metric in _REGISTERED}
@@ -144,8 +160,26 @@ METRICS = {metric.name: metric for metric in _REGISTERED}
 GUARD = "balanced_error"
 
 
-def metric_of(name: str) -> Metric:
+@cache
+def metrics_for(classes: int) -> dict[str, Metric]:
+    """The metrics that so many classes have, each as it is for that many."""
+    if classes == 2:
+        return METRICS
+    possible = (metric for metric in METRICS.values() if not metric.needs_two_classes)
+    return {metric.name: for_more_classes(metric, classes) for metric in possible}
+
+
+def refuse_if_undefined(name: str, classes: int, field: str) -> None:
+    if name not in metrics_for(classes):
+        others = ", ".join(metrics_for(classes))
+        message = f"{name} needs two classes, and there are {classes}; choose from {others}"
+        raise SpecError(Problem(field, message))
+
+
+def metric_of(name: str, classes: int = 2) -> Metric:
     """Results outlive releases, so a metric that has since gone still has a name and a scale."""
-    return METRICS.get(name) or Metric(
-        name, name, "", lambda _: math.nan, bounds=(-math.inf, math.inf)
+    return (
+        metrics_for(classes).get(name)
+        or METRICS.get(name)
+        or Metric(name, name, "", lambda _: math.nan, bounds=(-math.inf, math.inf))
     )

@@ -1,7 +1,7 @@
 """What a metric is. All that tables, advice and reports know of one is declared here."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,7 +15,7 @@ RestsOn = Literal["both", "pooled", "positives", "negatives"]
 
 @dataclass(frozen=True)
 class Metric:
-    """One number that says how well a pipeline did on the test samples."""
+    """One number that says how well a pipeline did on test samples of so many classes."""
 
     name: str  # as written in a spec
     title: str  # as shown in figures and reports
@@ -24,15 +24,16 @@ class Metric:
     higher_is_better: bool = True
     needs_probabilities: bool = False
     needs_calibration: bool = False  # it reads their values, and not only their order
+    needs_two_classes: bool = False
     bounds: tuple[float, float] = (0.0, 1.0)
     is_share: bool = False  # it reads best as a percentage
     rests_on: RestsOn = "both"
-    counts_mistakes: bool = False  # it is an error rate over both classes, or one minus that
-    chance: float | None = None  # what a coin scores, if that is the same for any test samples
-    # From class 1's share of the test samples, and the one probability that all of them are given.
-    constant_score: Callable[[float, float], float] | None = None
-    # Of one replicate's value, from the values and the test samples in class 0 and class 1.
-    variance: Callable[[Floats, int, int], Floats] | None = None
+    counts_mistakes: bool = False  # it is an error rate over all classes, or one minus that
+    chance: float | None = None  # what guessing scores, if that is the same for any test samples
+    # From the test samples' class shares, and the same probabilities given to all of them.
+    constant_score: Callable[[Sequence[float], Sequence[float]], float] | None = None
+    # Of one replicate's value, from the values and the test samples in each class.
+    variance: Callable[[Floats, ClassSizes], Floats] | None = None
     follows_prevalence: bool = False  # unequal classes can make a poor classifier look good
     partner: str | None = None  # it can be bought at this metric's cost, so the two go together
     undefined_when: str = "the predictions give it no value"
@@ -48,14 +49,12 @@ class Metric:
         return (self.chance or 0.0) if self.higher_is_better else 0.0
 
     def baseline(self, training: ClassSizes, test: ClassSizes) -> float:
-        """Score a classifier that gives every sample class 1's share of the training samples.
+        """Score a classifier that gives every sample the classes' shares of the training samples.
 
-        It always names the larger class. If training is balanced, the test samples say which.
+        It always names the largest class. If training is balanced, the test samples say which.
         """
         if self.constant_score is None:
             return math.nan if self.chance is None else self.chance
-        prevalence = test[1] / sum(test)
-        balanced = training[0] == training[1]
-        return self.constant_score(
-            prevalence, prevalence if balanced else training[1] / sum(training)
-        )
+        known = test if len(set(training)) == 1 else training
+        shares, given = ([size / sum(sizes) for size in sizes] for sizes in (test, known))
+        return self.constant_score(shares, given)

@@ -1,45 +1,77 @@
 """A pipeline's answers on the test samples."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Self
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Labels
+from seqplan_workers.arrays import Floats, Indices, Labels, as_labels
+from seqplan_workers.compiled import kernel
 from seqplan_workers.metrics.roc import Roc, roc_of
-
-
-class Confusion(NamedTuple):
-    """The test samples, counted by their class and by the answer that they got."""
-
-    true_positives: int
-    false_positives: int
-    positives: int
-    negatives: int
+from seqplan_workers.numerics.leaders import leaders
 
 
 class Predictions:
     """The truth beside the answers, with the work that several metrics share done once."""
 
-    def __init__(self, truth: Labels, classes: Labels, probabilities: Floats | None) -> None:
-        self.truth = truth
-        self.classes = classes
-        self.probabilities = probabilities  # of class 1; None if no metric needs them
+    def __init__(
+        self, truth: Labels, classes: Labels, probabilities: Floats | None, class_count: int = 2
+    ) -> None:
+        self.truth = as_labels(truth)
+        self.classes = as_labels(classes)
+        self.probabilities = probabilities  # sample × class; None if no metric needs them
+        self.class_count = class_count if probabilities is None else probabilities.shape[1]
+
+    @classmethod
+    def of(cls, truth: Labels, probabilities: Floats) -> Self:
+        """Call each sample its most probable class."""
+        return cls(truth, leaders(probabilities), probabilities)
+
+    @property
+    def positive_classes(self) -> range:
+        """Those that are set against the rest in turn: class 1 of two, or else every class."""
+        return range(self.class_count == 2, self.class_count)
+
+    def probability_of(self, label: int) -> Floats:
+        """For a metric that declares that it needs probabilities."""
+        if self.probabilities is None:
+            raise ValueError("this metric needs class probabilities")
+        return self.probabilities[:, label]
 
     @property
     def scores(self) -> Floats:
-        """The probabilities, for a metric that declares that it needs them."""
-        if self.probabilities is None:
-            raise ValueError("this metric needs class probabilities")
-        return self.probabilities
+        """The probability of class 1, which is all that there is to know of two classes."""
+        return self.probability_of(1)
 
     @cached_property
-    def confusion(self) -> Confusion:
-        positives = int(np.count_nonzero(self.truth))
-        found = int(np.count_nonzero(self.truth & self.classes))
-        false_alarms = int(np.count_nonzero(self.classes)) - found
-        return Confusion(found, false_alarms, positives, len(self.truth) - positives)
+    def confusion(self) -> Indices:
+        """True class × called class: how many samples."""
+        return _tally(self.truth, self.classes, self.class_count)
 
     @cached_property
+    def rocs(self) -> list[Roc]:
+        """The curve of each of `positive_classes`."""
+        return [roc_of(self.truth == k, self.probability_of(k)) for k in self.positive_classes]
+
+    @property
     def roc(self) -> Roc:
-        return roc_of(self.truth, self.scores)
+        """The one curve of two classes."""
+        [curve] = self.rocs
+        return curve
+
+
+@kernel
+def _tally(truth: Labels, called: Labels, classes: int) -> Indices:
+    table = np.zeros((classes, classes), np.int64)
+    if classes > 2:
+        for sample in range(len(truth)):
+            table[truth[sample], called[sample]] += 1
+        return table
+    positives = alarms = found = 0  # sums vectorise, unlike the scattered additions above
+    for sample in range(len(truth)):
+        positives += truth[sample]
+        alarms += called[sample]
+        found += truth[sample] & called[sample]
+    table[0, 0], table[0, 1] = len(truth) - positives - alarms + found, alarms - found
+    table[1, 0], table[1, 1] = positives - found, found
+    return table

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Indices, Labels
+from seqplan_workers.arrays import Floats, Indices, Mask
 from seqplan_workers.compiled import kernel
 
 
@@ -25,7 +25,7 @@ class Roc(NamedTuple):
         return Roc(self.thresholds[:end], self.negatives[:end], self.positives[:end])
 
 
-def roc_of(truth: Labels, scores: Floats) -> Roc:
+def roc_of(truth: Mask, scores: Floats) -> Roc:
     """Sort each class's scores and merge them, which is far quicker than an argsort."""
     scores = np.asarray(scores, dtype=np.float64)
     negatives, positives = scores.compress(~truth), scores.compress(truth)

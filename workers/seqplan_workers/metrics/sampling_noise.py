@@ -6,7 +6,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Floats
 from seqplan_workers.evaluation import ClassSizes
-from seqplan_workers.metrics import METRICS
+from seqplan_workers.metrics import metric_of
 
 RANGE = (0.1, 0.9)
 _NORMAL_SCORES = np.array([NormalDist().inv_cdf(p) for p in np.arange(0.02, 1, 0.04)])
@@ -18,10 +18,10 @@ def without_test_noise(values: Floats, metric: str, test: ClassSizes) -> Floats:
     The mean and the order stay. A metric without a formula keeps its noise, which errs on the
     side of a wider range.
     """
-    variance = METRICS[metric].variance
+    variance = metric_of(metric, len(test)).variance
     if len(values) < 2 or variance is None or not np.ptp(values):
         return values
-    noise = np.mean(variance(values, *test))
+    noise = np.mean(variance(values, test))
     kept = np.sqrt(np.clip(1 - noise / values.var(ddof=1), 0, 1))
     return values.mean() + kept * (values - values.mean())
 
@@ -35,7 +35,7 @@ def possible_values(values: Floats, metric: str, test: ClassSizes, model_error: 
     true = without_test_noise(values, metric, test)[:, None]
     if not model_error:
         return true
-    least, most = METRICS[metric].bounds
+    least, most = metric_of(metric, len(test)).bounds
     angles = np.arcsin(np.sqrt(np.clip((true - least) / (most - least), 0, 1)))
     angles = np.clip(angles + model_error * _NORMAL_SCORES, 0, np.pi / 2)
     return least + (most - least) * np.sin(angles) ** 2

@@ -12,7 +12,9 @@ PARTIAL_GINI_CUTOFF = 0.4
 
 
 def auc(predictions: Predictions) -> float:
-    return _area(predictions.roc.negatives, predictions.roc.positives)
+    return sum(_area(roc.negatives, roc.positives) for roc in predictions.rocs) / len(
+        predictions.rocs
+    )
 
 
 def partial_gini(predictions: Predictions) -> float:
@@ -25,8 +27,11 @@ def ks(predictions: Predictions) -> float:
 
 
 def brier(predictions: Predictions) -> float:
-    misses = predictions.scores - predictions.truth
-    return float(np.square(misses).sum()) / len(misses) if len(misses) else math.nan
+    squares = sum(
+        float(np.square(predictions.probability_of(label) - (predictions.truth == label)).sum())
+        for label in predictions.positive_classes
+    )
+    return squares / len(predictions.truth) if len(predictions.truth) else math.nan
 
 
 @kernel

@@ -36,6 +36,10 @@ class Shape(BaseModel, frozen=True):
     tests_real_samples: bool = False  # under their own labels, so that their predictions are kept
     model_error: float = 0.0  # of a forecast: see `metrics.sampling_noise.possible_values`
 
+    @property
+    def classes(self) -> int:
+        return len(self.training)
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -69,6 +73,7 @@ class DataModel(Part):
     defaults: ClassVar[Mapping[str, Any]]
     # Whether gene abundances are real enough for advice on depth.
     realistic_depth: ClassVar[bool] = False
+    has_two_classes: ClassVar[bool] = False  # it is defined for no more
     kind: ClassVar[Kind] = "simulation"
     # The field and value that make a scenario a control, which never passes for the answer.
     controls: ClassVar[Mapping[Control, tuple[str, str]]] = {}

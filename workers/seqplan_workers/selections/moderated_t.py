@@ -5,7 +5,7 @@ from seqplan_workers.numerics.moments import ClassMoments, typical_variance
 from seqplan_workers.samples import Samples
 from seqplan_workers.selections.base import Selection
 from seqplan_workers.selections.expressed import expressed
-from seqplan_workers.selections.scores import highest
+from seqplan_workers.selections.scores import highest_in_turn
 
 _ADDED_VARIANCE = 0.2  # of an expressed gene's typical one
 _HALVING_READS = 3
@@ -25,9 +25,11 @@ class ModeratedT(Selection):
     needs_counts = True
 
     def choose(self, training: Samples, features: int, markers: Indices | None) -> Indices:
-        return highest(gene_scores(training.held.moments, training.held.mean_reads), features)
+        held = training.held
+        return highest_in_turn(gene_scores(held.moments, held.mean_reads), features)
 
 
 def gene_scores(moments: ClassMoments, reads: Floats) -> Floats:
+    """Contrast × gene."""
     added = _ADDED_VARIANCE * typical_variance(moments.variance[expressed(reads)])
     return moments.squared_t(added) * reads / (reads + _HALVING_READS)

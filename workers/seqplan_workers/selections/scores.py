@@ -4,6 +4,8 @@ Sums of whole counts are exact and nothing is divided until the end, so genes th
 tie here too.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices, Labels
@@ -11,16 +13,40 @@ from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.samples import HeldSamples, Samples
 
 _MOST_CELLS = 1 << 21
+_NO_VARIANCE = 1e-100  # so that a constant gene has t = 0
 
 
 def squared_correlations(samples: Samples, genes: Indices | None = None) -> Floats:
-    """Return each gene's r² with the labels: t² / (t² + n - 2), or 0 for a constant gene."""
-    return _scores(samples, genes)[0]
+    """Return each gene's r² with two classes: t² / (t² + n - 2), or 0 for a constant gene."""
+    return _in_blocks(_scores, samples, genes)[0]
+
+
+def strengths(samples: Samples, genes: Indices | None = None) -> Floats:
+    """Return contrast × gene scores that rank as t² does. The contrasts are `ClassMoments`'."""
+    if samples.classes == 2:
+        return squared_correlations(samples, genes)[None]
+    return _in_blocks(_squared_t, samples, genes)
 
 
 def spreads(samples: Samples) -> Floats:
     """Return each gene's variance times n(n - 1)."""
-    return _scores(samples, None)[1]
+    return _in_blocks(_scores, samples, None)[1]
+
+
+def highest_in_turn(scores: Floats, count: int) -> Indices:
+    """Let the rows take turns to pick their best place that is still free. Return them ascending.
+
+    By F alone, a class that stands far apart would take every gene, and leave the others none.
+    """
+    if len(scores) == 1 or count >= scores.shape[1]:
+        return highest(scores[0], count)
+    shortlists = np.array([highest(row, count) for row in scores])
+    order = np.argsort(-np.take_along_axis(scores, shortlists, 1), axis=1, kind="stable")
+    wishes = [iter(row) for row in np.take_along_axis(shortlists, order, 1).tolist()]
+    taken: set[int] = set()
+    for turn in range(count):
+        taken.add(next(place for place in wishes[turn % len(wishes)] if place not in taken))
+    return np.array(sorted(taken))
 
 
 @kernel
@@ -56,13 +82,24 @@ def _replace_least(heap: Floats, score: float) -> None:
     heap[parent] = score
 
 
-def _scores(samples: Samples, genes: Indices | None) -> Floats:
+def _in_blocks(
+    score: Callable[[Samples, Indices | None], Floats], samples: Samples, genes: Indices | None
+) -> Floats:
     """Score the genes in blocks, so that a large matrix is never drawn whole."""
     count = samples.genes if genes is None else len(genes)
     step = max(_MOST_CELLS // len(samples.labels), 1)
-    if count > step and not isinstance(samples, HeldSamples):
-        blocks = np.split(np.arange(count) if genes is None else genes, range(step, count, step))
-        return np.hstack([_scores(samples, block) for block in blocks])
+    if count <= step or isinstance(samples, HeldSamples):
+        return score(samples, genes)
+    blocks = np.split(np.arange(count) if genes is None else genes, range(step, count, step))
+    return np.hstack([score(samples, block) for block in blocks])
+
+
+def _squared_t(samples: Samples, genes: Indices | None) -> Floats:
+    held = samples.held if genes is None else HeldSamples(samples.values(genes), samples.labels)
+    return held.moments.squared_t(_NO_VARIANCE)
+
+
+def _scores(samples: Samples, genes: Indices | None) -> Floats:
     values = samples.values(genes)
     by_gene = not values.flags.c_contiguous
     matrix = np.ascontiguousarray(values.T if by_gene else values, dtype=np.float64)

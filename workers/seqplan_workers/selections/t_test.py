@@ -3,7 +3,7 @@
 from seqplan_workers.arrays import Indices
 from seqplan_workers.samples import Samples
 from seqplan_workers.selections.base import Selection
-from seqplan_workers.selections.scores import highest, squared_correlations
+from seqplan_workers.selections.scores import highest_in_turn, strengths
 
 
 class TTest(Selection):
@@ -19,6 +19,5 @@ class TTest(Selection):
         shortlist = training.shortlist_by_t(features)
         if shortlist is not None and len(shortlist) <= features:
             return shortlist
-        scores = squared_correlations(training, shortlist)
-        best = highest(scores, features)
+        best = highest_in_turn(strengths(training, shortlist), features)
         return best if shortlist is None else shortlist[best]

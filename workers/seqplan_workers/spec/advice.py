@@ -1,13 +1,13 @@
 """What a lab asks of a study: the spec's `advice` section, and the body of a request for advice."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from seqplan_workers.checking import chosen_name
 from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.metrics import GUARD, METRICS
+from seqplan_workers.metrics import GUARD, METRICS, metric_of, refuse_if_undefined
 from seqplan_workers.quantities import Depth
 from seqplan_workers.settings import Settings
 
@@ -59,23 +59,23 @@ class AdviceRequest(Settings):
     def _one_or_several(cls, written: Any) -> Any:
         return (written,) if isinstance(written, str) else written or ()
 
-    @model_validator(mode="after")
-    def _refuse_an_error_as_a_score(self) -> Self:
-        metric, target = METRICS[self.metric], self.target_error
+    def check_for(self, classes: int) -> None:
+        """Refuse a metric that so many classes lack, or a target that guessing would meet."""
+        refuse_if_undefined(self.metric, classes, "metric")
+        metric, target = metric_of(self.metric, classes), self.target_error
         if target and target <= metric.target_above:
             message = (
-                f"is the {metric.title} to reach, so it must be above the {metric.chance:g} that "
+                f"is the {metric.title} to reach, so it must be above the {metric.chance:.3g} that "
                 f"guessing gives, such as 0.9; got {target:g}"
             )
             raise SpecError(Problem("target_error", message))
-        return self
 
     def as_written(self) -> dict[str, Any]:
         """The fields that were given, as a spec holds them."""
         return self.model_dump(mode="json", exclude_unset=True, exclude_none=True)
 
-    def metrics_besides(self, measured: Sequence[str]) -> list[str]:
+    def metrics_besides(self, measured: Sequence[str], classes: int) -> list[str]:
         """What a study must measure too: the target, its partner, and a guard against guessing."""
-        metric = METRICS[self.metric]
+        metric = metric_of(self.metric, classes)
         needed = [metric.name, metric.partner, None if metric.counts_mistakes else GUARD]
         return [name for name in dict.fromkeys(needed) if name and name not in measured]

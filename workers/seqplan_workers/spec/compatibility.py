@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.base import Shape
 from seqplan_workers.selections.gene_list import GeneList
 from seqplan_workers.study import Skipped, Study
@@ -47,6 +48,9 @@ def _obstacle(shape: Shape, pipeline: PipelineSettings) -> Problem | None:
         fix = f"choose another {field}, or give data.reads a depth"
         name = getattr(pipeline, field).name
         return Problem(f"analysis.{field}", f"{name} needs counts, not latent expression; {fix}")
+    if shape.classes > 2 and (setting := pipeline.classifier.two_class_setting):
+        message = f"needs two classes, and there are {shape.classes}; remove it"
+        return Problem(f"analysis.classifier.{setting}", message)
     selection, features = pipeline.selection, pipeline.features
     if selection.needs_markers and not shape.markers:
         message = f"{selection.name} needs known markers, and this data has none; use t-test"
@@ -63,16 +67,21 @@ def _obstacle(shape: Shape, pipeline: PipelineSettings) -> Problem | None:
 def _check_class_sizes(shape: Shape) -> None:
     if min(shape.training) < FEWEST_PER_CLASS:
         message = (
-            f"leaves {shape.training[0]} and {shape.training[1]} training samples in the two "
-            f"classes, and each needs at least {FEWEST_PER_CLASS}; raise samples"
+            f"leaves {_in_each(shape.training, 'training')}, and each needs at least "
+            f"{FEWEST_PER_CLASS}; raise samples"
         )
         raise SpecError(Problem("data.samples", message))
     if min(shape.test) < 1:
         message = (
-            f"leaves {shape.test[0]} and {shape.test[1]} test samples in the two classes, and each "
-            "needs at least 1; raise test_samples, holdout or data.samples"
+            f"leaves {_in_each(shape.test, 'test')}, and each needs at least 1; raise "
+            "test_samples, holdout or data.samples"
         )
         raise SpecError(Problem("evaluation", message))
+
+
+def _in_each(sizes: ClassSizes, kind: str) -> str:
+    listed = f"{', '.join(map(str, sizes[:-1]))} and {sizes[-1]}"
+    return f"{listed} {kind} samples in the {'two' if len(sizes) == 2 else len(sizes)} classes"
 
 
 def _check_enough_to_fit(shape: Shape, pipeline: PipelineSettings) -> None:

@@ -8,7 +8,7 @@ from seqplan_workers.checking import as_mapping, checked, chosen_name, refuse_un
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import Evaluation
-from seqplan_workers.metrics import METRICS
+from seqplan_workers.metrics import METRICS, metrics_for, refuse_if_undefined
 from seqplan_workers.selections import SELECTIONS
 from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.axes import Block, blocks_of, in_block, values_of
@@ -44,15 +44,20 @@ def expand(
     evaluation = _evaluation(written.get("evaluation"), defaults.get("evaluation", {}))
     metrics = _metrics(spec.get("metrics", "error"))
     request = _request(written["advice"]) if "advice" in written else None
-    metrics += request.metrics_besides(metrics) if request else []
     inherited = blocks_of(defaults.get("analysis"), "analysis")[0]
     blocks = [_filled(block, inherited) for block in blocks_of(spec.get("analysis"), "analysis")]
     pipelines = distinct_pipelines(blocks)
-    check_size(len(models), len(pipelines), header.replicates, len(metrics))
 
     dataset_ids = dict.fromkeys(each.model.dataset_id for each in models)
     datasets = {name: facts_of(name) for name in dataset_ids if name is not None}
     scenarios = _scenarios(models, evaluation, datasets)
+    classes = max(scenario.shape.classes for scenario in scenarios)
+    if written.get("metrics") is None:
+        metrics = [name for name in metrics if name in metrics_for(classes)]
+    for name in metrics:
+        refuse_if_undefined(name, classes, "metrics")
+    metrics += _metrics_for_advice(request, metrics, scenarios) if request else []
+    check_size(len(models), len(pipelines), header.replicates, len(metrics), classes)
     tracked = [
         pipeline.features
         for pipeline in pipelines
@@ -78,6 +83,7 @@ def expand(
         datasets=datasets,
         tracked_features=max(tracked, default=0),
         predicted_replicates=_predicted_replicates(scenarios, len(pipelines), datasets),
+        confusion_size=classes,
     )
 
 
@@ -88,7 +94,9 @@ def _predicted_replicates(
     if not any(scenario.shape.tests_real_samples for scenario in scenarios):
         return 0
     samples = max(len(facts.samples) for facts in datasets.values())
-    fitting = MOST_PREDICTIONS // (len(scenarios) * pipelines * samples)
+    classes = max(scenario.shape.classes for scenario in scenarios)
+    stored = samples * (1 if classes == 2 else classes)
+    fitting = MOST_PREDICTIONS // (len(scenarios) * pipelines * stored)
     return min(fitting, MOST_PREDICTED_REPLICATES)
 
 
@@ -120,6 +128,18 @@ def _request(written: Any) -> AdviceRequest:
         return checked(AdviceRequest, given, "")
     except SpecError as error:
         raise error.under("advice") from None
+
+
+def _metrics_for_advice(
+    request: AdviceRequest, measured: list[str], scenarios: list[Scenario]
+) -> list[str]:
+    counts = sorted({scenario.shape.classes for scenario in scenarios})
+    try:
+        for classes in counts:
+            request.check_for(classes)
+    except SpecError as error:
+        raise error.under("advice") from None
+    return request.metrics_besides(measured, counts[0])
 
 
 def _scenarios(

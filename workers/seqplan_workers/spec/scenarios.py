@@ -4,8 +4,10 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from seqplan_workers.checking import checked, chosen_name, refuse_unknown
+from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models import MODELS, build_model
 from seqplan_workers.models.base import DataModel
+from seqplan_workers.models.class_shares import as_ratio
 from seqplan_workers.quantities import format_reads
 from seqplan_workers.spec.axes import Block, blocks_of, combinations, in_block, numbered, values_of
 from seqplan_workers.spec.limits import MOST_SCENARIOS
@@ -22,15 +24,16 @@ class WrittenModel(NamedTuple):
 
 def distinct_models(section: Any) -> list[WrittenModel]:
     """Multiply out the axes, keeping the first of the combinations that mean the same."""
-    blocks = blocks_of(section, "data")
+    blocks = list(map(_with_one_ratio, blocks_of(section, "data")))
     for number, block in numbered(blocks):
         with in_block("data", number):
             _refuse_fields_of_no_model(block)
     distinct: dict[Hashable, WrittenModel] = {}
     for number, written in combinations(blocks, "data", MOST_SCENARIOS, "scenarios"):
         kind = MODELS[chosen_name(written["model"], MODELS, "data.model")]
-        own = {name: value for name, value in written.items() if name in kind.model_fields}
         with in_block("data", number):
+            _refuse_more_classes(kind, written)
+            own = {name: value for name, value in written.items() if name in kind.model_fields}
             model = checked(kind, own, "data")
         idle = model.without_effect()
         meaning = (kind, *((name, value) for name, value in model if name not in idle))
@@ -43,6 +46,19 @@ def distinct_models(section: Any) -> list[WrittenModel]:
     return [each._replace(fields=columns | each.fields) for each in distinct.values()]
 
 
+def _with_one_ratio(block: Block) -> Block:
+    shares = block.get("class_shares")
+    return block if shares is None else block | {"class_shares": as_ratio(shares)}
+
+
+def _refuse_more_classes(kind: type[DataModel], written: Block) -> None:
+    others = " or ".join(name for name, each in MODELS.items() if "classes" in each.model_fields)
+    for field, allowed in (("classes", 2), ("class_shares", None)):
+        if kind.has_two_classes and written.get(field, allowed) != allowed:
+            message = f"{kind.name} has two classes, shared by class_share; for more, use {others}"
+            raise SpecError(Problem(f"data.{field}", message))
+
+
 def _refuse_fields_of_no_model(block: Block) -> None:
     if "model" not in block:
         every_field = {name: None for kind in MODELS.values() for name in kind.model_fields}
@@ -50,6 +66,8 @@ def _refuse_fields_of_no_model(block: Block) -> None:
     written = values_of(block.get("model"), "data.model")
     kinds = [MODELS[chosen_name(name, MODELS, "data.model")] for name in written]
     known = {name: None for kind in kinds for name in kind.model_fields}
+    if any(kind.has_two_classes for kind in kinds):  # these have a refusal of their own
+        known |= dict.fromkeys(block.keys() & {"classes", "class_shares"})
     refuse_unknown(block, ["model", *known], "data")
 
 

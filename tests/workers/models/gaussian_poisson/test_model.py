@@ -23,7 +23,7 @@ def study(data, **rest):
 def test_markers_have_their_levels_and_blocks():
     settings = SMALL | ODD_LEVELS | {"subclasses": 3, "correlation": 0.6}
     training = draw(samples=9000, reads="latent", **settings).training
-    values, labels = training.values(), training.labels
+    values, labels = training.values(), training.labels == 1
     subclass = np.where(labels, (np.cumsum(labels) - 1) % 3, -1)
     marks = np.repeat([-1, 0, 1, 2], [7, 6, 6, 6])
     high = labels[:, None] & ((marks < 0) | (subclass[:, None] == marks))
@@ -42,13 +42,13 @@ def test_high_variance_genes_keep_their_share_in_both_classes_and_in_the_test():
     high, test = (part.values(np.arange(19, 419)) > 10 for part in (drawn.training, drawn.test))
     shares = test.mean(axis=0)
     assert stats.kstest(shares, "uniform").pvalue > 1e-3
-    for rows in (drawn.training.labels, ~drawn.training.labels):
+    for rows in (drawn.training.labels == 1, drawn.training.labels == 0):
         np.testing.assert_allclose(high[rows].mean(axis=0), shares, atol=0.1)
 
 
 def test_noise_is_an_sd_in_units_of_the_gap_and_is_not_shared_by_a_block():
     training = draw(samples=8000, reads=1e9, noise=0.2, **SMALL | ODD_LEVELS).training
-    logs = np.log(training.values(np.array([0, 1, 59]))[~training.labels])
+    logs = np.log(training.values(np.array([0, 1, 59]))[training.labels == 0])
     covariance = np.diag([0.3**2 + 0.6**2] * 3)
     covariance[0, 1] = covariance[1, 0] = 0.8 * 0.3**2
     np.testing.assert_allclose(np.cov(logs.T), covariance, atol=0.03)

@@ -24,7 +24,7 @@ def test_scipy_on_the_full_matrix_chooses_the_same_genes():
     models = [GaussianPoisson(samples=samples, reads=reads) for samples, reads in axes]
     for drawn in draws(models):
         training = drawn.training
-        matrix, labels = training.values(), training.labels
+        matrix, labels = training.values(), training.labels == 1
         t = np.abs(stats.ttest_ind(matrix[labels], matrix[~labels]).statistic)
         assert not (training.bounds() < t**2 / (t**2 + len(labels) - 2)).any()
         assert len(training.shortlist_by_t(10)) < 1000

@@ -50,7 +50,7 @@ def test_the_rest_is_the_class_coefficient_of_a_regression_on_the_factors():
     cohort = cohort_of(dataset.facts)
     expression = Expression.of(dataset.counts, cohort)
     contrast = Contrasts(expression, cohort).of(cohort.labels)
-    values, labels = expression.values, cohort.labels
+    values, labels = expression.values, cohort.labels == 1
     means = np.array([values[~labels].mean(axis=0), values[labels].mean(axis=0)])
     residuals = values - means[labels.astype(int)]
     scores = np.linalg.lstsq(residuals.T, contrast.loadings.T, rcond=1e-8)[0] * 38

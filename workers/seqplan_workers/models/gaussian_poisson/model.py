@@ -9,8 +9,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.evaluation import Evaluation, class_sizes
+from seqplan_workers.evaluation import ClassSizes, Evaluation
 from seqplan_workers.models.base import DataModel, Draw, Inputs, Shape
+from seqplan_workers.models.class_shares import study_sizes
 from seqplan_workers.models.gaussian_poisson.family import Member, draw_family
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
 from seqplan_workers.numerics.elementary import exps
@@ -46,6 +47,7 @@ class GaussianPoisson(DataModel):
         "generation sequencing sample processing pipeline for the purposes of classification. "
         "BMC Bioinformatics 14:307."
     )
+    has_two_classes = True
     defaults: ClassVar[Mapping[str, Any]] = {
         "replicates": 1000,
         "analysis": {
@@ -95,7 +97,11 @@ class GaussianPoisson(DataModel):
     def _fields_agree(self) -> Self:
         if problems := list(self._problems()):
             raise SpecError(*problems)
+        self._sizes()
         return self
+
+    def _sizes(self) -> ClassSizes:
+        return study_sizes(self.samples, 2, self.class_share, None)
 
     def _problems(self) -> Iterator[Problem]:
         population = _population(self)
@@ -107,12 +113,6 @@ class GaussianPoisson(DataModel):
                 f"subclass_markers for each of {self.subclasses} subclasses) and "
                 f"{self.high_variance_genes:,} high_variance_genes; raise genes to at least "
                 f"{population.first_plain_gene:,}, or lower those",
-            )
-        if 0 in class_sizes(self.samples, self.class_share):
-            yield Problem(
-                "data.class_share",
-                f"{self.class_share:g} of {self.samples} samples leaves a class empty; "
-                "move it towards 0.5, or raise samples",
             )
         if self._noise_sd > _MOST_NOISE_SD:
             yield Problem(
@@ -146,7 +146,7 @@ class GaussianPoisson(DataModel):
         return frozenset(name for name, is_idle in idle.items() if is_idle)
 
     def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
-        training, test = evaluation.split(class_sizes(self.samples, self.class_share))
+        training, test = evaluation.split(self._sizes())
         reads = None
         if self.reads == "sage":
             reads = sum(_SAGE_DEPTHS) / 2 * self._expected_total()
@@ -205,5 +205,5 @@ def _population(model: GaussianPoisson) -> Population:
 
 @lru_cache(maxsize=4096)
 def _plan(model: GaussianPoisson, evaluation: Evaluation) -> Member:
-    sizes = evaluation.split(class_sizes(model.samples, model.class_share))
+    sizes = evaluation.split(model._sizes())
     return Member(model._condition(), *sizes)

@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.arrays import Array, Floats, Indices, Labels, as_labels
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.gaussian_poisson.cells import (
     Plane,
@@ -24,7 +24,7 @@ _ZERO = np.zeros(1, dtype=np.int64)
 
 @lru_cache(maxsize=32)
 def labels_of(sizes: ClassSizes) -> Labels:
-    return sample_numbers(sizes) % 2 == 1
+    return as_labels(sample_numbers(sizes) % 2)
 
 
 class Sampler:

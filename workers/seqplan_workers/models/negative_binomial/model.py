@@ -61,7 +61,7 @@ class NegativeBinomial(GammaPoissonModel):
     about 30 reads a gene, and up to 11 times as many in one sample as in another."""
 
     def without_effect(self) -> frozenset[str]:
-        return frozenset({"signal"} if self.de_fraction == 0 else ())
+        return super().without_effect() | ({"signal"} if self.de_fraction == 0 else set())
 
     def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
         training, test = self.split(evaluation)
@@ -74,7 +74,7 @@ class NegativeBinomial(GammaPoissonModel):
         return Shape(genes=self.genes, training=training, test=test, markers=markers, reads=reads)
 
     def family(self) -> Hashable:
-        return self.genes, self.dispersion, self.de_fraction, self.signal
+        return self.classes, self.genes, self.dispersion, self.de_fraction, self.signal
 
     def depth(self) -> Depth:
         return _PUBLISHED_DEPTH if self.reads is None else Depth(*self.reads)
@@ -83,8 +83,8 @@ class NegativeBinomial(GammaPoissonModel):
         genes = np.arange(self.genes)
         baselines = -_MEAN_BASELINE * logs(uniforms(derive_key(key, "baseline"), FIRST, genes))
         markers = np.flatnonzero(uniforms(derive_key(key, "de"), FIRST, genes) < self.de_fraction)
-        means = np.repeat(baselines, 2, axis=0)
-        effects = normals(derive_key(key, "effect"), np.arange(2), markers)
+        means = np.repeat(baselines, self.classes, axis=0)
+        effects = normals(derive_key(key, "effect"), np.arange(self.classes), markers)
         means[:, markers] *= exps(self.signal * effects)
         return Population(key, means, np.full(self.genes, self.dispersion), markers)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Indices, Labels
+from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.numerics.draws import gammas, normals, uniforms
 from seqplan_workers.numerics.elementary import exps
 from seqplan_workers.numerics.keys import derive_key
@@ -15,27 +15,23 @@ FIRST = np.zeros(1, dtype=np.int64)  # the address of a number drawn once per ge
 _POISSON_DISPERSION = 1e-14  # a gamma this narrow is 1 to seven digits
 
 
-def sample_numbers(classes: Labels, positions: Indices, fresh: bool) -> Indices:
+def sample_numbers(labels: Indices, classes: int, positions: Indices, fresh: bool) -> Indices:
     """Address samples by their place in their class, so that a larger study holds a smaller one.
 
     `fresh` samples are those drawn to test on, besides the study's own.
     """
-    return 4 * positions + 2 * fresh + classes
-
-
-def classes_of(samples: Indices) -> Indices:
-    return samples & 1
+    return (2 * positions + fresh) * classes + labels
 
 
 @dataclass(frozen=True)
 class Population:
-    """Gamma-distributed expression in two classes, which sequencing makes negative binomial."""
+    """Gamma-distributed expression in each class, which sequencing makes negative binomial."""
 
     key: int
     means: Floats  # class × gene
     dispersions: Floats  # by gene
     markers: Indices
-    # By gene: the SD, signed, of the log expression that follows one score of each sample.
+    # Score × gene: the SD, signed, of the log expression that follows each score of a sample.
     loadings: Floats | None = None
 
     @cached_property
@@ -43,16 +39,19 @@ class Population:
         """Each class's expected sum over all genes, added in order to agree between CPUs."""
         return self.means.cumsum(axis=1)[:, -1]
 
+    def labels_of(self, samples: Indices) -> Indices:
+        return samples % len(self.means)
+
     def expression(self, samples: Indices, genes: Indices) -> Floats:
         """Return each cell's expected count at a depth of 1."""
         shapes = 1 / np.maximum(self.dispersions[genes], _POISSON_DISPERSION)
         values = gammas(derive_key(self.key, "expression"), samples, genes, shapes)
-        values *= (self.means[:, genes] / shapes)[classes_of(samples)]
+        values *= (self.means[:, genes] / shapes)[self.labels_of(samples)]
         if self.loadings is not None:
-            columns = np.flatnonzero(self.loadings[genes])
-            loadings = self.loadings[genes[columns]]
-            scores = normals(derive_key(self.key, "score"), samples, FIRST)
-            values[:, columns] *= _lognormal(scores, loadings)
+            columns = np.flatnonzero(self.loadings[:, genes].any(axis=0))
+            scores = normals(derive_key(self.key, "score"), samples, np.arange(len(self.loadings)))
+            for score, loadings in zip(scores.T, self.loadings[:, genes[columns]], strict=True):
+                values[:, columns] *= _lognormal(score[:, None], loadings)
         return values
 
 
@@ -71,7 +70,11 @@ class Depth(NamedTuple):
         if self.log_sd:
             spread = normals(derive_key(population.key, "depth spread"), samples, FIRST)
             depths *= _lognormal(spread, self.log_sd)
-        return depths / population.totals[classes_of(samples), None] if self.in_reads else depths
+        return (
+            depths / population.totals[population.labels_of(samples), None]
+            if self.in_reads
+            else depths
+        )
 
 
 def _lognormal(standard: Floats, sd: Floats | float) -> Floats:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Indices
-from seqplan_workers.models.negative_binomial.population import Depth, Population, classes_of
+from seqplan_workers.arrays import Floats, Indices, as_labels
+from seqplan_workers.models.negative_binomial.population import Depth, Population
 from seqplan_workers.numerics.draws import poissons
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import ALL_ROWS, Pool, Samples, cells, rows_of
@@ -69,7 +69,7 @@ class SequencedSamples(Samples):
         self._sampler = sampler
         self._depth = depth
         self._samples = samples
-        self.labels = classes_of(samples).astype(np.bool_)
+        self.labels = as_labels(sampler.population.labels_of(samples))
         self.genes = sampler.population.means.shape[1]
 
     def values(self, genes: Indices | None = None, rows: slice = ALL_ROWS) -> Floats:

@@ -42,7 +42,7 @@ def fit_checks(fit: PilotFit, counts: Array, cohort: Cohort, key: int) -> dict[s
 def _summaries(counts: Floats, labels: Labels, genes: Array) -> dict[str, Floats]:
     values = log_cpm(counts)
     residuals = values[:, genes]
-    for members in labels, ~labels:
+    for members in labels == 0, labels == 1:
         residuals[members] -= residuals[members].mean(axis=0)
     residuals /= np.maximum(np.linalg.norm(residuals, axis=0), 1e-9)
     return {

@@ -147,7 +147,9 @@ class Pilot(CohortModel):
         )
 
     def _sizes(self, evaluation: Evaluation, pilot_samples: int) -> tuple[ClassSizes, ClassSizes]:
-        return evaluation.split(class_sizes(self.samples or pilot_samples, self.class_share))
+        return evaluation.split(
+            class_sizes(self.samples or pilot_samples, (1 - self.class_share, self.class_share))
+        )
 
     def _depth(self, prepared: Prepared) -> tuple[float, float]:
         spread = prepared["library_spread"] if self.library_spread is None else self.library_spread

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Indices
+from seqplan_workers.arrays import Floats, Indices, as_labels
 from seqplan_workers.compiled import kernel
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.pilot.counting import look_up
@@ -154,7 +154,7 @@ class SimulatedSamples(Samples):
         self, libraries: Libraries, sizes: ClassSizes, donors: Donors | None = None
     ) -> None:
         addresses = sample_numbers(sizes)
-        self.labels = addresses % 2 == 1
+        self.labels = as_labels(addresses % 2)
         self.genes = libraries.tissue.genes
         self.groups = None if donors is None else donors.number(addresses)
         self._libraries = libraries

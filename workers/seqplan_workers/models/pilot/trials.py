@@ -49,7 +49,9 @@ class Trials:
             luck = self._luck[trial, genes] * (4 / size) ** 0.5
             variances = self._variances * np.exp(self._variance_luck[trial] * (2 / size) ** 0.5)
             for seen in effects + luck, effects - luck:
-                moments = ClassMoments(seen, seen, variances[genes], size / 4)
+                moments = ClassMoments(
+                    seen, seen[:, None], variances[genes], np.full(1, size / 4, np.float32)
+                )
                 errors.append((self._panel if panel else self._all)(effects, moments, kappas))
         return np.mean(errors, axis=0)
 
@@ -58,10 +60,12 @@ class Trials:
         return _ridge_errors(effects, moments, own, shared, kappas)
 
     def _panel(self, effects: Floats, moments: ClassMoments, kappas: Floats) -> Floats:
-        scores = -gene_scores(moments, self._reads)
+        scores = -gene_scores(moments, self._reads)[:, 0]
         chosen = np.argpartition(scores, min(PANEL, scores.shape[1]) - 1)[:, :PANEL]
-        effects, seen = (np.take_along_axis(a, chosen, 1) for a in (effects, moments.difference))
-        moments = ClassMoments(seen, seen, moments.variance[chosen], moments.precision)
+        effects, seen = (
+            np.take_along_axis(a, chosen, 1) for a in (effects, moments.difference[:, 0])
+        )
+        moments = ClassMoments(seen, seen[:, None], moments.variance[chosen], moments.precision)
         return _ridge_errors(effects, moments, self._own[chosen], self._shared.T[chosen].mT, kappas)
 
 
@@ -71,7 +75,11 @@ def _ridge_errors(
     """Row × κ, where Σ = diag(own) + sharedᵀ shared + κ² effects effectsᵀ."""
     from scipy.special import ndtr
 
-    size, scales, seen = 4 * moments.precision, squared_scales(moments), moments.difference
+    size, scales, seen = (
+        4 * moments.precision.item(),
+        squared_scales(moments),
+        moments.difference[:, 0],
+    )
     total = np.vecdot(scales, moments.variance + seen**2 / 4)[:, None]
     factors = (shared**2 @ scales[..., None])[..., 0]
     penalty, inflation = _stand_in(np.hstack([scales * own, factors]), total, size)

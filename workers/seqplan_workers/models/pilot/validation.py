@@ -76,7 +76,7 @@ def held_out_scores(training: HeldSamples, test: Floats) -> Floats:
         selection.choose(training, min(PANEL, training.genes), None)
         for selection in (Expressed(), ModeratedT())
     )
-    return np.array([Ridge().fit_in_place(training, g).log_odds(test[:, g]) for g in chosen])
+    return np.array([Ridge().fit_in_place(training, g).log_odds(test[:, g])[:, 0] for g in chosen])
 
 
 def _measure(
@@ -89,7 +89,7 @@ def _measure(
     """
     from scipy.special import ndtri
 
-    truth, weights = labels[tested], 1 / np.bincount(tested)[tested]
+    truth, weights = labels[tested] == 1, 1 / np.bincount(tested)[tested]
     shares = np.array([weights * ~truth, weights * truth])
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
     means = shares @ scores

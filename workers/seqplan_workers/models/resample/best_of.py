@@ -9,6 +9,7 @@ from seqplan_workers.metrics.base import Metric
 from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.models.resample.cohort import Cohort, number
 from seqplan_workers.numerics.keys import generator
+from seqplan_workers.outcomes import all_probabilities
 
 _MOST_PARTS = 40  # of the jackknife; beyond that, donors are left out several at a time
 _DRAWS = 2000
@@ -59,7 +60,7 @@ def _influences(answers: Array, cohort: Cohort, parts: Indices, metric: Metric) 
         for part in range(len(row)):
             kept = owners != part
             left = scores[kept]
-            row[part] = metric.compute(Predictions(truth[kept], left > 0.5, left))
+            row[part] = metric.compute(Predictions.of(truth[kept], all_probabilities(left, 2)))
         if (known := ~np.isnan(row)).any():
             row -= row[known].mean()
     return np.nan_to_num(moves)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, field_validator
 
-from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.arrays import Array, Floats, Indices, Labels, as_labels
 from seqplan_workers.dataset import FEWEST_PER_CLASS, Dataset, DatasetFacts, column_name, is_blank
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes
@@ -146,7 +146,7 @@ def cohort_of(
         raise SpecError(Problem("data.min_reads", str(error))) from error
     sizes = np.asarray(facts.library_sizes, dtype=np.float64)
     rows = np.flatnonzero(sizes >= least)
-    labels = np.asarray(facts.labels, dtype=bool)[rows]
+    labels = as_labels(facts.labels)[rows]
     _require_enough(facts, count_classes(labels), "min_reads" if least else "dataset", "samples")
     cohort = Cohort(
         rows=rows,

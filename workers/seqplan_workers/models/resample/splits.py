@@ -69,7 +69,7 @@ def _pairs(cohort: Cohort, positions: Indices, turns: Indices) -> Indices:
     pairs: list[tuple[int, int]] = []
     for batch in np.unique(batches):
         members = waiting[batches == batch]
-        pairs += zip(members[~cohort.labels[members]], members[cohort.labels[members]])  # noqa: B905
+        pairs += zip(*(members[cohort.labels[members] == label] for label in (0, 1)), strict=False)
     table = np.array(pairs, dtype=np.int64).reshape(-1, 2)
     return table[np.argsort(turns[table].max(axis=1), kind="stable")]
 

@@ -50,11 +50,12 @@ class Transcriptome(GammaPoissonModel):
     """Supplies whichever of `markers`, `fold_change`, `marker_cpm` and `biological_cv` you leave
     out. Weak is 10, 1.7, 1 and 0.6; middling is 20, 2, 2 and 0.5; strong is 40, 2.5, 4 and 0.4."""
     markers: int | None = Field(None, ge=0, le=100_000)
-    """How many genes differ between the classes. Half go up in class 1, and half go down."""
+    """How many genes differ between the classes. Each is high in one class, and the classes share
+    them equally: with two, half go up in class 1 and half go down."""
     fold_change: float | None = Field(None, ge=1, le=1000)
-    """How many times more a marker is expressed in one class than in the other (not its log)."""
+    """How many times more a marker is expressed in its class than in the others (not its log)."""
     marker_cpm: float | None = Field(None, ge=0.001, le=100_000)
-    """A marker's counts per million, midway between the classes. A typical gene has about 3."""
+    """A marker's counts per million, midway between high and low. A typical gene has about 3."""
     biological_cv: float | None = Field(None, ge=0, le=5)
     """A gene's SD between samples of one class, as a share of its mean: about 0.1 for inbred
     animals, and 0.4 or more for people."""
@@ -93,7 +94,7 @@ class Transcriptome(GammaPoissonModel):
             "marker_cpm": markers == 0,
             "marker_correlation": markers == 0 or biological_cv == 0,
         }
-        return frozenset(name for name, is_idle in idle.items() if is_idle)
+        return super().without_effect() | {name for name, is_idle in idle.items() if is_idle}
 
     def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
         training, test = self.split(evaluation)
@@ -106,14 +107,14 @@ class Transcriptome(GammaPoissonModel):
         )
 
     def family(self) -> Hashable:
-        return self.genes, self.guess, self.marker_correlation
+        return self.classes, self.genes, self.guess, self.marker_correlation
 
     def depth(self) -> Depth:
         log_variance = logs(np.array(1 + self.library_cv * self.library_cv))
         return Depth(*self.reads, log_sd=math.sqrt(log_variance))
 
     def population(self, key: int) -> Population:
-        return transcriptome(key, self.genes, self.guess, self.marker_correlation)
+        return transcriptome(key, self.classes, self.genes, self.guess, self.marker_correlation)
 
     def describe(self) -> str:
         cases = "; ".join(
@@ -124,8 +125,8 @@ class Transcriptome(GammaPoissonModel):
         return (
             "Counts were simulated from guesses, not from pilot data. Gene abundances follow two "
             "log-normal components shaped like mammalian mRNA, spanning about seven orders of "
-            "magnitude. Half of the markers go up in class 1 and half go down, and they vary "
-            "together within a class. Other genes are independent and negative binomial, and "
-            "library sizes are log-normal. Settings that the spec leaves out come from its case: "
-            f"{cases}."
+            "magnitude. The classes share the markers equally, each of which is high in one class, "
+            "and they vary together within a class. Other genes are independent and negative "
+            "binomial, and library sizes are log-normal. Settings that the spec leaves out come "
+            f"from its case: {cases}."
         )

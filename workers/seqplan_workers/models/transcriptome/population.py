@@ -25,26 +25,41 @@ class Guess(NamedTuple):
     biological_cv: float
 
 
-def transcriptome(key: int, genes: int, guess: Guess, correlation: float) -> Population:
-    """Draw the genes' CPM. Markers are evenly spaced, and alternately up and down in class 1."""
+def transcriptome(
+    key: int, classes: int, genes: int, guess: Guess, correlation: float
+) -> Population:
+    """Draw the genes' CPM. Markers are evenly spaced, and high in each class by turns."""
     markers = (2 * np.arange(guess.markers) + 1) * genes // (2 * guess.markers or 1)
-    up = np.arange(guess.markers) % 2 == 0
+    owners = (np.arange(guess.markers) + 1) % classes
     half_change = math.sqrt(guess.fold_change)
-    effects = np.where(np.array([~up, up]), half_change, 1 / half_change)
+    effects = np.where(np.arange(classes)[:, None] == owners, half_change, 1 / half_change)
 
     abundances = _abundances(key, genes)
     abundances[markers] = 0
-    rest = 1e6 - guess.markers * guess.marker_cpm * (half_change + 1 / half_change) / 2
-    means = np.tile(abundances * (rest / math.fsum(abundances)), (2, 1))
+    rest = (
+        1e6
+        - guess.markers * guess.marker_cpm * (half_change + (classes - 1) / half_change) / classes
+    )
+    means = np.tile(abundances * (rest / math.fsum(abundances)), (classes, 1))
     means[:, markers] = guess.marker_cpm * effects
 
-    # Of a marker's variance ln(1 + CV²), a share is common to all markers; its CV stays the same.
+    # Of a marker's variance ln(1 + CV²), a share is common to its class's; its CV stays the same.
     dispersions = np.full(genes, guess.biological_cv * guess.biological_cv)
     variances = logs(1 + dispersions[markers])
     dispersions[markers] = exps((1 - correlation) * variances) - 1
-    loadings = np.zeros(genes)
-    loadings[markers] = np.where(up, 1, -1) * np.sqrt(correlation * variances)
+    loadings = np.zeros((classes - 1, genes))
+    loadings[:, markers] = _directions(classes)[:, owners] * np.sqrt(correlation * variances)
     return Population(key, means, dispersions, markers, loadings)
+
+
+def _directions(classes: int) -> Floats:
+    """Score × class: Helmert's unit vectors, which sum to 0.
+
+    A sample thus leans towards one class as far as it leans away from the others.
+    """
+    steps, labels = np.arange(1, classes)[:, None], np.arange(classes)
+    contrasts = np.where(labels == steps, steps, -1 * (labels < steps))
+    return contrasts * np.sqrt(classes / ((classes - 1) * steps * (steps + 1)))
 
 
 def _abundances(key: int, genes: int) -> Floats:
