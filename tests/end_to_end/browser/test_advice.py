@@ -74,7 +74,10 @@ def test_two_browsers_show_one_design_and_only_asking_changes_it(ana, api, visit
     assert sum(costs) == total == round(Decimal(design["cost"]), 2)
     other.check_page()
 
-    ask(other, "333")
+    other.unfold("Set the target and costs")
+    other.field("Cost per sample").fill("333")
+    other.page.reload()  # which keeps what was typed
+    other.press("Get the advice")
     expect(other.column("Price", "bill").nth(1)).to_have_text("333")
     sent = changes_by(ana)
     ana.go(path)

@@ -7,8 +7,10 @@ import { fold, form, submitButton } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { remedyFor, reportingErrors } from "../lib/errors.js";
 import { card } from "../lib/layout.js";
+import { address } from "../lib/link.js";
 import { session } from "../lib/session.js";
 import { loading, notice } from "../lib/states.js";
+import { editsIn, keepEdits } from "../spec/edits.js";
 import { costsForm } from "./costs.js";
 import { designParts } from "./design.js";
 
@@ -25,6 +27,7 @@ export function advicePanel(page, planned, schema) {
   const folded = fold("Set the target and costs", question);
   const element = card("What to run, and what it costs", own, folded, asked);
   element.classList.add("advice");
+  const typed = () => editsIn(address().query, {}).prices;
   let request = planned;
 
   async function ask(costs) {
@@ -35,13 +38,14 @@ export function advicePanel(page, planned, schema) {
       costs.explain(error);
       throw error;
     });
+    if (isOwner) keepEdits({}, {});
     if (isOwner) await page.look();
     else fill(asked, notice("info", advice.reason), advice.design && designParts(advice));
     (isOwner ? element : asked).scrollIntoView({ block: "nearest" });
   }
 
   const offerForm = filledFrom(question, (start) => {
-    const costs = costsForm(schema, start ?? {});
+    const costs = costsForm(schema, start ?? {}, typed());
     const asking = form(
       () => reportingErrors(asking, () => ask(costs)),
       !isOwner && h("p.muted", NOT_YOURS),
@@ -50,6 +54,7 @@ export function advicePanel(page, planned, schema) {
       h(".row.end", submitButton("Get the advice")),
     );
     costs.offer(metrics);
+    asking.addEventListener("input", () => keepEdits({}, { prices: costs.typed() }));
     return asking;
   });
 
@@ -67,7 +72,8 @@ export function advicePanel(page, planned, schema) {
     if (!findings.takes_advice) return;
     request = advice?.request ?? request;
     offerForm(request);
-    if (isFirst) folded.open = findings.kind === "forecast" && !advice && !advice_due;
+    const isAwaited = findings.kind === "forecast" && !advice && !advice_due;
+    if (isFirst) folded.open = isAwaited || Object.keys(typed()).length > 0;
     showOwn(advice, frontier, advice_due, isActive(job), Boolean(objection));
   }
 

@@ -9,9 +9,10 @@ import { filledFrom } from "./parts.js";
 export function filterLists(onChange) {
   const element = h(".filters", { role: "group", "aria-label": "Filters" });
   const reset = button("As in the answer", forget, "quiet");
+  let names = [];
 
   function forget() {
-    keepInLink(Object.fromEntries([...address().query.keys()].map((name) => [name, null])));
+    keepInLink(Object.fromEntries(names.map((name) => [name, null])));
     element.querySelector("select").focus();
     return onChange();
   }
@@ -31,7 +32,8 @@ export function filterLists(onChange) {
     element.querySelectorAll("select").forEach((control, n) => {
       if (control.value !== filters[n].chosen) control.value = filters[n].chosen;
     });
-    reset.hidden = !address().query.size;
+    names = filters.map(({ name }) => name);
+    reset.hidden = !names.some((name) => address().query.has(name));
   }
 
   return { element, show };
