@@ -49,6 +49,7 @@ GOLDEN = {
         "classifier centroids": "c478e024ea93",
         "classifier sklearn": "b56cee73eb26",
         "default pipelines": "f8d6d6761659",
+        "three classes": "874ad9cc30b4",
         "metrics": "0b0a11ee2493",
     }
 }
@@ -85,9 +86,10 @@ def dataset():
     return Dataset(facts, counts.gene_names, counts.matrix)
 
 
-def results_hash(model, analysis, metrics):
+def results_hash(model, analysis, metrics, classes=2):
     own = dataset()
     data = {"model": model, "samples": 24, **DATA[model]}
+    data |= {"classes": classes} if classes > 2 else {}
     spec = {"seed": 5, "data": data, "analysis": analysis, "metrics": metrics}
     study = expand(
         spec | {"evaluation": {"holdout": 0.3}} if model == "resample" else spec,
@@ -128,6 +130,14 @@ CASES = (
         for name in CLASSIFIERS
     }
     | {"metrics": ("negative-binomial", {"classifier": "lda"}, list(METRICS)[:11])}
+    | {
+        "three classes": (
+            "transcriptome",
+            {"selection": "moderated-t", "features": 10, "classifier": list(CLASSIFIERS)},
+            ["worst_sensitivity", "auc", "brier"],
+            3,
+        )
+    }
 )
 
 

@@ -1,17 +1,25 @@
 """Studies of three or more classes, from the spec to the outcomes."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from seqplan_workers.classifiers import CLASSIFIERS
 from seqplan_workers.engine.counts import draw_counts
+from seqplan_workers.engine.fitting import fit_all, numbered
+from seqplan_workers.engine.predicting import predict_all
 from seqplan_workers.errors import SpecError
 from seqplan_workers.evaluation import class_sizes
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.metrics.decisions import by_class
+from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS
 from seqplan_workers.outcomes import Status
+from seqplan_workers.samples import HeldSamples
+from seqplan_workers.selections import SELECTIONS, scores
 from seqplan_workers.spec.expand import expand
+from seqplan_workers.spec.pipelines import distinct_pipelines
 from seqplan_workers.spec.text import read_spec
 from support.studies import run_study
 
@@ -68,6 +76,62 @@ def test_confusion_counts_give_the_metrics_whatever_the_classes():
     error = 1 - np.trace(outcomes.confusion, axis1=-2, axis2=-1) / 120
     worst = np.nanmin(by_class(outcomes.confusion)["sensitivity"], axis=-1)
     np.testing.assert_allclose(outcomes.values, np.stack([error, worst], axis=-1))
+
+
+@pytest.mark.parametrize("features", [8, 80])
+@pytest.mark.parametrize("selection", ["t-test", "moderated-t"])
+def test_a_class_that_stands_far_apart_does_not_take_every_gene(selection, features):
+    labels, owners = np.arange(80) % 4, np.repeat([0, 1, 2, 3, -1], [100, 3, 3, 3, 200])
+    values = np.random.default_rng(0).normal(50, 1, (80, len(owners)))
+    values += np.where(owners == 0, 10, 2.5) * (labels[:, None] == owners)
+    f = stats.f_oneway(*(values[labels == label] for label in range(4))).statistic
+    assert set(owners[np.argsort(-f)[:features]]) == {0}
+    select = partial(SELECTIONS[selection]().choose, HeldSamples(values, labels), markers=None)
+    assert len(set(chosen := select(features))) == features
+    assert set(owners[chosen]) >= {0, 1, 2, 3}
+    assert owners[select(1)] == 0
+    assert selection != "t-test" or select(1) == f.argmax()
+
+
+def test_genes_drawn_in_blocks_are_chosen_as_those_held_whole(monkeypatch):
+    monkeypatch.setattr(scores, "_MOST_CELLS", 500)
+    blocks = study_of({"classes": 3}, analysis=PANEL | {"transform": "none", "classifier": "lda"})
+    in_blocks = run_study(blocks, 2).values
+    monkeypatch.undo()
+    np.testing.assert_array_equal(in_blocks, run_study(blocks, 2).values)
+
+
+def default_answers(shifts, sizes, studies):
+    """Each default pipeline's predictions, for classes whose log counts differ by `shifts`."""
+    pipelines, random = (
+        numbered(distinct_pipelines([ALL_GENES_AND_PANELS])),
+        np.random.default_rng(0),
+    )
+
+    def samples(sizes):
+        labels = np.repeat(range(len(sizes)), sizes)
+        return HeldSamples(random.poisson(np.exp(random.normal(4 + shifts[labels], 0.5))), labels)
+
+    for _ in range(studies):
+        fits = fit_all(pipelines, samples(sizes), None, 1)
+        yield from predict_all(fits, samples([40] * len(sizes)), True).values()
+
+
+def test_a_class_that_lies_between_others_is_found():
+    doses = np.outer(range(4), np.repeat([0.3, -0.3, 0], [20, 20, 160]))
+    on_all_genes = list(default_answers(doses, [15] * 4, 4))[::3]  # the best rule finds 93%
+    confusion = sum(each.confusion for each in on_all_genes)
+    assert by_class(confusion)["sensitivity"].min() > 0.7
+
+
+@pytest.mark.parametrize("signal", [0, 0.6])
+def test_rare_classes_are_found_as_often_and_probabilities_are_as_sure_as_right(signal):
+    shifts = signal * (np.arange(4)[:, None] == np.arange(200) // 8)
+    answers = list(default_answers(shifts, [30, 8, 20, 12], 20))
+    found = by_class(sum(each.confusion for each in answers))["sensitivity"]
+    assert np.ptp(found) < 0.15
+    claimed = np.mean([each.probabilities.max(axis=1) for each in answers])
+    assert claimed == pytest.approx(found.mean(), abs=0.1)
 
 
 @pytest.mark.parametrize(

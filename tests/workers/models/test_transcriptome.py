@@ -35,6 +35,21 @@ def test_samples_are_as_the_biologist_guessed():
     assert along_the_signature.mean() == pytest.approx(0.2, abs=0.04)
 
 
+def test_each_of_three_classes_has_its_own_markers_which_move_together():
+    guesses = {"markers": 6, "fold_change": 4, "marker_cpm": 50, "biological_cv": 0.5}
+    drawn = draw(
+        Transcriptome(classes=3, samples=9000, genes=40, reads="1G", library_cv=0, **guesses)
+    )
+    cpm, labels = drawn.training.values(drawn.markers) / 1000, drawn.training.labels
+    owners = np.array([1, 2, 0] * 2)
+    for label in range(3):
+        own = cpm[labels == label]
+        assert_allclose(own.mean(axis=0), np.where(owners == label, 100, 25), rtol=0.04)
+        assert_allclose(own.std(axis=0) / own.mean(axis=0), 0.5, rtol=0.08)
+    expected = np.where(owners[:, None] == owners, 0.2, -0.1) + 0.8 * np.eye(6)
+    assert_allclose(np.corrcoef(np.log(own).T), expected, atol=0.06)
+
+
 def test_library_sizes_have_the_stated_mean_and_spread():
     model = Transcriptome(samples=4000, genes=50, reads="5M", library_cv=0.4, biological_cv=0)
     totals = draw(model).training.values().sum(axis=1)

@@ -9,6 +9,7 @@ from seqplan_workers.classifiers.base import Predictor
 from seqplan_workers.classifiers.log_loss import loss_at
 from seqplan_workers.classifiers.odds import (
     OddsPredictor,
+    against_class_0,
     class_means,
     prior_log_odds,
     sample_weights,
@@ -17,6 +18,7 @@ from seqplan_workers.classifiers.odds import (
 from seqplan_workers.compiled import inlined, kernel
 
 _RIDGE = 1e-12  # keeps Newton's step finite when all margins are equal
+_NO_SPREAD = 1e-6  # of the mean scores' squares: stands in where each class has one score
 _SHORTEST_STEP = 1e-10
 _LEAST_SLOPE = 1e-4  # a rule that fails on held-out samples is flattened, but never turned round
 
@@ -32,18 +34,45 @@ class Recalibrated(OddsPredictor):
 
     A rule fits a smaller class's noise more closely, so new samples of that class fall short of
     its boundary. The boundary is therefore moved midway between the classes' held-out means.
-    Equal classes have no such bias, and keep it where it is.
+    Two equal classes have no such bias, and keep it where it is.
     """
 
     def __init__(self, rule: Predictor, held_out: Floats, labels: Labels, balanced: bool) -> None:
         self.rule, self.fallbacks = rule, rule.fallbacks
         self.boundary = class_means(held_out, labels).mean(axis=0) * moves_boundaries(labels)
-        slope = _common_slope(held_out - self.boundary, labels)
-        self.slopes = max(slope, _LEAST_SLOPE) * np.eye(len(self.boundary))
+        mixing = np.eye(1)
+        if len(self.boundary) > 1:
+            mixing, shift = _discriminant(held_out - self.boundary, labels)
+            self.boundary += shift
+        slope = _common_slope((held_out - self.boundary) @ mixing, labels)
+        self.slopes = max(slope, _LEAST_SLOPE) * mixing
         self.prior = prior_log_odds(labels, balanced)
 
     def log_odds(self, values: Floats) -> Floats:
         return (self.rule.log_odds(values) - self.boundary) @ self.slopes + self.prior
+
+
+def _discriminant(log_odds: Floats, labels: Labels) -> tuple[Floats, Floats]:
+    """Return LDA of the centred held-out scores, as (log odds - shift) @ mixing.
+
+    Without it, a class that lies between two others seldom has the highest score (Hastie,
+    Tibshirani and Friedman 2009, section 4.2). Few samples estimate the classes' mean scores, so
+    these are held to what a working rule gives: a symmetric table with positive eigenvalues.
+    """
+    sizes, identity = np.bincount(labels), np.eye(log_odds.shape[1] + 1)
+    centring = identity - 1 / len(sizes)
+    scores = log_odds @ centring[1:]
+    means = class_means(scores, labels)
+    residuals = (scores - means[labels]) / np.sqrt(sizes[labels] * len(sizes))[:, None]
+    spread = residuals.T @ residuals
+    variance = np.trace(spread) / (len(sizes) - 1) + _NO_SPREAD * np.mean(means**2) + _RIDGE
+    strengths, axes = np.linalg.eigh((means + means.T) / 2)
+    standard_error = np.sqrt(variance * np.mean(1 / sizes))
+    means = axes * np.maximum(strengths, standard_error) @ axes.T @ centring
+    slopes = np.linalg.solve(spread + variance * identity, means)  # shrunk halfway to a sphere
+    mixing = against_class_0(centring[1:] @ slopes)
+    shift = np.linalg.solve(mixing.T, against_class_0(np.sum(means * slopes, axis=0) / 2))
+    return mixing * (len(mixing) / np.trace(mixing)), shift
 
 
 def _common_slope(log_odds: Floats, labels: Labels) -> float:

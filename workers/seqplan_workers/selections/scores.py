@@ -21,32 +21,14 @@ def squared_correlations(samples: Samples, genes: Indices | None = None) -> Floa
     return _in_blocks(_scores, samples, genes)[0]
 
 
-def strengths(samples: Samples, genes: Indices | None = None) -> Floats:
-    """Return contrast × gene scores that rank as t² does. The contrasts are `ClassMoments`'."""
-    if samples.classes == 2:
-        return squared_correlations(samples, genes)[None]
-    return _in_blocks(_squared_t, samples, genes)
+def standard_means(samples: Samples) -> Floats:
+    """Return class × gene means, in units of each gene's SD within the classes."""
+    return _in_blocks(_standard_means, samples, None)
 
 
 def spreads(samples: Samples) -> Floats:
     """Return each gene's variance times n(n - 1)."""
     return _in_blocks(_scores, samples, None)[1]
-
-
-def highest_in_turn(scores: Floats, count: int) -> Indices:
-    """Let the rows take turns to pick their best place that is still free. Return them ascending.
-
-    By F alone, a class that stands far apart would take every gene, and leave the others none.
-    """
-    if len(scores) == 1 or count >= scores.shape[1]:
-        return highest(scores[0], count)
-    shortlists = np.array([highest(row, count) for row in scores])
-    order = np.argsort(-np.take_along_axis(scores, shortlists, 1), axis=1, kind="stable")
-    wishes = [iter(row) for row in np.take_along_axis(shortlists, order, 1).tolist()]
-    taken: set[int] = set()
-    for turn in range(count):
-        taken.add(next(place for place in wishes[turn % len(wishes)] if place not in taken))
-    return np.array(sorted(taken))
 
 
 @kernel
@@ -94,9 +76,9 @@ def _in_blocks(
     return np.hstack([score(samples, block) for block in blocks])
 
 
-def _squared_t(samples: Samples, genes: Indices | None) -> Floats:
+def _standard_means(samples: Samples, genes: Indices | None) -> Floats:
     held = samples.held if genes is None else HeldSamples(samples.values(genes), samples.labels)
-    return held.moments.squared_t(_NO_VARIANCE)
+    return held.moments.means / np.sqrt(held.moments.variance + _NO_VARIANCE)
 
 
 def _scores(samples: Samples, genes: Indices | None) -> Floats:
