@@ -22,9 +22,10 @@ PIPELINES = ("all genes", "50 genes", "10 genes")  # the defaults, in their orde
 
 
 def draw_rows(cohort: Dataset, samples: int, random) -> Indices:
-    labels = np.array(cohort.facts.labels)
-    classes = np.flatnonzero(labels == 0), np.flatnonzero(labels == 1)
-    return np.concatenate([random.choice(rows, samples // 2, replace=False) for rows in classes])
+    """Equally many samples of each class."""
+    labels, classes = np.array(cohort.facts.labels), len(cohort.facts.classes)
+    members = (np.flatnonzero(labels == label) for label in range(classes))
+    return np.concatenate([random.choice(m, samples // classes, replace=False) for m in members])
 
 
 def resampled_errors(cohort: Dataset, samples: int, repeats: int, random, others=()) -> Floats:

@@ -1,4 +1,4 @@
-"""Two-class tasks from the public cohorts: easy, hard and hopeless ones."""
+"""Tasks from the public cohorts: easy, hard and hopeless ones."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -17,21 +17,25 @@ class Task:
 
     cohort: str
     name: str
-    controls: str
-    cases: str
+    classes: tuple[str, ...]
 
     def __str__(self) -> str:
         return f"{self.cohort}: {self.name}"
 
     def dataset(self, folder: Path) -> Dataset:
         counts, sheet = _read(folder, self.cohort)
-        controls, cases = (sheet.eval(query).to_numpy() for query in (self.controls, self.cases))
-        counts = counts[controls | cases]
-        return as_dataset(counts.compress(counts.any(axis=0), axis=1), cases[controls | cases])
+        members = np.array([sheet.eval(query) for query in self.classes])
+        kept = members.any(axis=0)
+        counts = counts[kept]
+        return as_dataset(counts.compress(counts.any(axis=0), axis=1), members.argmax(axis=0)[kept])
 
 
-def _between(cohort: str, name: str, column: str, control: str, case: str) -> Task:
-    return Task(cohort, name, f"{column} == {control!r}", f"{column} == {case!r}")
+def _between(cohort: str, name: str, column: str, *values: str) -> Task:
+    return _where(cohort, name, *(f"{column} == {value!r}" for value in values))
+
+
+def _where(cohort: str, name: str, *queries: str) -> Task:
+    return Task(cohort, name, queries)
 
 
 TASKS = [
@@ -43,7 +47,7 @@ TASKS = [
     _between("kidney", "type", "cancer_type", "KIRC", "KIRP"),
     _between("kidney", "grade", "kirc_grade", "low", "high"),
     _between("kidney", "sex", "sex", "female", "male"),
-    Task("kidney", "age", "age < 55", "age > 66"),
+    _where("kidney", "age", "age < 55", "age > 66"),
     _between("uterus", "copy number", "subtype", "CN_LOW", "CN_HIGH"),
     _between("uterus", "MSI", "subtype", "CN_LOW", "MSI"),
     _between("uterus", "POLE", "subtype", "MSI", "POLE"),
@@ -53,10 +57,10 @@ TASKS = [
     _between("bladder", "stage", "stage", "early", "late"),
     _between("head and neck", "grade", "grade", "low", "high"),
     _between("head and neck", "organ", "organ", "tongue", "larynx"),
-    Task("head and neck", "tonsil", "organ in ('tongue', 'larynx')", "organ == 'tonsil'"),
+    _where("head and neck", "tonsil", "organ in ('tongue', 'larynx')", "organ == 'tonsil'"),
     _between("plasma", "KD or MISC", "diagnosis", "KD", "MISC"),
-    Task("plasma", "infection", "diagnosis in ('KD', 'MISC')", "diagnosis not in ('KD', 'MISC')"),
-    Task("plasma", "age", "age_years < 4", "age_years > 5"),
+    _where("plasma", "infection", "diagnosis in ('KD', 'MISC')", "diagnosis not in ('KD', 'MISC')"),
+    _where("plasma", "age", "age_years < 4", "age_years > 5"),
     _between("plasma", "sex", "sex", "female", "male"),
     _between("lymphoblasts", "population", "population", "CEU", "YRI"),
     _between("lymphoblasts", "sex", "sex", "female", "male"),
@@ -64,7 +68,63 @@ TASKS = [
     _between("yeast", "knockout", "condition", "WT", "Snf2"),
     _between("cervix", "tumour", "condition", "normal", "tumor"),
     _between("tuberculosis", "active", "status", "LTBI", "PTB"),
-    Task("breast", "histology", "groups.str.contains('Ductal')", "groups.str.contains('Lobular')"),
+    _where(
+        "breast", "histology", "groups.str.contains('Ductal')", "groups.str.contains('Lobular')"
+    ),
+]
+# These take no part in fitting the forecast's constants.
+TASKS_OF_SEVERAL_CLASSES = [
+    _between("glioma", "subtype", "idh_codel", "IDHmut-non-codel", "IDHmut-codel", "IDHwt"),
+    _between(
+        "glioma", "histologies", "histology", "astrocytoma", "oligoastrocytoma", "oligodendroglioma"
+    ),
+    _where(
+        "glioma",
+        "subtype and grade",
+        *(
+            f"idh_codel == 'IDHmut-{subtype}' and grade == {grade!r}"
+            for subtype in ("non-codel", "codel")
+            for grade in ("G2", "G3")
+        ),
+        "idh_codel == 'IDHwt'",
+    ),
+    _between("uterus", "subtype", "subtype", "CN_LOW", "CN_HIGH", "MSI", "POLE"),
+    _where(
+        "uterus",
+        "histology and grade",
+        "endometrioid_grade == 'low'",
+        "endometrioid_grade == 'high'",
+        "histology == 'serous'",
+    ),
+    _between("kidney", "types", "cancer_type", "KIRC", "KIRP", "KICH"),
+    _where(
+        "kidney",
+        "type and grade",
+        "kirc_grade == 'low'",
+        "kirc_grade == 'high'",
+        "cancer_type == 'KIRP'",
+        "cancer_type == 'KICH'",
+    ),
+    _between("head and neck", "organs", "organ", "tongue", "larynx", "tonsil"),
+    _where(
+        "bladder",
+        "growth and stage",
+        *(
+            f"growth == {growth!r} and stage == {stage!r}"
+            for growth in ("papillary", "non-papillary")
+            for stage in ("early", "late")
+        ),
+    ),
+    _between("plasma", "diagnosis", "diagnosis", "KD", "MISC", "viral_infection"),
+    _where(
+        "lymphoblasts",
+        "population and sex",
+        *(
+            f"population == {population!r} and sex == {sex!r}"
+            for population in ("CEU", "YRI")
+            for sex in ("female", "male")
+        ),
+    ),
 ]
 
 _TABLES = {

@@ -18,9 +18,9 @@ from benchmarks.forecast.calibration import fit_curves, pilots_of
 from benchmarks.forecast.cases import (
     SIMULATED,
     AdvisedPilot,
-    Case,
     Real,
     dataset_of,
+    forecast_of,
     kept,
     real_cases,
     true_curve,
@@ -39,17 +39,10 @@ from support.truths import subset
 # By the pilot's size: the most miss, the least bias, and the most that a promise may fall short.
 LIMITS = {12: (0.065, -0.02, 0.07), 24: (0.05, -0.015, 0.05), 40: (0.04, -0.015, 0.05)}
 STEEP = 0.07  # the least fall in true error between the pilot's size and the forecast's
-_REPLICATES = 50
 _Z_80 = 1.2816
 _DEFAULTS = range(len(PIPELINES))
 
 LeftOut = Callable[[str], Curves]
-
-
-@kept
-def forecast_of(case: Case, rows: np.ndarray, curves: Curves) -> Forecast:
-    pilot, seed = subset(dataset_of(case), rows), derive_key(0, str(rows)) % 10**9
-    return Forecast(pilot, {"samples": [*true_curve(case)]}, seed, _REPLICATES, curves, case.others)
 
 
 def real_studies(pilots: list[AdvisedPilot], draws: int, left_out: LeftOut) -> None:

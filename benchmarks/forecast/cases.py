@@ -11,18 +11,20 @@ from joblib import Memory
 from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.dataset import Dataset
 from seqplan_workers.models.chance import SIGNAL_LEVEL, Signal, detected_genes
+from seqplan_workers.models.pilot.real_curves import Curves
 from seqplan_workers.models.pilot.validation import Validation
 from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.numerics.keys import derive_key, generator
-from support.forecasts import draw_rows, resampled_errors
+from support.forecasts import Forecast, draw_rows, resampled_errors
 from support.tasks import TASKS, Task
 from support.truths import FAMILIES, simulated, subset
 
 # Costly steps are kept in this folder, if it is named. Empty it when the product changes.
 kept = Memory(os.environ.get("SEQPLAN_BACKTEST_CACHE"), verbose=0).cache
 
-_SIZES = (12, 24, 40, 60, 80, 120, 160, 240)
-_MOST_TRAINED_SHARE = 0.8  # of the smaller class
+_CLASS_SIZES = (6, 12, 20, 30, 40, 60, 80, 120)
+_REPLICATES = 50
+_MOST_TRAINED_SHARE = 0.8  # of the smallest class
 _WIDE = 5000  # genes: such a table gives fewer pilots, each of which counts for more
 _WIDE_WEIGHT = 3
 
@@ -81,8 +83,10 @@ def dataset_of(case: Case) -> Dataset:
 def true_curve(case: Case) -> dict[int, Floats]:
     """By size, study × pipeline: the error on all the cohort's other samples."""
     dataset, random = dataset_of(case), generator(derive_key(0, "truth", str(case)))
-    most = min(2 * int(_MOST_TRAINED_SHARE * min(np.bincount(dataset.facts.labels))), _SIZES[-1])
-    sizes = [size for size in _SIZES if size < 0.9 * most] + [most]
+    available = np.bincount(dataset.facts.labels)
+    most = min(int(_MOST_TRAINED_SHARE * min(available)), _CLASS_SIZES[-1])
+    sizes = [len(available) * size for size in _CLASS_SIZES if size < 0.9 * most]
+    sizes.append(len(available) * most)
     studies = 60 if dataset.counts.size < 10**6 else 30
     return {size: resampled_errors(dataset, size, studies, random, case.others) for size in sizes}
 
@@ -122,3 +126,9 @@ def advised_pilots(case: Case, samples: int, draws: int) -> list[AdvisedPilot]:
             seen = Validation.of(counts, cohort, random)
             found.append(AdvisedPilot(case, turn, rows, seen, weight))
     return found
+
+
+@kept
+def forecast_of(case: Case, rows: np.ndarray, curves: Curves) -> Forecast:
+    pilot, seed = subset(dataset_of(case), rows), derive_key(0, str(rows)) % 10**9
+    return Forecast(pilot, {"samples": [*true_curve(case)]}, seed, _REPLICATES, curves, case.others)
