@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.arrays import Array, Floats, Labels
 from seqplan_workers.models.base import Prepared
 from seqplan_workers.numerics.keys import derive_key, generator
 
@@ -21,12 +21,12 @@ if TYPE_CHECKING:
 SHUFFLES = 499
 SIGNAL_LEVEL = 0.05
 
-_LEAST_DETECTED_SHARE = 0.2  # of the smaller class: a marker of a subtype still passes
+_LEAST_DETECTED_SHARE = 0.2  # of the smallest class: a marker of a subtype still passes
 _TOP_GENES = (1, 10, 100)
 _MOST_FACTORS = 20
 _PRIOR_DEGREES = 8  # with which a gene's variance leans on its peers'
 _GENES_PER_BAND = 200
-_LABELLINGS_AT_ONCE = 100
+_DIRECTIONS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,11 @@ class Signal:
     @classmethod
     def of(cls, counts: Array, cohort: Cohort) -> Self:
         """Test the cohort's rows of `counts`. Every job gets the same answer, whatever its seed."""
-        directions = _unit(cohort.centred(_labellings(cohort).T).T)
+        labellings = _labellings(cohort)
         logs = _log_expression(counts[np.ix_(cohort.rows, detected_genes(counts, cohort))])
-        if len(directions) == 1 or not logs.size:  # batches fix the classes, or no gene has reads
+        if len(labellings) == 1 or not logs.size:  # batches fix the classes, or no gene has reads
             return cls(1.0, 1.0)
-        return cls(_combined_p(_statistics(logs, directions, cohort)), 1 / len(directions))
+        return cls(_combined_p(_statistics(logs, labellings, cohort)), 1 / len(labellings))
 
     def arrays(self) -> Prepared:
         return {"signal_p": np.array(self.p), "least_p": np.array(self.least_p)}
@@ -66,12 +66,12 @@ def log_size_factors(counts: Floats) -> Floats:
     return logs - logs.mean()
 
 
-def _labellings(cohort: Cohort) -> Floats:
-    """The real one, then each other that the shuffles find. Swapping the classes makes no other."""
+def _labellings(cohort: Cohort) -> Labels:
+    """The real one, then each other that the shuffles find. Renaming the classes makes no other."""
     random = generator(derive_key(0, "chance"))
     drawn = [cohort.labels, *(cohort.shuffled(random).labels for _ in range(SHUFFLES))]
-    distinct = {(labels ^ labels[0]).tobytes(): labels for labels in drawn}
-    return np.array(list(distinct.values()), dtype=np.float64)
+    distinct = {np.unique(each, return_index=True)[1][each].tobytes(): each for each in drawn}
+    return np.array(list(distinct.values()))
 
 
 def _log_expression(counts: Array) -> Floats:
@@ -81,7 +81,7 @@ def _log_expression(counts: Array) -> Floats:
     return np.log1p(values, out=values)
 
 
-def _statistics(logs: Floats, directions: Floats, cohort: Cohort) -> Floats:
+def _statistics(logs: Floats, labellings: Labels, cohort: Cohort) -> Floats:
     """Labelling × statistic. Genes that move together can hide a signal, or be one."""
     bands = np.array_split(np.argsort(logs.mean(axis=0)), max(logs.shape[1] // _GENES_PER_BAND, 1))
     values = cohort.centred(logs)
@@ -93,9 +93,14 @@ def _statistics(logs: Floats, directions: Floats, cohort: Cohort) -> Floats:
     rest = _Genes(values, bands, degrees - factors.shape[1])
     # The share of the labels that ridge regression on all genes explains.
     fitted = np.maximum(eigenvalues, 0) / (eigenvalues + eigenvalues.mean() + 1e-9)
-    explained = (directions @ vectors) ** 2 @ fitted
-    beside_factors = _unit(directions - directions @ factors @ factors.T)
-    return np.column_stack([plain.strengths(directions), rest.strengths(beside_factors), explained])
+    found, step = [], _DIRECTIONS_AT_ONCE // (cohort.classes - 1)
+    for start in range(0, len(labellings), step):
+        members = labellings[start : start + step, :, None] == np.arange(1, cohort.classes)
+        directions = _orthonormal(cohort.centred(members.astype(np.float64)).mT)
+        explained = np.sum((directions @ vectors) ** 2 @ fitted, axis=1)
+        beside_factors = _orthonormal(directions - directions @ factors @ factors.T)
+        found.append([*plain.strengths(directions), *rest.strengths(beside_factors), explained])
+    return np.hstack(found).T
 
 
 class _Genes:
@@ -110,15 +115,16 @@ class _Genes:
     def gram(self) -> Floats:
         return (self._values @ self._values.T).astype(np.float64)
 
-    def strengths(self, directions: Floats) -> Floats:
-        """Labelling × the summed moderated t² of the best few genes, and of all."""
-        found = []
-        for part in np.array_split(directions, -(-len(directions) // _LABELLINGS_AT_ONCE)):
-            shares = np.square(part.astype(np.float32) @ self._values)
-            t_squares = shares / np.maximum(1 - shares, 1e-6)
-            t_squares.sort(axis=1)
-            found.append([t_squares[:, -top:].sum(axis=1) for top in (*_TOP_GENES, 0)])
-        return np.hstack(found).T
+    def strengths(self, directions: Floats) -> list[Floats]:
+        """By labelling, the summed moderated F of the best few genes, and of all.
+
+        `directions` are labelling × direction × sample, and span the differences between classes.
+        """
+        along = np.concatenate(directions, dtype=np.float32) @ self._values
+        shares = np.square(along, out=along).reshape(*directions.shape[:2], -1).sum(axis=1)
+        ratios = shares / np.maximum(1 - shares, 1e-6)
+        ratios.sort(axis=1)
+        return [ratios[:, -top:].sum(axis=1) for top in (*_TOP_GENES, 0)]
 
 
 def _combined_p(statistics: Floats) -> float:
@@ -131,5 +137,7 @@ def _combined_p(statistics: Floats) -> float:
     return float(np.mean(evidence >= evidence[0] - 1e-12))
 
 
-def _unit(rows: Floats) -> Floats:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
+def _orthonormal(rows: Floats) -> Floats:
+    """Rows that span the same in each matrix. What a batch or a factor has taken stays zero."""
+    squares, axes = np.linalg.eigh(rows @ rows.mT)
+    return axes.mT @ rows / np.sqrt(np.maximum(squares, 1e-12))[..., None]

@@ -19,18 +19,19 @@ _NUDGE = math.sqrt(0.5)  # less gives a noisier answer; more, that of a more car
 def covariance_of_means(values: Floats, answers: Array, cohort: Cohort, metric: Metric) -> Floats:
     """Pipeline × pipeline: how the means over splits would vary between datasets like this one.
 
-    `values` is replicate × pipeline, and `answers` also × sample of the cohort. To the luck of the
-    splits is added that of the donors: what jackknives of the odd and of the even splits agree on.
-    They see what a donor does to a mean by being tested. Without a signal it does as much again by
-    being trained on, so that part counts twice.
+    `values` is replicate × pipeline, and `answers` also × sample of the cohort × class. To the
+    luck of the splits is added that of the donors: what jackknives of the odd and of the even
+    splits agree on. They see what a donor does to a mean by being tested. Without a signal it does
+    as much again by being trained on, so that part counts twice.
     """
     offsets = np.nan_to_num(values - np.nanmean(values, axis=0))
     counts = np.count_nonzero(~np.isnan(values), axis=0)
     pulls = offsets / np.sqrt(np.maximum(counts * (counts - 1), 1))
     parts = number(cohort.donors % _MOST_PARTS)
     odd, even = (_influences(half, cohort, parts, metric) for half in (answers[1::2], answers[::2]))
-    fitted_means = 1 if cohort.paired else 2
-    return pulls.T @ pulls + (odd @ even.T + even @ odd.T) * (1 - fitted_means / odd.shape[1])
+    further_means = 0 if cohort.paired else cohort.classes - 1
+    freedom = 1 - 1 / odd.shape[1] - further_means / len(cohort.donor_classes)
+    return pulls.T @ pulls + (odd @ even.T + even @ odd.T) * max(freedom, 0)
 
 
 def corrected_best(means: Floats, covariance: Floats, metric: Metric) -> float:
@@ -54,13 +55,12 @@ def _influences(answers: Array, cohort: Cohort, parts: Indices, metric: Metric) 
     """Pipeline × part: how far the metric of all splits' predictions moves without that part."""
     moves = np.zeros((answers.shape[1], parts.max() + 1))
     for pipeline, row in enumerate(moves):
-        replicates, samples = np.nonzero(~np.isnan(answers[:, pipeline]))
+        replicates, samples = np.nonzero(~np.isnan(answers[:, pipeline, :, 0]))
         scores = answers[replicates, pipeline, samples].astype(np.float64)
         truth, owners = cohort.labels[samples], parts[samples]
         for part in range(len(row)):
             kept = owners != part
-            left = scores[kept]
-            row[part] = metric.compute(Predictions.of(truth[kept], all_probabilities(left, 2)))
+            row[part] = metric.compute(Predictions.of(truth[kept], scores[kept]))
         if (known := ~np.isnan(row)).any():
             row -= row[known].mean()
     return np.nan_to_num(moves)

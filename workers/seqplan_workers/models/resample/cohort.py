@@ -39,6 +39,10 @@ class Cohort:
         return count_classes(self.labels)
 
     @property
+    def classes(self) -> int:
+        return len(self.sizes)
+
+    @property
     def donors(self) -> Indices:
         """Number what is independent: each donor, or without groups each sample."""
         return np.arange(len(self.rows)) if self.groups is None else self.groups
@@ -51,29 +55,47 @@ class Cohort:
     @property
     def class_donors(self) -> ClassSizes:
         """How many donors give samples of each class."""
-        negatives, positives = np.count_nonzero(self.donor_classes, axis=0).tolist()
-        return negatives, positives
+        return tuple(np.count_nonzero(self.donor_classes, axis=0).tolist())
 
     @property
     def paired(self) -> bool:
-        """Whether most donors give samples of both classes."""
+        """Whether most donors give samples of every class."""
         return bool(self.donor_classes.all(axis=1).mean() > 0.5)
 
     @property
+    def batch_numbers(self) -> Indices:
+        """Without batches, all samples are in one."""
+        return np.zeros_like(self.rows) if self.batches is None else self.batches
+
+    @property
     def batch_count(self) -> int:
-        return 1 if self.batches is None else int(self.batches.max()) + 1
+        return int(self.batch_numbers.max()) + 1
+
+    @property
+    def batch_classes(self) -> Array:
+        """Batch × class: how many samples."""
+        return cross_table(self.batch_numbers, self.labels)
 
     @property
     def separable(self) -> bool:
-        """Whether enough samples share a batch with the other class to tell class from batch."""
-        if self.batches is None:
-            return True
-        return bool(cross_table(self.batches, self.labels).min(axis=1).sum() >= FEWEST_PER_CLASS)
+        """Whether class can be told from batch.
+
+        Two classes can be compared if enough of their samples share batches, or through a third.
+        """
+        table = self.batch_classes
+        shared = np.minimum(table[:, :, None], table[:, None]).sum(axis=0) >= FEWEST_PER_CLASS
+        return self.batches is None or bool(np.linalg.matrix_power(shared, self.classes).all())
+
+    @property
+    def matchable(self) -> bool:
+        """Whether the batches hold enough sets of one sample of each class for matched splits."""
+        return self.batches is None or bool(
+            self.batch_classes.min(axis=1).sum() >= FEWEST_PER_CLASS
+        )
 
     def centred(self, values: Floats) -> Floats:
         """Take each batch's mean from values that have a row for each sample."""
-        batches = np.zeros_like(self.rows) if self.batches is None else self.batches
-        members = np.eye(self.batch_count)[batches]
+        members = np.eye(self.batch_count)[self.batch_numbers]
         return values - members @ ((members / members.sum(axis=0)).T @ values)
 
     def take(self, positions: Indices) -> Self:
@@ -90,18 +112,23 @@ class Cohort:
     def shuffled(self, random: np.random.Generator) -> Self:
         """Permute the labels, keeping what ties them to donors and batches.
 
-        A donor with both classes trades labels among its own samples of one batch. Any other
-        donor trades its label whole, with donors from the same batches.
+        A donor trades its classes whole, with donors that give as many and are from the same
+        batches. Its samples of one batch then trade labels among themselves.
         """
-        donors = self.donors
-        batches = np.zeros_like(donors) if self.batches is None else self.batches
-        donor_batches = np.zeros((len(self.donor_classes), batches.max() + 1), dtype=bool)
-        donor_batches[donors, batches] = True
-        mixed = self.donor_classes.min(axis=1) > 0
-        blocks = np.where(mixed, -1, number([row.tobytes() for row in donor_batches]))
-        traded_whole = _permute_within(self.donor_classes[:, 1] > 0, blocks, random)
-        traded_inside = _permute_within(self.labels, donors * (batches.max() + 1) + batches, random)
-        return replace(self, labels=np.where(mixed[donors], traded_inside, traded_whole[donors]))
+        donors, given = self.donors, self.donor_classes > 0
+        partners = _permute_within(np.arange(len(given)), self._donor_blocks, random)
+        # A donor's first class becomes its partner's first, and so on.
+        places = given.cumsum(axis=1)[donors, self.labels] - 1
+        traded = np.argsort(~given, axis=1, kind="stable")[partners[donors], places]
+        inside = donors * self.batch_count + self.batch_numbers
+        return replace(self, labels=as_labels(_permute_within(traded, inside, random)))
+
+    @cached_property
+    def _donor_blocks(self) -> Indices:
+        batches = np.zeros((len(self.donor_classes), self.batch_count), dtype=bool)
+        batches[self.donors, self.batch_numbers] = True
+        kinds = np.column_stack([np.count_nonzero(self.donor_classes, axis=1), batches])
+        return number([kind.tobytes() for kind in kinds])
 
 
 class CohortModel(DataModel):
@@ -147,7 +174,8 @@ def cohort_of(
     sizes = np.asarray(facts.library_sizes, dtype=np.float64)
     rows = np.flatnonzero(sizes >= least)
     labels = as_labels(facts.labels)[rows]
-    _require_enough(facts, count_classes(labels), "min_reads" if least else "dataset", "samples")
+    left = count_classes(labels, len(facts.classes))
+    _require_enough(facts, left, "min_reads" if least else "dataset", "samples")
     cohort = Cohort(
         rows=rows,
         labels=labels,
@@ -160,14 +188,15 @@ def cohort_of(
     return cohort
 
 
-def count_classes(labels: Labels) -> ClassSizes:
-    positives = int(np.count_nonzero(labels))
-    return len(labels) - positives, positives
+def count_classes(labels: Labels, classes: int = 2) -> ClassSizes:
+    return tuple(np.bincount(labels, minlength=classes).tolist())
 
 
 def cross_table(codes: Indices, labels: Labels) -> Array:
     """Code × class: how many samples."""
-    return np.bincount(2 * codes + labels, minlength=2 * codes.max() + 2).reshape(-1, 2)
+    classes = max(int(labels.max()) + 1, 2)
+    cells = np.bincount(classes * codes + labels, minlength=classes * (codes.max() + 1))
+    return cells.reshape(-1, classes)
 
 
 def number(values: Array | list[str] | list[bytes]) -> Indices:

@@ -64,7 +64,7 @@ class Resample(CohortModel):
     labels: Literal["real", "shuffled"] = "real"
     """With shuffled, each replicate permutes the labels, which shows what chance can achieve."""
     matching: Literal["none", "batch"] = "none"
-    """With batch, each batch gives both classes equally often, so that batch cannot help."""
+    """With batch, each batch gives every class equally often, so that batch cannot help."""
 
     @model_validator(mode="after")
     def _matching_needs_batches(self) -> Self:
@@ -148,7 +148,7 @@ class Resample(CohortModel):
             "Lower depths were made by binomial thinning, of each library to the lesser of its own "
             "depth and the target.": self.reads,
             f"As a control, labels were shuffled{within}.": self.labels == "shuffled",
-            "Batch was taken into account by drawing equally many samples of the two classes from "
+            "Batch was taken into account by drawing equally many samples of every class from "
             f"each {self.batch}.": self.matching == "batch",
         }
         return " ".join(sentence for sentence, applies in sentences.items() if applies)
@@ -187,8 +187,8 @@ class Resample(CohortModel):
 
 
 def _mean_sizes(cohort: Cohort, sides: list[Indices]) -> ClassSizes:
-    negatives, positives = np.mean([count_classes(cohort.labels[side]) for side in sides], axis=0)
-    return round(negatives), round(positives)
+    sizes = [count_classes(cohort.labels[side], cohort.classes) for side in sides]
+    return tuple(round(size) for size in np.mean(sizes, axis=0))
 
 
 def _expressed(dataset: Dataset) -> tuple[Indices, Array]:

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from seqplan_workers.arrays import Indices
+from seqplan_workers.arrays import Indices, Mask
 from seqplan_workers.dataset import FEWEST_PER_CLASS
 from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.models.resample.cohort import Cohort
+from seqplan_workers.models.resample.cohort import Cohort, number
 
 Split = tuple[Indices, Indices]  # ascending positions in the cohort: training, test
 
 _FEWEST_TO_TRAIN = FEWEST_PER_CLASS - 1
-_MATCHING_ATTEMPTS = 200
+_ATTEMPTS = 200
 
 
 def stratified_split(
@@ -20,57 +20,70 @@ def stratified_split(
 ) -> Split:
     """Train on what a study of `samples` would train on, and test on all the others.
 
-    The strata are the donors of class 0, of class 1 and of both. Equal streams give nested
-    training sets for different `samples`.
+    Equal streams give nested training sets for different `samples`.
     """
-    present = cohort.donor_classes > 0
-    strata = np.where(present.all(axis=1), 2, present[:, 1])
-    order = random.permutation(len(strata))
-    available = np.bincount(strata, minlength=3)
+    given = cohort.donor_classes > 0
+    strata = _strata(given)
+    available = np.bincount(strata)
     share = 1.0 if samples is None else samples / len(cohort.rows)
     in_study = np.diff(np.round(np.cumsum(available) * share), prepend=0)
-    trains = np.zeros(len(strata), dtype=bool)
-    for stratum, size in enumerate(in_study):
-        count = min(_kept(size, holdout), max(available[stratum] - 1, 1))
-        trains[order[strata[order] == stratum][:count]] = True
-    if present[trains].sum(axis=0).min() < _FEWEST_TO_TRAIN:
-        raise _too_few(samples)
-    return np.flatnonzero(trains[cohort.donors]), np.flatnonzero(~trains[cohort.donors])
+    for _ in range(_ATTEMPTS):  # the first serves, unless a class rests on donors of rare kinds
+        order = random.permutation(len(strata))
+        trains = np.zeros(len(strata), dtype=bool)
+        for stratum, size in enumerate(in_study):
+            count = min(_kept(size, holdout), max(available[stratum] - 1, 1))
+            trains[order[strata[order] == stratum][:count]] = True
+        for label in range(given.shape[1]):
+            if trains[givers := order[given[order, label]]].all():
+                trains[givers[-1]] = False
+        if given[trains].sum(axis=0).min() >= _FEWEST_TO_TRAIN:
+            return np.flatnonzero(trains[cohort.donors]), np.flatnonzero(~trains[cohort.donors])
+    raise _too_few(samples)
+
+
+def _strata(given: Mask) -> Indices:
+    """Number the donors by the classes that they give. Rare mixtures of classes go together."""
+    kinds = given @ 2 ** np.arange(given.shape[1])
+    _, places, counts = np.unique(kinds, return_inverse=True, return_counts=True)
+    rare = (counts[places] < FEWEST_PER_CLASS) & (given.sum(axis=1) > 1)
+    return number(np.where(rare, 2 ** given.shape[1], kinds))
 
 
 def matched_split(
     cohort: Cohort, holdout: float, random: np.random.Generator, samples: int | None = None
 ) -> Split:
-    """Split so that, on both sides, each batch gives equally many samples of the two classes.
+    """Split so that, on both sides, each batch gives equally many samples of every class.
 
     Batch then says nothing about class: whatever a classifier makes of it, its expected
-    balanced error from that alone is one half.
+    balanced error from that alone is that of guessing.
     """
     donors = cohort.donors
-    for _ in range(_MATCHING_ATTEMPTS if cohort.separable else 0):
+    for _ in range(_ATTEMPTS if cohort.matchable else 0):
         turns = random.permutation(len(cohort.donor_classes))[donors]
-        pairs = _pairs(cohort, np.arange(len(donors)), turns)
-        test = pairs[: max(len(pairs) - _kept(len(pairs), holdout), 1)].ravel()
+        sets = _matched_sets(cohort, np.arange(len(donors)), turns)
+        test = sets[: max(len(sets) - _kept(len(sets), holdout), 1)].ravel()
         # New turns, or the samples that could not be matched early would always be trained on.
         turns = random.permutation(len(cohort.donor_classes))[donors]
-        training = _pairs(cohort, np.flatnonzero(~np.isin(donors, donors[test])), turns)
+        training = _matched_sets(cohort, np.flatnonzero(~np.isin(donors, donors[test])), turns)
         if samples is not None:
-            training = training[: _kept(samples / 2, holdout)]
+            training = training[: _kept(samples / cohort.classes, holdout)]
         if len(training) >= _FEWEST_TO_TRAIN:
             return np.sort(training.ravel()), np.sort(test)
-    message = "class and batch cannot be told apart: too few batches hold samples of both classes"
-    raise SpecError(Problem("data.batch", message))
+    cause = (
+        "samples cannot be matched" if cohort.separable else "class and batch cannot be told apart"
+    )
+    raise SpecError(Problem("data.batch", f"{cause}: too few batches hold samples of every class"))
 
 
-def _pairs(cohort: Cohort, positions: Indices, turns: Indices) -> Indices:
-    """Pair the classes within each batch as their turns come: pair × class, earliest first."""
+def _matched_sets(cohort: Cohort, positions: Indices, turns: Indices) -> Indices:
+    """Match the classes within each batch as their turns come: set × class, earliest first."""
     waiting = positions[np.argsort(turns[positions], kind="stable")]
-    batches = np.zeros_like(waiting) if cohort.batches is None else cohort.batches[waiting]
-    pairs: list[tuple[int, int]] = []
+    batches, classes = cohort.batch_numbers[waiting], cohort.classes
+    sets: list[tuple[int, ...]] = []
     for batch in np.unique(batches):
         members = waiting[batches == batch]
-        pairs += zip(*(members[cohort.labels[members] == label] for label in (0, 1)), strict=False)
-    table = np.array(pairs, dtype=np.int64).reshape(-1, 2)
+        sets += zip(*(members[cohort.labels[members] == k] for k in range(classes)), strict=False)
+    table = np.array(sets, dtype=np.int64).reshape(-1, classes)
     return table[np.argsort(turns[table].max(axis=1), kind="stable")]
 
 

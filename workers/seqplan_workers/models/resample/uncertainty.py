@@ -16,7 +16,7 @@ def dataset_interval(values: Floats, metric: str, shape: Shape) -> tuple[float, 
     every split is flawless. The other follows from the spread between splits, corrected for their
     overlap as in Nadeau and Bengio (2003). Past a few dozen, more splits change neither much.
     """
-    lowest, highest = metric_of(metric).bounds
+    lowest, highest = metric_of(metric, shape.classes).bounds
     shares = (values - lowest) / (highest - lowest)
     mean = min(max(float(shares.mean()), 0.0), 1.0)
     never_tested = (sum(shape.training) / sum((*shape.training, *shape.test))) ** len(values)
@@ -51,12 +51,12 @@ def _overlap(shape: Shape) -> float:
 def _independent_samples(metric: str, shape: Shape) -> float:
     samples = [a + b for a, b in zip(shape.training, shape.test, strict=True)]
     donors = shape.class_donors or samples
-    rests_on = metric_of(metric).rests_on
+    rests_on = metric_of(metric, shape.classes).rests_on
     if rests_on in ("negatives", "positives"):
         return donors[rests_on == "positives"]
-    # The metric is a weighted mean of the two classes' rates, each as certain as its donors allow.
-    weights = [n / sum(samples) for n in samples] if rests_on == "pooled" else [0.5, 0.5]
-    by_class = 1 / sum(weight**2 / size for weight, size in zip(weights, donors, strict=True))
+    # The metric is a weighted mean of the classes' rates, each as certain as its donors allow.
+    weights = samples if rests_on == "pooled" else [1] * shape.classes
+    by_class = sum(weights) ** 2 / sum(w**2 / size for w, size in zip(weights, donors, strict=True))
     if shape.donors is None:
         return by_class
-    return min(by_class, sum(samples) * shape.donors / sum(shape.training))  # a pair counts once
+    return min(by_class, sum(samples) * shape.donors / sum(shape.training))  # a donor counts once
