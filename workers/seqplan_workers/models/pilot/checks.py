@@ -20,7 +20,7 @@ from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import TransformedSamples
 
 _STUDIES = 16
-_TEST = (40, 40)
+_TESTED = 40  # of each class
 _CORRELATED_GENES = 64
 _OVERDISPERSION = 1.5  # a cross-validated error varies about this much more than a binomial count
 
@@ -42,7 +42,7 @@ def fit_checks(fit: PilotFit, counts: Array, cohort: Cohort, key: int) -> dict[s
 def _summaries(counts: Floats, labels: Labels, genes: Array) -> dict[str, Floats]:
     values = log_cpm(counts)
     residuals = values[:, genes]
-    for members in labels == 0, labels == 1:
+    for members in labels == np.unique(labels)[:, None]:
         residuals[members] -= residuals[members].mean(axis=0)
     residuals /= np.maximum(np.linalg.norm(residuals, axis=0), 1e-9)
     return {
@@ -62,15 +62,15 @@ def _errors(fit: PilotFit, cohort: Cohort, key: int) -> Floats:
     worth = seen.samples / _OVERDISPERSION
     wrong = seen.error * worth
     low, high = betaincinv(wrong + 0.5, worth - wrong + 0.5, RANGE)  # Jeffreys' interval
-    errors = np.empty(_STUDIES)
+    errors, tested = np.empty(_STUDIES), (_TESTED,) * cohort.classes
     for study in range(_STUDIES):
         study_key = derive_key(key, "study", study)
         training = _simulate(fit, cohort, seen.training, Donors.of(cohort), study_key, "training")
-        test = _simulate(fit, cohort, _TEST, Donors(), study_key, "test")
+        test = _simulate(fit, cohort, tested, Donors(), study_key, "test")
         logged = TransformedSamples(log_cpm(training.values()), training)
         scores = held_out_scores(logged, log_cpm(test.values()))
-        errors[study] = np.mean((scores[0] > 0) != test.labels)
-    spread = likely_range(errors, "balanced_error", _TEST)
+        errors[study] = np.mean(scores[0].argmax(axis=1) != test.labels)
+    spread = likely_range(errors, "balanced_error", tested)
     return np.array(
         [[seen.error, min(low, seen.error), max(high, seen.error)], [errors.mean(), *spread]]
     )

@@ -1,4 +1,4 @@
-"""The class difference, split into its part along shared factors and the rest.
+"""The differences between linked classes, split into their part along shared factors and the rest.
 
 Genes move together, so a chance difference between the classes in one factor looks like thousands
 of real effects. Regressing each gene on the class and on the factors takes that out.
@@ -10,6 +10,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Floats, Labels
 from seqplan_workers.models.pilot.expression import Expression
+from seqplan_workers.models.pilot.layout import Tree
 from seqplan_workers.models.resample.cohort import Cohort
 
 _MOST_FACTORS = 20
@@ -19,16 +20,17 @@ _PRIOR_DEGREES = 3  # with which a gene's variance leans on its peers'
 
 @dataclass(frozen=True)
 class Contrast:
-    """The class difference under one labelling, in the units of `Expression.values`."""
+    """Each link's difference under one labelling, in the units of `Expression.values`."""
 
-    direction: Floats  # by sample: the labels less their batch's mean, at unit length
-    differences: Floats  # by gene
+    basis: Floats  # link × sample: orthonormal, and spans the classes less their batch's mean
+    directions: Floats  # link × sample: the weights that give a link's difference, at unit length
+    differences: Floats  # link × gene
     variances: Floats  # by gene, within classes
     eigenvalues: Floats  # by factor
     bulk: float  # the mean of the other eigenvalues
     loadings: Floats  # factor × gene, for factors of unit variance
-    shifts: Floats  # by factor: the class difference in its SDs
-    rest_t: Floats  # by gene: the difference that the factors leave, over its standard error
+    shifts: Floats  # link × factor: the difference in the factor's SDs
+    rest_t: Floats  # link × gene: the difference that the factors leave, over its standard error
     rest_errors: Floats  # those standard errors
 
 
@@ -39,10 +41,13 @@ class Contrasts:
         samples, genes = expression.values.shape
         self._centre = cohort.centred
         self.centred = self._centre(expression.values)
-        self.degrees = samples - cohort.batch_count - 1
+        self.degrees = samples - cohort.batch_count - (cohort.classes - 1)
         self._squares = np.einsum("ij,ij->j", self.centred, self.centred)
         self._typical = expression.typical_variances
-        scaled = self.centred / np.sqrt(self._moderate(self._squares, self.degrees + 1))
+        scaled = self.centred / np.sqrt(self._moderate(self._squares, samples - cohort.batch_count))
+        self.tree = Tree.of(
+            np.eye(cohort.classes)[cohort.labels].T @ scaled / np.c_[list(cohort.sizes)]
+        )
         self._gram = scaled @ scaled.T
         self._rank = min(self.degrees, genes)
         eigenvalues, vectors = np.linalg.eigh(self._gram)
@@ -51,35 +56,42 @@ class Contrasts:
         self._components = vectors[:, leading] * np.sqrt(np.maximum(eigenvalues[leading], 0))
 
     def of(self, labels: Labels) -> Contrast:
-        direction = self._centre(labels.astype(np.float64))
-        length = max(float(np.linalg.norm(direction)), 1e-9)
-        direction /= length
-        eigenvalues, scores, leak = self._residual_factors(direction)
-        within_classes = np.trace(self._gram) - direction @ self._gram @ direction
+        design = self._centre(self.tree.paths[labels])
+        links = design.shape[1]
+        # With designᵀ design = L Lᵀ, the links' coefficients are L⁻ᵀ times those of the basis.
+        to_links = np.linalg.inv(np.linalg.cholesky(design.T @ design + 1e-12 * np.eye(links))).T
+        basis = (design @ to_links).T
+        eigenvalues, scores, leak = self._residual_factors(basis)
+        within_classes = np.trace(self._gram) - np.sum(basis @ self._gram * basis)
         bulk = (within_classes - eigenvalues.sum()) / (self._rank - self.factors)
-        projections = np.vstack([direction, scores]) @ self.centred
-        along_class, along_factors = projections[0], projections[1:]
-        within = np.maximum(self._squares - along_class**2, 0)
+        along_classes, along_factors = np.split(np.vstack([basis, scores]) @ self.centred, [links])
+        within = np.maximum(self._squares - np.einsum("ij,ij->j", along_classes, along_classes), 0)
         left = np.maximum(within - np.einsum("ij,ij->j", along_factors, along_factors), 0)
-        errors = np.sqrt(self._moderate(left, self.degrees - self.factors) * (1 + leak @ leak))
+        differences, leak = to_links @ along_classes, to_links @ leak
+        squares = np.sum(to_links**2, axis=1, keepdims=True)
+        errors = np.sqrt(
+            self._moderate(left, self.degrees - self.factors)
+            * (squares + np.sum(leak**2, axis=1, keepdims=True))
+        )
         return Contrast(
-            direction=direction,
-            differences=along_class / length,
+            basis=basis,
+            directions=to_links @ basis / np.sqrt(squares),
+            differences=differences,
             variances=within / self.degrees,
             eigenvalues=eigenvalues,
             bulk=max(float(bulk), 1e-9),
             loadings=along_factors / np.sqrt(self.degrees),
-            shifts=leak * np.sqrt(self.degrees) / length,
-            rest_t=(along_class - leak @ along_factors) / errors,
-            rest_errors=errors / length,
+            shifts=leak * np.sqrt(self.degrees),
+            rest_t=(differences - leak @ along_factors) / errors,
+            rest_errors=errors,
         )
 
-    def _residual_factors(self, direction: Floats) -> tuple[Floats, Floats, Floats]:
-        """Return the leading eigenvalues within classes, their scores, and the class's share."""
+    def _residual_factors(self, basis: Floats) -> tuple[Floats, Floats, Floats]:
+        """Return the leading eigenvalues within classes, their scores, and the classes' share."""
         if not self.factors:
-            return np.empty(0), np.empty((0, len(direction))), np.empty(0)
-        with_class = direction @ self._components
-        within = self._components - np.outer(direction, with_class)
+            return np.empty(0), basis[:0], basis[:, :0]
+        with_class = basis @ self._components
+        within = self._components - basis.T @ with_class
         values, vectors = np.linalg.eigh(within.T @ within)
         values = np.maximum(values[::-1][: self.factors], 1e-9)
         vectors = vectors[:, ::-1][:, : self.factors] / np.sqrt(values)

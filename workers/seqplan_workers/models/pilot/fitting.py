@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.models.chance import Signal
 from seqplan_workers.models.pilot.anchor import anchor
 from seqplan_workers.models.pilot.contrast import Contrast, Contrasts
@@ -16,6 +16,7 @@ from seqplan_workers.models.pilot.expression import (
     variances_by_sigma,
 )
 from seqplan_workers.models.pilot.fitted import Genes, Worlds
+from seqplan_workers.models.pilot.layout import distances_of, squaring
 from seqplan_workers.models.pilot.priors import draw_priors
 from seqplan_workers.models.pilot.real_curves import (
     LARGE_STUDY,
@@ -65,25 +66,40 @@ def fit_pilot(counts: Array, cohort: Cohort, key: int, curves: Curves = REAL_CUR
     pilot = counts[np.ix_(cohort.rows, genes.gene_ids)].astype(np.float64)
     validation = Validation.of(pilot, cohort, random)
     trials = Trials(genes, pilot.mean(axis=0), random)
-    wanted = curves.draw(validation, _WORLDS, random)
-    worlds = anchor(candidates, genes, trials, wanted, _study_sizes(validation, genes, cohort))
+    mixings = [squaring(trials.products(candidates.effects(c, genes))) for c in range(len(_POWERS))]
+    candidates = replace(candidates, mixings=np.array(mixings))
+    heights = curves.pair_heights(validation, _WORLDS, generator(derive_key(key, "pairs")))
+    wanted = curves.through(validation, contrasts.tree.typical(heights), random)
+    small, large = _study_sizes(validation, genes, cohort)
+    worlds = anchor(candidates, genes, trials, wanted, (small, large))
     has_signal = (random.permutation(_WORLDS) + 0.5) / _WORLDS > chance_of_none(signal_p)
-    return PilotFit(genes, replace(worlds, scales=worlds.scales * has_signal), validation, signal)
+    positions = contrasts.tree.positions(distances_of(heights, wanted, large / small))
+    worlds = replace(worlds, scales=worlds.scales * has_signal, positions=positions)
+    return PilotFit(genes, worlds, validation, signal)
 
 
 def _candidates(
     evidence: Evidence, genes: Genes, real: Contrast, key: int, random: np.random.Generator
 ) -> Worlds:
-    priors = draw_priors(evidence, genes.spreads, real.shifts, len(_POWERS), random)
+    """Draws of the links' effects. What they are to be made into is still blank."""
+    count, links = len(_POWERS), len(genes.links)
+    priors = [
+        draw_priors(evidence, link, genes.spreads, real.shifts[link], count, random)
+        for link in range(links)
+    ]
+    keys = [derive_key(key, "world", place) for place in range(links * count)]
+    shifts = np.stack([each.shifts for each in priors], axis=1)
     return Worlds(
-        world_keys=np.array([derive_key(key, "world", c) for c in range(len(_POWERS))]),
-        shares=priors.shares,
-        effect_sds=priors.effect_sds,
-        widths=priors.widths,
-        shifts=priors.shifts / np.sqrt(_real_shares(real)),  # the loadings were shrunk by this
+        world_keys=np.reshape(keys, (links, count)).T,
+        shares=np.stack([each.shares for each in priors], axis=1),
+        effect_sds=np.stack([each.effect_sds for each in priors], axis=1),
+        widths=np.stack([each.widths for each in priors], axis=1),
+        shifts=shifts / np.sqrt(_real_shares(real)),  # the loadings were shrunk by this
         powers=_POWERS,
-        scales=np.ones(len(_POWERS)),
-        kappas=np.zeros(len(_POWERS)),
+        mixings=np.zeros((count, links, links)),
+        scales=np.ones(count),
+        positions=np.zeros((count, links + 1, links)),
+        kappas=np.zeros(count),
     )
 
 
@@ -97,11 +113,12 @@ def _study_sizes(validation: Validation, genes: Genes, cohort: Cohort) -> tuple[
 def _genes(
     expression: Expression, contrasts: Contrasts, real: Contrast, evidence: Evidence, cohort: Cohort
 ) -> Genes:
-    counting, share = expression.counting, cohort.labels.mean()
-    weights = np.array([1 - share, share])
-    class_levels = expression.levels + np.array([[-share], [1 - share]]) * real.differences
-    possible = weights[0] * variances_by_sigma(counting, class_levels[0])
-    possible += weights[1] * variances_by_sigma(counting, class_levels[1])
+    counting, paths = expression.counting, contrasts.tree.paths
+    weights = np.divide(cohort.sizes, len(cohort.rows))
+    class_levels = expression.levels + (paths - weights @ paths) @ real.differences
+    possible = np.zeros((len(expression.levels), len(SIGMAS)))
+    for weight, levels in zip(weights, class_levels, strict=True):
+        possible += weight * variances_by_sigma(counting, levels)
     degrees = min(contrasts.degrees, len(cohort.donor_classes) - 1)
     sigmas = moderated_sigmas(real.variances, degrees, expression.levels, possible)
     variances = weights @ look_up(counting.variance, sigmas, class_levels)
@@ -111,7 +128,7 @@ def _genes(
 
     clear = reliabilities >= np.median(reliabilities)
     residuals = contrasts.centred[:, clear] / np.sqrt(variances[clear])
-    residuals -= np.outer(real.direction, real.direction @ residuals)
+    residuals -= real.basis.T @ (real.basis @ residuals)
     return Genes(
         gene_ids=expression.gene_ids,
         levels=expression.levels,
@@ -120,14 +137,15 @@ def _genes(
         variances=variances,
         spreads=spreads,
         loadings=_loadings(real, variances, reliabilities),
+        links=contrasts.tree.links,
         z=evidence.z,
         units=evidence.units,
         precisions=spreads / evidence.errors,
         depth_scores=_depth_scores(cohort.library_sizes),
         sigma_table=SIGMAS,
         log_mean_table=counting.log_mean,
-        positive_share=np.array(share),
-        class_steps=np.array(_class_steps(residuals, cohort)),
+        class_shares=weights,
+        class_steps=_class_steps(residuals, cohort),
         donor_correlation=np.array(_donor_correlation(residuals, reliabilities[clear], cohort)),
     )
 
@@ -155,15 +173,15 @@ def _loadings(real: Contrast, variances: Floats, reliabilities: Floats) -> Float
     return loadings / np.maximum(lengths / _MOST_SHARED_SD, 1)
 
 
-def _class_steps(residuals: Floats, cohort: Cohort) -> int:
-    """Half the log ratio of the classes' SDs, in steps of σ, as far as it exceeds chance."""
+def _class_steps(residuals: Floats, cohort: Cohort) -> Indices:
+    """The log of each class's SD less the mean, in steps of σ, as far as they exceed chance."""
     log_sds = np.log(np.mean(residuals**2, axis=1) + 1e-9) / 2
-    donors = np.count_nonzero(cohort.donor_classes, axis=0)
-    classes = [log_sds[cohort.labels == label] for label in (False, True)]
-    means = [logs.mean() - np.log1p(-1 / len(logs)) / 2 for logs in classes]
-    ratio = means[1] - means[0]
-    noise = sum(logs.var(ddof=1) / count for logs, count in zip(classes, donors, strict=True))
-    return round(ratio * max(1 - 2 * noise / (ratio**2 + 1e-12), 0) / 2 / SIGMA_STEP)
+    classes = [log_sds[cohort.labels == label] for label in range(cohort.classes)]
+    offsets = np.array([logs.mean() - np.log1p(-1 / len(logs)) / 2 for logs in classes])
+    offsets -= offsets.mean()
+    noise = np.mean(np.divide([logs.var(ddof=1) for logs in classes], cohort.class_donors))
+    kept = max(1 - 2 * noise / (offsets.var(ddof=1) + 1e-12), 0)
+    return np.rint(offsets * kept / SIGMA_STEP).astype(np.int64)
 
 
 def _donor_correlation(residuals: Floats, reliabilities: Floats, cohort: Cohort) -> float:

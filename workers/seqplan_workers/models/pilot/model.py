@@ -9,9 +9,10 @@ from pydantic import Field
 from seqplan_workers.arrays import Floats
 from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
-from seqplan_workers.evaluation import ClassSizes, Evaluation, class_sizes
+from seqplan_workers.evaluation import ClassSizes, Evaluation
 from seqplan_workers.metrics.sampling_noise import likely_range
 from seqplan_workers.models.base import Draw, Inputs, Prepared, Shape
+from seqplan_workers.models.class_shares import ClassShares, study_sizes
 from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS
 from seqplan_workers.models.pilot.checks import fit_checks
 from seqplan_workers.models.pilot.fitted import Genes, Worlds
@@ -56,9 +57,12 @@ class Pilot(CohortModel):
     }
 
     samples: int | None = Field(None, ge=4, le=10_000)
-    """Samples in the study, over both classes. Left out, as many as the pilot has."""
+    """Samples in the study, over all classes. Left out, as many as the pilot has."""
     class_share: float = Field(0.5, gt=0, lt=1)
-    """The share of the samples that are in class 1."""
+    """The share of the samples that are in class 1, if there are two classes."""
+    class_shares: ClassShares | None = None
+    """Each class's share of the samples, in the dataset's order: [0.5, 0.3, 0.2] or 2:1:1. Left
+    out, they are equal."""
     reads: Depth | None = None
     """The mean number of reads assigned to genes per sample, such as 10M. Left out, the pilot's."""
     library_spread: float | None = Field(None, ge=0, le=MOST_LIBRARY_SPREAD)
@@ -68,10 +72,11 @@ class Pilot(CohortModel):
     def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
         assert facts is not None
         cohort = self.cohort(facts)
-        if cohort.paired and self.class_share != 0.5:
-            message = "must be 0.5 in a paired study, where each donor gives both classes"
-            raise SpecError(Problem("data.class_share", message))
-        training, test = self._sizes(evaluation, len(cohort.rows))
+        training, test = self._sizes(evaluation, len(cohort.rows), cohort.classes)
+        if cohort.paired and max(training) > min(training) + 1:
+            field = "data.class_shares" if self.class_shares else "data.class_share"
+            message = "must leave the classes equal in a paired study: each donor gives them all"
+            raise SpecError(Problem(field, message))
         return Shape(
             genes=facts.genes,
             training=training,
@@ -83,7 +88,7 @@ class Pilot(CohortModel):
 
     def sample_step(self, facts: DatasetFacts | None) -> int:
         assert facts is not None
-        return 2 * Donors.of(self.cohort(facts)).per_class
+        return len(facts.classes) * Donors.of(self.cohort(facts)).per_class
 
     def family(self) -> Hashable:
         return self.preparation()
@@ -108,7 +113,8 @@ class Pilot(CohortModel):
         genes = Genes.read(prepared)
         world = World(genes, Worlds.read(prepared), key)
         donors = Donors(int(prepared["donor_samples"]), bool(prepared["paired"]))
-        sizes = np.array([m._sizes(evaluation, int(prepared["pilot_samples"])) for m in family])
+        pilot = int(prepared["pilot_samples"]), len(genes.class_shares)
+        sizes = np.array([model._sizes(evaluation, *pilot) for model in family])
         tissues = [
             Tissue(world, sizes[:, 0].max(axis=0), donors, derive_key(key, "training")),
             Tissue(world, sizes[:, 1].max(axis=0), Donors(), derive_key(key, "test")),
@@ -146,10 +152,11 @@ class Pilot(CohortModel):
             "pilot's. Ranges hold 80% of the studies that are consistent with the pilot."
         )
 
-    def _sizes(self, evaluation: Evaluation, pilot_samples: int) -> tuple[ClassSizes, ClassSizes]:
-        return evaluation.split(
-            class_sizes(self.samples or pilot_samples, (1 - self.class_share, self.class_share))
-        )
+    def _sizes(
+        self, evaluation: Evaluation, pilot_samples: int, classes: int
+    ) -> tuple[ClassSizes, ClassSizes]:
+        samples = self.samples or pilot_samples
+        return evaluation.split(study_sizes(samples, classes, self.class_share, self.class_shares))
 
     def _depth(self, prepared: Prepared) -> tuple[float, float]:
         spread = prepared["library_spread"] if self.library_spread is None else self.library_spread

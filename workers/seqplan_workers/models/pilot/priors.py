@@ -36,16 +36,18 @@ class Priors:
 
 def draw_priors(
     evidence: Evidence,
+    link: int,
     spreads: Floats,
     shifts: Floats,
     count: int,
     random: np.random.Generator,
 ) -> Priors:
     """`spreads` are the genes' biological SDs as they show, and `shifts` the factors' estimates."""
+    z, errors, shift_errors = evidence.z[link], evidence.errors[link], evidence.shift_errors[link]
     widths = np.exp(_WIDTH_STEPS * evidence.width_sd)
-    shares, effect_sds, log_likelihoods = _mixtures(evidence.z, spreads / evidence.errors, widths)
+    shares, effect_sds, log_likelihoods = _mixtures(z, spreads / errors, widths)
     log_likelihoods -= _WIDTH_STEPS[:, None] ** 2 / 2
-    variances = _SHIFT_SDS[:, None] ** 2 + evidence.shift_errors**2
+    variances = _SHIFT_SDS[:, None] ** 2 + shift_errors**2
     by_shift_sd = np.log(_SHIFT_PRIOR) - (np.log(variances) + shifts**2 / variances).sum(axis=1) / 2
     separations = _separations(shares * len(spreads), effect_sds)[:, None]
     separations = np.minimum(separations + len(shifts) * _SHIFT_SDS**2, _AMPLE_SEPARATION)
@@ -54,8 +56,8 @@ def draw_priors(
     width, mixture, shift_sd = np.unravel_index(places, log_weights.shape)
 
     shift_variances = _SHIFT_SDS[shift_sd, None] ** 2
-    kept = shift_variances / (shift_variances + evidence.shift_errors**2)
-    noise = np.sqrt(kept) * evidence.shift_errors * random.standard_normal(kept.shape)
+    kept = shift_variances / (shift_variances + shift_errors**2)
+    noise = np.sqrt(kept) * shift_errors * random.standard_normal(kept.shape)
     return Priors(shares[mixture], effect_sds[mixture], widths[width], kept * shifts + noise)
 
 

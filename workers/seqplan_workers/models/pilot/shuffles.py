@@ -20,11 +20,11 @@ _LEAST_BEYOND_KNOT = 20
 class Evidence:
     """The real contrast, measured against shuffled ones."""
 
-    z: Floats  # by gene: the rest of the difference; standard normal for a gene without effect
-    units: Floats  # by gene: the difference that one unit of its z stands for
-    errors: Floats  # by gene: the same for a small z, which is its standard error
+    z: Floats  # link × gene: the rest of the difference; standard normal for a gene without effect
+    units: Floats  # link × gene: the difference that one unit of its z stands for
+    errors: Floats  # link × gene: the same for a small z, which is its standard error
     width_sd: float  # by how much the log of z's null width varies between labellings
-    shift_errors: Floats  # by factor
+    shift_errors: Floats  # link × factor
 
     @classmethod
     def of(
@@ -35,10 +35,11 @@ class Evidence:
         null_shifts = []
         for turn in range(_SHUFFLES):
             shuffled = contrasts.of(cohort.shuffled(random).labels)
-            overlap = abs(shuffled.direction @ real.direction)
+            link = turn % len(real.basis)  # their t are alike by chance, so they take turns
+            overlap = np.linalg.norm(real.basis @ shuffled.directions[link])
             if overlap < _MOST_OVERLAP or (turn == _SHUFFLES - 1 and not null_t):
                 null_shifts.append(shuffled.shifts)
-                null_t.append(shuffled.rest_t)
+                null_t.append(shuffled.rest_t[link].copy())
 
         null = np.abs(null_t) / _stretch(np.array(null_t), degrees)
         quantiles, widths = _null_widths(null)

@@ -1,7 +1,7 @@
 """Sequencing samples from one of the fitted worlds.
 
-A sample's address is twice its number within its class, plus its class. A smaller study is then
-part of a larger one, and every depth sequences the same expression.
+Of K classes, a sample's address is K times its number within its class, plus its class. A smaller
+study is then part of a larger one, and every depth sequences the same expression.
 """
 
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from seqplan_workers.models.resample.cohort import Cohort
 from seqplan_workers.numerics.draws import normals, poissons, uniforms
 from seqplan_workers.numerics.elementary import exp, exps
 from seqplan_workers.numerics.keys import derive_key
+from seqplan_workers.numerics.products import add_products, product
 from seqplan_workers.samples import ALL_ROWS, Pool, Samples, rows_of, sample_numbers
 
 MOST_LIBRARY_SPREAD = 2.0
@@ -38,7 +39,7 @@ class Donors:
     """How a study's samples come from donors."""
 
     per_class: int = 1  # the samples of one class that a donor gives
-    paired: bool = False  # whether a donor gives both classes
+    paired: bool = False  # whether a donor gives every class
 
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
@@ -46,9 +47,9 @@ class Donors:
         given = cohort.donor_classes
         return cls(round(float(np.median(given[given > 0]))), cohort.paired)
 
-    def number(self, addresses: Indices) -> Indices:
-        within_class = addresses // 2 // self.per_class
-        return within_class if self.paired else 2 * within_class + addresses % 2
+    def number(self, addresses: Indices, classes: int) -> Indices:
+        within_class = addresses // classes // self.per_class
+        return within_class if self.paired else classes * within_class + addresses % classes
 
     def count(self, sizes: ClassSizes) -> int:
         by_class = [-(-size // self.per_class) for size in sizes]
@@ -61,16 +62,24 @@ class World:
     def __init__(self, genes: Genes, worlds: Worlds, key: int) -> None:
         pick = uniforms(derive_key(key, "world"), np.arange(1), np.arange(1)).item()
         world = int(pick * len(worlds.world_keys))
-        effects = worlds.effects(world, genes)
-        steps = genes.class_steps * worlds.has_signal(world) * np.array([[-1], [1]])
+        axes, positions = worlds.axes(world, genes), worlds.positions[world]
+        steps = genes.class_steps[:, None] * worlds.has_signal(world)
         sigmas = np.clip(genes.sigmas + steps, 0, len(genes.sigma_table) - 1)
-        levels = genes.levels + (np.array([[0], [1]]) - genes.positive_share) * effects
-        self.kappa = worlds.kappas[world]
+        levels = genes.levels + product(
+            positions - product(genes.class_shares[None], positions), axes
+        )
         self.means = look_up(genes.log_mean_table, sigmas, levels)  # class × gene
+        # An axis is laid through the middle of its link, since counting bends the scale.
+        middles = levels[genes.links].mean(axis=1)
+        starts, ends = (
+            look_up(genes.log_mean_table, sigmas[classes], middles + side * axes)
+            for classes, side in zip(genes.links.T, (-0.5, 0.5), strict=True)
+        )
+        self.strayings = worlds.kappas[world] * (ends - starts)  # axis × gene
         self.sds = genes.sigma_table[sigmas]  # class × gene
         self.ceilings, self.depth_scores = np.array(genes.ceilings), genes.depth_scores
         self.loadings = np.array(genes.loadings, order="C")
-        self.own = np.sqrt(1 - sum(np.square(self.loadings), np.zeros(len(effects))))
+        self.own = np.sqrt(1 - sum(np.square(self.loadings), np.zeros(len(genes.levels))))
         self.donor_correlation = float(genes.donor_correlation)
 
 
@@ -100,13 +109,15 @@ class Tissue:
         return shares
 
     def _draw(self, addresses: Indices) -> Floats:
-        world, classes = self.world, addresses % 2
-        purity = normals(derive_key(self.key, "purity"), addresses, np.arange(1))[:, 0]
+        world, classes = self.world, addresses % len(self.world.means)
+        strays = normals(derive_key(self.key, "purity"), addresses, np.arange(len(world.strayings)))
         factors = self._variation("factors", addresses, len(world.loadings))
         values = self._variation("genes", addresses, self.genes)
-        _correlate(values, factors, world.loadings, world.own)
-        signals = classes + world.kappa * purity
-        _express(values, signals, classes, world.means, world.sds, world.ceilings)
+        values *= world.own
+        add_products(values, factors, world.loadings)
+        _place(values, classes, world.means, world.sds)
+        add_products(values, strays, world.strayings)
+        _express(values, world.ceilings)
         return values
 
     def _variation(self, name: str, addresses: Indices, count: int) -> Floats:
@@ -114,7 +125,8 @@ class Tissue:
         values = normals(derive_key(self.key, name), addresses, np.arange(count))
         if self._donors == Donors():
             return values
-        donors, share = self._donors.number(addresses), self.world.donor_correlation
+        donors = self._donors.number(addresses, len(self.world.means))
+        share = self.world.donor_correlation
         shared = normals(derive_key(self.key, name, "donor"), donors, np.arange(count))
         return np.sqrt(1 - share) * values + np.sqrt(share) * shared
 
@@ -154,9 +166,9 @@ class SimulatedSamples(Samples):
         self, libraries: Libraries, sizes: ClassSizes, donors: Donors | None = None
     ) -> None:
         addresses = sample_numbers(sizes)
-        self.labels = as_labels(addresses % 2)
+        self.labels = as_labels(addresses % len(sizes))
         self.genes = libraries.tissue.genes
-        self.groups = None if donors is None else donors.number(addresses)
+        self.groups = None if donors is None else donors.number(addresses, len(sizes))
         self._libraries = libraries
         self._rows = np.searchsorted(libraries.tissue.addresses, addresses)
 
@@ -174,28 +186,21 @@ class SimulatedSamples(Samples):
 
 
 @kernel
-def _correlate(values: Floats, factors: Floats, loadings: Floats, own: Floats) -> None:
-    """Make each value own × value + factors · loadings. Unlike BLAS, any CPU rounds it alike."""
+def _place(values: Floats, classes: Indices, means: Floats, sds: Floats) -> None:
+    """Give standard normals the means and SDs of their sample's class."""
     for sample in range(len(values)):
-        row = values[sample]
+        row, mean, sd = values[sample], means[classes[sample]], sds[classes[sample]]
         for gene in range(len(row)):
-            row[gene] *= own[gene]
-        for factor in range(len(loadings)):
-            score, loading = factors[sample, factor], loadings[factor]
-            for gene in range(len(row)):
-                row[gene] += score * loading[gene]
+            row[gene] = mean[gene] + sd[gene] * row[gene]
 
 
 @kernel
-def _express(
-    values: Floats, signals: Floats, classes: Indices, means: Floats, sds: Floats, ceilings: Floats
-) -> None:
-    """Turn normals into shares of the sample: exp(μ₀ + signal × (μ₁ - μ₀) + σ × normal)."""
+def _express(values: Floats, ceilings: Floats) -> None:
+    """Turn log expression into shares of the sample."""
     for sample in range(len(values)):
-        row, sd, signal = values[sample], sds[classes[sample]], signals[sample]
+        row = values[sample]
         for gene in range(len(row)):
-            mean = means[0, gene] + signal * (means[1, gene] - means[0, gene])
-            row[gene] = exp(min(mean + sd[gene] * row[gene], ceilings[gene]))
+            row[gene] = exp(min(row[gene], ceilings[gene]))
         total = 0.0
         for gene in range(len(row)):
             total += row[gene]

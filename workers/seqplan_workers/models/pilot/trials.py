@@ -55,6 +55,15 @@ class Trials:
                 errors.append((self._panel if panel else self._all)(effects, moments, kappas))
         return np.mean(errors, axis=0)
 
+    def products(self, effects: Floats) -> Floats:
+        """Row × row: inner products of effects, in the metric (Σ + diag Σ)⁻¹ of a ridge."""
+        genes = self._expressed
+        effects, shared = effects[:, genes], self._shared[:, genes]
+        inverse = 1 / (self._own + self._variances)[genes]
+        along = (shared * inverse) @ effects.T
+        inner = (shared * inverse) @ shared.T + np.eye(len(shared))
+        return (effects * inverse) @ effects.T - along.T @ np.linalg.solve(inner, along)
+
     def _all(self, effects: Floats, moments: ClassMoments, kappas: Floats) -> Floats:
         own, shared = self._own[self._expressed], self._shared.take(self._expressed, axis=1)
         return _ridge_errors(effects, moments, own, shared, kappas)

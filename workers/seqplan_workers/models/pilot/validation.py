@@ -1,12 +1,14 @@
 """What the pilot itself shows: the default pipelines, cross-validated on it."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Self
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Indices, Labels
+from seqplan_workers.arrays import Floats, Indices, Labels, Mask
 from seqplan_workers.classifiers.ridge import Ridge
+from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.resample.cohort import Cohort
 from seqplan_workers.models.resample.splits import matched_split, stratified_split
 from seqplan_workers.samples import HeldSamples, Pool, TransformedSamples
@@ -27,20 +29,26 @@ _TISSUE_DIMENSIONS = 70, 500  # the most that a short and a long table of real t
 
 @dataclass(frozen=True)
 class Validation:
-    """A z is -Φ⁻¹ of a balanced error."""
+    """A z is -Φ⁻¹ of the balanced error between two classes. Pairs come as 01, 02 … 12 …"""
 
-    z: float  # of all expressed genes
+    pair_z: Floats  # of all expressed genes
+    pair_samples: Floats  # the size of a balanced pilot of independent samples that tells as much
+    z: float  # this and the next two are those of the average pair
     panel_z: float
-    error: float  # of all expressed genes, as counted
-    samples: float  # the size of a balanced pilot of independent samples that tells as much
-    training: tuple[int, int]  # the class sizes that it was trained on
+    samples: float
+    error: float  # of all expressed genes and over all classes, as counted
+    training: ClassSizes  # that it was trained on
     independence: float  # of the genes: 0 as in tissues, 1 where a few factors are all they share
 
     @classmethod
     def of(cls, counts: Floats, cohort: Cohort, random: np.random.Generator) -> Self:
         """`counts` are the cohort's own rows."""
         values, labels = log_cpm(counts), cohort.labels
-        split = stratified_split if cohort.batches is None else matched_split
+        if not cohort.matchable:
+            values = cohort.centred(values) + values.mean(axis=0)
+        split = (
+            matched_split if cohort.batches is not None and cohort.matchable else stratified_split
+        )
         turns = np.clip(_SAMPLES_OVER_SPLITS // len(labels), _FEWEST_SPLITS, _MOST_SPLITS)
         splits = [split(cohort, _HOLDOUT, random) for _ in range(turns)]
         counted, logged = Pool(counts), Pool(values)
@@ -50,17 +58,26 @@ class Validation:
 
         scores = np.hstack([held_out_scores(part(rows), values[test]) for rows, test in splits])
         tested = np.concatenate([test for _, test in splits])
-        samples = 4 / sum(1 / donors for donors in cohort.class_donors)
-        (z, error), (panel_z, _) = (_measure(row, tested, labels, samples) for row in scores)
+        truth, weights = labels[tested], _weights(tested, labels)
+        pairs = list(combinations(range(cohort.classes), 2))
+        samples = 4 / np.sum(1 / np.take(cohort.class_donors, pairs), axis=1)
+        z = np.empty((len(scores), len(pairs)))
+        for pair, (first, second) in enumerate(pairs):
+            both = (truth == first) | (truth == second)
+            for row, gaps in zip(z, scores[:, both, second] - scores[:, both, first], strict=True):
+                row[pair] = _z(gaps, truth[both] == second, weights[both], samples[pair])
+        mean_z, panel_z = np.sinh(np.arcsinh(z).mean(axis=1))
         sizes = np.mean([np.bincount(labels[rows]) for rows, _ in splits], axis=0)
         some = random.permutation(len(labels))[:_SPECTRUM_SAMPLES]
         spectrum = values[np.ix_(some, expressed(counts.mean(axis=0)))]
         return cls(
-            z=z,
+            pair_z=z[0],
+            pair_samples=samples,
+            z=mean_z,
             panel_z=panel_z,
-            error=error,
-            samples=samples,
-            training=(round(sizes[0]), round(sizes[1])),
+            samples=float(1 / np.mean(1 / samples)),
+            error=float(weights @ (scores[0].argmax(axis=1) != truth)) / cohort.classes,
+            training=tuple(round(size) for size in sizes),
             independence=_independence(spectrum),
         )
 
@@ -71,34 +88,37 @@ def log_cpm(counts: Floats) -> Floats:
 
 
 def held_out_scores(training: HeldSamples, test: Floats) -> Floats:
-    """Return the scores of ridge on all expressed genes, and on the panel. Class 1 is above 0."""
-    chosen = (
-        selection.choose(training, min(PANEL, training.genes), None)
-        for selection in (Expressed(), ModeratedT())
-    )
-    return np.array([Ridge().fit_in_place(training, g).log_odds(test[:, g])[:, 0] for g in chosen])
+    """Return the sample × class scores of ridge on all expressed genes, and on a panel.
+
+    The panel grows with the classes, so that each pair has about as many genes as two would.
+    """
+    panel = min(PANEL * training.classes // 2, training.genes)
+    chosen = (selection.choose(training, panel, None) for selection in (Expressed(), ModeratedT()))
+    scores = np.array([Ridge().fit_in_place(training, g).log_odds(test[:, g]) for g in chosen])
+    return np.insert(scores, 0, 0, axis=2)
 
 
-def _measure(
-    scores: Floats, tested: Indices, labels: Labels, samples: float
-) -> tuple[float, float]:
-    """Return z and the counted error. Each sample weighs the same, however often it was tested.
+def _weights(tested: Indices, labels: Labels) -> Floats:
+    """A class's add up to one, and each sample weighs the same, however often it was tested."""
+    weights, truth = 1 / np.bincount(tested)[tested], labels[tested]
+    return weights / np.bincount(truth, weights)[truth]
 
-    The gap between the classes' scores is the steadier guide in a small pilot. Counting errors
-    assumes nothing of the scores' shape, and takes over in a large one.
+
+def _z(scores: Floats, truth: Mask, weights: Floats, samples: float) -> float:
+    """The gap between the two classes' scores is the steadier guide in a small pilot.
+
+    Counting errors assumes nothing of the scores' shape, and takes over in a large one.
     """
     from scipy.special import ndtri
 
-    truth, weights = labels[tested] == 1, 1 / np.bincount(tested)[tested]
     shares = np.array([weights * ~truth, weights * truth])
-    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
     means = shares @ scores
     variance = np.mean(shares @ scores**2 - means**2)
     by_gap = (means[1] - means[0]) / 2 / np.sqrt(max(variance, 1e-12))
     error = float(np.mean(shares @ ((scores > 0) != truth)))
     by_count = -ndtri((error * samples + 0.5) / (samples + 1))
     estimates = np.clip([by_gap, by_count], _LEAST_Z, _MOST_Z)
-    return float(np.average(estimates, weights=[_SAMPLES_TO_COUNT, samples])), error
+    return float(np.average(estimates, weights=[_SAMPLES_TO_COUNT, samples]))
 
 
 def _independence(values: Floats) -> float:
