@@ -34,11 +34,12 @@ FAMILIES = {
 
 
 def as_dataset(counts, labels, **columns) -> Dataset:
+    further = (f"class {label}" for label in range(2, int(max(labels)) + 1))
     facts = DatasetFacts(
         genes=counts.shape[1],
         samples=[f"s{row}" for row in range(len(counts))],
         labels=[int(label) for label in labels],
-        classes=("control", "case"),
+        classes=("control", "case", *further),
         library_sizes=counts.sum(axis=1).tolist(),
         columns={name: [str(value) for value in values] for name, values in columns.items()},
     )
@@ -73,6 +74,18 @@ def simulated(family: Family, seed: int, samples=1000, genes=2000, reads=1e6) ->
     depths = reads * random.uniform(0.5, 1.5, (samples, 1))
     counts = random.poisson(expression / expression.sum(axis=1, keepdims=True) * depths)
     return as_dataset(counts, cases ^ (random.random(samples) < family.mislabelled))
+
+
+def placed(positions, each: int, seed: int, genes=200, markers=16) -> Dataset:
+    """Classes at class × axis `positions`, in SDs. Each axis has markers of its own."""
+    random = np.random.default_rng(seed)
+    labels = np.arange(each * len(positions)) % len(positions)
+    shared = random.normal(size=(len(labels), 30)) @ random.normal(0, 0.15, (30, genes))
+    latent = random.normal(size=(len(labels), genes))
+    effects = np.repeat(positions, markers, axis=1)[labels] / markers**0.5
+    latent[:, : effects.shape[1]] += effects
+    latent[:, effects.shape[1] :] += shared[:, effects.shape[1] :]
+    return as_dataset(random.poisson(np.exp(random.normal(7, 0.5, genes) + 0.3 * latent)), labels)
 
 
 def subset(dataset: Dataset, rows, counts=None, labels=None) -> Dataset:

@@ -49,7 +49,8 @@ def _numpy_resample(dataset: Dataset, reads: float) -> list[Floats]:
 def _numpy_pilot(genes: Genes, size: Size) -> Array:
     """Poisson log-normal counts with class effects, shared factors and uneven libraries."""
     normals = partial(_RANDOM.standard_normal, dtype=np.float32)
-    effects = (genes.z + normals(len(genes.z))) * genes.units * (_RANDOM.random(len(genes.z)) < 0.1)
+    (z,), (units,) = genes.z, genes.units
+    effects = (z + normals(len(z))) * units * (_RANDOM.random(len(z)) < 0.1)
     logs = normals((size.samples, len(effects)))
     logs += normals((size.samples, len(genes.loadings))) @ genes.loadings
     logs *= genes.spreads

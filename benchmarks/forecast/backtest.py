@@ -6,7 +6,7 @@ Each forecast uses constants that were fitted without its cohort, and so does th
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from benchmarks.forecast.calibration import fit_curves, pilots_of
 from benchmarks.forecast.cases import (
     SIMULATED,
     AdvisedPilot,
+    LeftOut,
     Real,
     dataset_of,
     forecast_of,
@@ -25,7 +26,8 @@ from benchmarks.forecast.cases import (
     real_cases,
     true_curve,
 )
-from benchmarks.forecast.scores import criterion, means, promises, scored
+from benchmarks.forecast.scores import criterion, means, named, promises, scored
+from benchmarks.forecast.several_classes import several_classes
 from benchmarks.tables import print_table
 from seqplan_workers.dataset import Dataset
 from seqplan_workers.metrics.sampling_noise import RANGE
@@ -34,6 +36,7 @@ from seqplan_workers.models.pilot.real_curves import Curves
 from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.numerics.keys import derive_key, generator
 from support.forecasts import PIPELINES, Forecast, draw_rows, resampled_errors
+from support.tasks import TASKS_OF_SEVERAL_CLASSES
 from support.truths import subset
 
 # By the pilot's size: the most miss, the least bias, and the most that a promise may fall short.
@@ -41,8 +44,6 @@ LIMITS = {12: (0.065, -0.02, 0.07), 24: (0.05, -0.015, 0.05), 40: (0.04, -0.015,
 STEEP = 0.07  # the least fall in true error between the pilot's size and the forecast's
 _Z_80 = 1.2816
 _DEFAULTS = range(len(PIPELINES))
-
-LeftOut = Callable[[str], Curves]
 
 
 def real_studies(pilots: list[AdvisedPilot], draws: int, left_out: LeftOut) -> None:
@@ -60,10 +61,10 @@ def real_studies(pilots: list[AdvisedPilot], draws: int, left_out: LeftOut) -> N
             row = about | {"pipeline": pipeline}
             row |= scored(*forecast.summary(len(curve) - 1, place), truth)
             own = forecast.summary([*curve].index(pilot.samples), place)
-            row |= _named("own", scored(*own, curve[pilot.samples][:, place].mean()))
+            row |= named("own", scored(*own, curve[pilot.samples][:, place].mean()))
             if plain is not None:
                 ends = np.quantile(plain[place], RANGE)
-                row |= _named("yardstick", scored(plain[place].mean(), *ends, truth))
+                row |= named("yardstick", scored(plain[place].mean(), *ends, truth))
             forecasts.append(row)
         tightest += [about | each for each in [*promises(forecast, curve, _DEFAULTS)][:1]]
     table, promised = pd.DataFrame(forecasts), pd.DataFrame(tightest)
@@ -146,7 +147,7 @@ def simulated_studies(draws: int, left_out: LeftOut) -> None:
                     about
                     | {"pipeline": pipeline, "steep": now[p] - later[p] >= STEEP}
                     | scored(*forecast.summary(len(curve) - 1, p), later[p])
-                    | _named("flat", scored(flat[p], *_wilson(flat[p], 40), later[p]))
+                    | named("flat", scored(flat[p], *_wilson(flat[p], 40), later[p]))
                 )
             met = [each["met"] for each in promises(forecast, curve, _DEFAULTS)]
             advised += [about | {"met": np.mean(met)}] if met and _gets_advice(pilot) else []
@@ -189,10 +190,6 @@ def _gets_advice(pilot: Dataset) -> bool:
     return Signal.of(pilot.counts, cohort_of(pilot.facts)).p <= SIGNAL_LEVEL
 
 
-def _named(prefix: str, row: dict) -> dict:
-    return {f"{prefix} {name}": value for name, value in row.items()}
-
-
 def _wilson(error: float, samples: int) -> tuple[float, float]:
     pull = _Z_80**2 / samples
     half = np.sqrt(pull * (error * (1 - error) + pull / 4))
@@ -203,7 +200,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public cohorts")
     parser.add_argument("--pilots", type=int, default=6, help="drawn for each task and size")
-    parser.add_argument("--only", choices=["real", "depth", "simulated", "shuffled"])
+    parser.add_argument("--only", choices=["real", "depth", "simulated", "shuffled", "classes"])
     options = parser.parse_args()
     cases = real_cases(options.data)
     pilots = pilots_of([*cases, *SIMULATED])
@@ -213,11 +210,13 @@ def main() -> None:
         return fit_curves([pilot for pilot in pilots if pilot.case.cohort != cohort])
 
     real = [p for p in pilots if isinstance(p.case, Real) and p.samples in LIMITS]
+    several = [Real(task, options.data) for task in TASKS_OF_SEVERAL_CLASSES]
     parts = {
         "real": lambda: real_studies(real, options.pilots, left_out),
         "depth": lambda: depth(cases, -(-options.pilots // 6), left_out),
         "simulated": lambda: simulated_studies(options.pilots, left_out),
         "shuffled": lambda: false_hope(next(c for c in cases if c.cohort == "cervix"), left_out),
+        "classes": lambda: several_classes(several, options.pilots, left_out),
     }
     for part in [options.only] if options.only else parts:
         parts[part]()

@@ -1,6 +1,7 @@
 """The problems that the forecast is fitted to and tested on: their true curves, and pilots."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -67,6 +68,7 @@ class Simulated:
 
 
 Case = Real | Simulated
+LeftOut = Callable[[str], Curves]  # the constants, as fitted without a cohort
 SIMULATED = [Simulated(family) for family in FAMILIES]
 
 

@@ -24,6 +24,10 @@ def scored(mean: float, low: float, high: float, truth: float) -> dict[str, floa
     }
 
 
+def named(prefix: str, row: dict) -> dict:
+    return {f"{prefix} {name}": value for name, value in row.items()}
+
+
 def promises(forecast: Forecast, curve: dict[int, Floats], pipelines: range) -> Iterator[dict]:
     """For each target that gets a design, tightest first: its stated chance, and the real one.
 

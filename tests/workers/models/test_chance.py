@@ -9,7 +9,7 @@ from seqplan_workers.models.pilot.model import Pilot
 from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.models.resample.model import Resample
 from support.tasks import TASKS
-from support.truths import Family, as_dataset, simulated, subset
+from support.truths import Family, as_dataset, placed, simulated, subset
 
 
 def signal(dataset, **settings):
@@ -20,13 +20,13 @@ def sequenced(log_expression, labels, **columns):
     return as_dataset(np.random.default_rng(0).poisson(np.exp(log_expression)), labels, **columns)
 
 
-@pytest.mark.parametrize("per_donor", [1, 2])
-def test_arbitrary_labels_pass_no_more_often_than_they_should(per_donor):
+@pytest.mark.parametrize(("per_donor", "classes"), [(1, 2), (2, 2), (1, 6), (2, 3)])
+def test_arbitrary_labels_pass_no_more_often_than_they_should(per_donor, classes):
     random = np.random.default_rng(1)
     donors = np.arange(24) // per_donor
     shared = random.standard_t(3, (24, 2)) @ random.normal(0, 0.2, (2, 60))
     latent = (random.normal(5, 0.4, (24, 60)) + shared)[donors] + random.normal(0, 0.1, (24, 60))
-    dataset = sequenced(latent, donors % 2, donor=donors)
+    dataset = sequenced(latent, donors % classes, donor=donors)
     cohort = cohort_of(dataset.facts, group="donor")
     p = np.array([Signal.of(dataset.counts, cohort.shuffled(random)).p for _ in range(50)])
     assert np.sum(p <= 0.05) <= 6
@@ -36,6 +36,18 @@ def test_arbitrary_labels_pass_no_more_often_than_they_should(per_donor):
 @pytest.mark.parametrize("family", [Family(1, 3), Family(300, 0.6, hidden_share=0.3)])
 def test_one_strong_gene_is_found_and_so_are_many_weak_ones(family):
     assert signal(simulated(family, 3, samples=30, genes=1000)).p <= 0.05
+
+
+@pytest.mark.parametrize("odd_one", [0, 5])
+def test_one_class_that_differs_is_found_among_six_of_four(odd_one):
+    assert signal(placed(10 * np.eye(6)[:, [odd_one]], 4, 2)).p <= 0.05
+
+
+def test_renaming_three_classes_changes_nothing():
+    dataset = placed(1.5 * np.eye(3), 3, 3)
+    renamed = subset(dataset, slice(None), labels=(np.array(dataset.facts.labels) + 1) % 3)
+    assert signal(renamed) == signal(dataset)
+    assert signal(dataset).least_p > 1 / 281  # 9! / 3!⁴ = 280 ways
 
 
 def test_a_batch_effect_is_no_signal_once_the_batch_is_named():

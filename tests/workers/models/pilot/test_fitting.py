@@ -45,20 +45,24 @@ def test_counting_noise_is_not_taken_for_biology():
         assert np.median(half) == pytest.approx(0.4, rel=0.1)
 
 
-def test_the_rest_is_the_class_coefficient_of_a_regression_on_the_factors():
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_rest_is_the_class_coefficient_of_a_regression_on_the_factors(classes):
     dataset = simulated(Family(20, 1, hidden_share=0.5), 2, samples=40, genes=300)
+    dataset = as_dataset(dataset.counts, np.arange(40) % classes)
     cohort = cohort_of(dataset.facts)
     expression = Expression.of(dataset.counts, cohort)
-    contrast = Contrasts(expression, cohort).of(cohort.labels)
-    values, labels = expression.values, cohort.labels == 1
-    means = np.array([values[~labels].mean(axis=0), values[labels].mean(axis=0)])
-    residuals = values - means[labels.astype(int)]
-    scores = np.linalg.lstsq(residuals.T, contrast.loadings.T, rcond=1e-8)[0] * 38
-    design = np.column_stack([np.ones(40), labels, scores + np.outer(labels, contrast.shifts)])
-    coefficients = np.linalg.lstsq(design, values)[0]
-    assert len(contrast.shifts) >= 5
-    np.testing.assert_allclose(contrast.differences, means[1] - means[0], atol=1e-9)
-    np.testing.assert_allclose(contrast.rest_t * contrast.rest_errors, coefficients[1], atol=1e-6)
+    contrasts = Contrasts(expression, cohort)
+    contrast, tree = contrasts.of(cohort.labels), contrasts.tree
+    values, labels = expression.values, cohort.labels
+    means = np.array([values[labels == label].mean(axis=0) for label in range(classes)])
+    residuals, links = values - means[labels], tree.paths[labels]
+    scores = np.linalg.lstsq(residuals.T, contrast.loadings.T, rcond=1e-8)[0] * (40 - classes)
+    design = np.column_stack([np.ones(40), links, scores + links @ contrast.shifts])
+    coefficients = np.linalg.lstsq(design, values)[0][1:classes]
+    starts, ends = tree.links.T
+    assert contrast.shifts.shape[1] >= 5
+    np.testing.assert_allclose(contrast.differences, means[ends] - means[starts], atol=1e-9)
+    np.testing.assert_allclose(contrast.rest_t * contrast.rest_errors, coefficients, atol=1e-6)
 
 
 def test_the_likeness_of_a_donors_samples_is_fitted():
@@ -72,7 +76,7 @@ def test_the_likeness_of_a_donors_samples_is_fitted():
 
 def test_cases_that_vary_more_are_fitted_so():
     genes = fitted(simulated(Family(10, 2, case_spread=2), 6, samples=40, genes=300)).genes
-    assert SIGMAS[2 * genes.class_steps] / SIGMAS[0] == pytest.approx(2, rel=0.15)
+    assert SIGMAS[np.diff(genes.class_steps)] / SIGMAS[0] == pytest.approx(2, rel=0.15)
 
 
 @pytest.mark.parametrize(("size", "kappa"), [(24, 0), (24, 0.4), (160, 0), (160, 0.4)])
@@ -92,7 +96,7 @@ def test_the_trials_shortcut_agrees_with_whole_training_sets(size, kappa):
     def study():
         (values, labels), (test, truth) = draw(size), draw(300)
         training = TransformedSamples(values, HeldSamples(np.full(values.shape, 99.0), labels))
-        return np.mean((held_out_scores(training, test) > 0) != truth, axis=1)
+        return np.mean(held_out_scores(training, test).argmax(axis=2) != truth, axis=1)
 
     trials = Trials(genes, np.full(200, 99.0), random)
     quick = [trials.errors(effects[None], np.array([kappa]), size, 24, p).item() for p in (0, 1)]

@@ -14,9 +14,9 @@ from seqplan_workers.models.pilot import simulation
 from seqplan_workers.models.pilot.model import Pilot
 from seqplan_workers.models.pilot.real_curves import height
 from seqplan_workers.models.resample.cohort import cohort_of
-from support.forecasts import Forecast, draw_rows, resampled_errors
+from support.forecasts import Forecast, draw_rows, resampled_confusions, resampled_errors
 from support.tasks import TASKS
-from support.truths import Family, as_dataset, simulated, subset
+from support.truths import Family, as_dataset, placed, simulated, subset
 
 FRESH = Evaluation(test_samples=30)
 
@@ -125,7 +125,10 @@ def test_a_flawless_pilot_promises_no_certainty():
 def test_the_worlds_follow_the_curves_that_they_are_given(pilot):
     # Each row is a curve's errors: on all genes, on ten, and on all genes from 24 samples.
     wanted = np.linspace([0.1, 0.13, 0.2], [0.3, 0.32, 0.39], 1000)
-    curves = SimpleNamespace(draw=lambda seen, count, random: height(wanted))
+    curves = SimpleNamespace(
+        pair_heights=lambda *_: height(wanted)[:, :1, None] * (1 - np.eye(2)),
+        through=lambda *_: height(wanted),
+    )
     errors = Forecast(pilot, {"samples": [24, 160]}, 1, 150, curves).values.mean(axis=0)
     assert errors[[1, 1, 0], [0, 2, 0]] == pytest.approx(wanted.mean(axis=0), abs=0.025)
 
@@ -173,6 +176,37 @@ def test_studies_have_donors_like_the_pilots(pilot, donors, expected):
     assert len(set(draw.training.groups)) == expected
 
 
+def test_a_study_of_three_classes_has_their_shares_and_whole_donors():
+    three = placed(4 * np.eye(3), 8, 1, genes=60)
+    dataset = as_dataset(
+        three.counts, three.facts.labels, donor=np.r_[[0, 1, 2] * 8] + np.arange(24) // 6 * 3
+    )
+    settings = {"group": "donor", "samples": 40, "class_shares": [2, 1, 1]}
+    (draw,) = draws(inputs_of(dataset, group="donor"), settings)
+    assert np.bincount(draw.training.labels).tolist() == [20, 10, 10]
+    assert np.bincount(draw.test.labels).tolist() == [10, 10, 10]
+    assert len(set(draw.training.groups)) == 20
+    assert len(set(zip(draw.training.groups, draw.training.labels, strict=True))) == 20
+    assert Pilot(dataset="d", **settings).shape(FRESH, dataset.facts).donors == 20
+    assert Pilot(dataset="d", **settings).sample_step(dataset.facts) == 6
+
+
+@pytest.mark.parametrize(
+    "positions",
+    [[[0, 0], [5, 0], [0, 5], [0, 5]], [[0], [4], [2]], 2.2 * np.eye(6)],
+    ids=["a hopeless pair", "one class between two", "all alike"],
+)
+def test_the_forecast_confuses_the_classes_that_a_real_study_would(positions):
+    cohort, random = placed(positions, 150, 2), np.random.default_rng(2)
+    pilot = subset(cohort, draw_rows(cohort, 30 * len(positions), random))
+    size = 60 * len(positions)
+    real = resampled_confusions(cohort, size, 5, random)[:, 0].mean(axis=0)
+    forecast = Forecast(pilot, {"samples": size}, 2, 25).confusion[:, 0, 0].sum(axis=0)
+    forecast = forecast / forecast.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(forecast, real, atol=0.15)
+    assert forecast.diagonal().mean() == pytest.approx(real.diagonal().mean(), abs=0.07)
+
+
 def test_class_that_is_batch_is_objected_to(pilot):
     dataset = as_dataset(pilot.counts, pilot.facts.labels, day=pilot.facts.labels)
     assert Pilot(dataset="d", batch="day").prepare(dataset, 1)["signal_p"] == 1
@@ -187,6 +221,15 @@ def awkward_pilots():
         "three pairs": (counts[:6], labels[:6], {"group": np.arange(6) // 2}),
         "batches of two": (counts[:6], labels[:6], {"batch": np.arange(6) // 2}),
         "unequal classes": (counts, np.arange(12) < 3, {}),
+        "four classes of three": (counts, np.arange(12) % 4, {}),
+        "three donors of four classes": (counts, np.arange(12) % 4, {"group": np.arange(12) // 4}),
+        "four classes and two genes": (counts[:, :2], np.arange(12) % 4, {}),
+        "four identical classes": (np.tile(counts[0], (12, 1)), np.arange(12) % 4, {}),
+        "a class that links two batches": (
+            counts,
+            [0, 1] * 3 + [1, 2] * 3,
+            {"batch": np.arange(12) // 6},
+        ),
         "two genes": (counts[:, :2], labels, {}),
         "identical samples": (np.tile(counts[0], (12, 1)), labels, {}),
         "two samples repeated": (counts[labels], labels, {}),

@@ -9,12 +9,12 @@ from support.truths import as_dataset
 
 
 def dataset_of(labels, *, follows=None, genes=300, fold=2.5, depths=1.0, seed=0, **columns):
-    """Twenty genes follow the labels, or else each value of `follows` has its own profile."""
+    """Twenty genes mark each later class, or else each value of `follows` has its own profile."""
     random = np.random.default_rng(seed)
-    labels = np.asarray(labels, dtype=bool)
+    labels = np.asarray(labels, dtype=int)
     means = np.tile(random.lognormal(4, 1.5, genes), (len(labels), 1))
     if follows is None:
-        means[labels, :20] *= fold
+        means[labels[:, None] == 1 + np.arange(genes) // 20] *= fold
     else:
         means *= random.lognormal(0, 0.7, (np.max(follows) + 1, genes))[follows]
     means *= random.lognormal(0, 0.2, (len(labels), 1)) * np.reshape(depths, (-1, 1))

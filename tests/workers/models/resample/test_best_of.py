@@ -21,12 +21,13 @@ def test_a_clear_lead_and_copies_of_one_pipeline_need_no_correction():
     assert corrected_best(np.full(3, 0.1), np.full((3, 3), 0.01), error) == pytest.approx(0.1)
 
 
+@pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("copies", [1, 3])
-def test_a_donors_samples_count_once(copies):
-    """If splits never differ, the variance is twice that of a mean of two classes' rates."""
-    labels, wrong = np.arange(30) % 2 == 1, np.arange(30) < 10
+def test_a_donors_samples_count_once(copies, classes):
+    """If splits never differ, the variance is twice that of a mean of the classes' rates."""
+    labels, wrong = np.arange(30) % classes, np.arange(30) < 10
     donors = np.arange(30).repeat(copies)
     cohort = Cohort(np.arange(len(donors)), labels[donors], np.ones(len(donors)), donors)
-    answers = np.tile((labels ^ wrong)[donors].astype(np.float32), (4, 1, 1))
+    answers = np.tile(np.eye(classes)[(labels + wrong) % classes][donors], (4, 1, 1, 1))
     found = covariance_of_means(np.full((4, 1), 1 / 3), answers, cohort, METRICS["balanced_error"])
-    assert found.item() == pytest.approx(2 * np.var(wrong[labels], ddof=1) / 15 / 2)
+    assert found.item() == pytest.approx(2 * np.var(wrong[labels == 1], ddof=1) / 30)

@@ -1,5 +1,7 @@
 """Which samples are kept, and how they are split and shuffled."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
@@ -87,3 +89,50 @@ def test_shuffles_move_whole_donors_and_swap_within_pairs():
 def test_a_cohort_that_cannot_be_validated_is_refused(fields, cause):
     with pytest.raises(SpecError, match=cause):
         cohort_of(FACTS, **fields)
+
+
+@pytest.mark.parametrize("classes", [3, 20])
+def test_every_class_is_trained_on_and_tested(classes):
+    cohort = cohort_of(dataset_of(np.repeat(range(classes), [10] + [3] * (classes - 1))).facts)
+    training, test = (cohort.take(side) for side in stratified_split(cohort, 0.2, generator(0)))
+    assert training.sizes == (8, *[2] * (classes - 1))
+    assert test.sizes == (2, *[1] * (classes - 1))
+
+
+def test_so_it_is_when_no_two_donors_give_the_same_classes():
+    labels = np.ravel(list(combinations(range(5), 2)))
+    cohort = cohort_of(dataset_of(labels, donor=np.arange(20) // 2).facts, group="donor")
+    for key in KEYS:
+        training, test = stratified_split(cohort, 0.2, generator(key))
+        assert not set(training // 2) & set(test // 2)
+        assert np.bincount(labels[training], minlength=5).min() >= 2
+        assert set(labels[test]) == set(range(5))
+
+
+def test_donors_trade_their_sets_of_classes():
+    """Tumour and normal tissue of two organs."""
+    labels, donors = np.r_[[0, 1] * 4, [2, 3] * 4], np.arange(16) // 2
+    cohort = cohort_of(dataset_of(labels, donor=donors).facts, group="donor")
+    shuffles = np.array([cohort.shuffled(generator(key)).labels for key in KEYS])
+    for each in shuffles:
+        assert sorted(map(sorted, each.reshape(8, 2).tolist())) == [[0, 1]] * 4 + [[2, 3]] * 4
+    assert all(set(sample) == {0, 1, 2, 3} for sample in shuffles.T)
+
+
+def test_matching_balances_three_classes():
+    labels, plates = np.arange(60) % 5 // 2, np.arange(60) // 23
+    cohort = cohort_of(dataset_of(labels, plate=plates).facts, batch="plate")
+    for side in matched_split(cohort, 0.2, generator(1)):
+        table = cross_table(plates[side], labels[side])
+        assert table.shape[1] == 3
+        assert not np.ptp(table, axis=1).any()
+
+
+@pytest.mark.parametrize(
+    ("plates", "separable", "matchable"),
+    [("ab ab ab", True, True), ("aa ab bb", True, False), ("ab ab cc", False, False)],
+)
+def test_classes_can_be_compared_through_a_third(plates, separable, matchable):
+    plates = np.repeat(list(plates.replace(" ", "")), 3)
+    cohort = cohort_of(dataset_of(np.arange(18) // 6, plate=plates).facts, batch="plate")
+    assert (cohort.separable, cohort.matchable) == (separable, matchable)

@@ -148,3 +148,20 @@ def test_a_count_download_has_the_datasets_own_genes(genes):
     rows, columns = [int(name[1:]) for name in drawn.sample_names], genes or range(300)
     assert drawn.gene_names == [f"g{column}" for column in columns]
     assert np.array_equal(drawn.matrix, dataset.counts[np.ix_(rows, columns)])
+
+
+@pytest.mark.parametrize("classes", [3, 5])
+def test_shuffled_labels_err_as_guessing_does(classes):
+    dataset = dataset_of(np.repeat(range(classes), [16] + [8] * (classes - 1)), genes=100)
+    spec = {"analysis": {"classifier": "ridge", "features": 20}, "metrics": ["balanced_error"]}
+    study = study_of(dataset, {"labels": ["real", "shuffled"]}, **spec)
+    real, shuffled = run(study, dataset, 80).values[..., 0, 0].T
+    assert real.mean() < 0.25
+    assert shuffled.mean() == pytest.approx(1 - 1 / classes, abs=3 * shuffled.std() / 80**0.5)
+
+
+def test_the_interval_of_several_classes_rests_on_the_smallest():
+    scenario = study_of(dataset_of(np.repeat(range(3), [30, 30, 5])), **LDA).scenarios[0]
+    model = build_model(scenario.settings)
+    ends = model.uncertainty(np.zeros(99), "balanced_error", scenario.shape)
+    assert ends == pytest.approx((0, 0.1022), abs=1e-4)  # Wilson's for 9 / (2/30 + 1/5) samples

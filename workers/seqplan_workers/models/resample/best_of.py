@@ -9,7 +9,6 @@ from seqplan_workers.metrics.base import Metric
 from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.models.resample.cohort import Cohort, number
 from seqplan_workers.numerics.keys import generator
-from seqplan_workers.outcomes import all_probabilities
 
 _MOST_PARTS = 40  # of the jackknife; beyond that, donors are left out several at a time
 _DRAWS = 2000
