@@ -26,7 +26,13 @@ def test_the_links_are_the_shortest_tree_and_the_paths_follow_them():
 def test_positions_have_the_distances_asked_for(points):
     distances = cdist(points, points)
     (found,) = Tree.of(points).positions(distances[None] + np.eye(len(points)))
-    np.testing.assert_allclose(cdist(found, found), distances, rtol=0.05)
+    np.testing.assert_allclose(cdist(found, found), distances, rtol=1e-4)
+
+
+def test_near_classes_stay_near_when_no_points_have_the_distances():
+    distances = np.array([[1, 0.1, 2], [0.1, 1, 3], [2, 3, 1]])
+    (found,) = Tree.of(POINTS[:3]).positions(distances[None])
+    assert np.linalg.norm(found[0] - found[1]) == pytest.approx(0.1, rel=0.05)
 
 
 @pytest.mark.parametrize(("small_z", "distance"), [(1, 0.25), (0.5, 0.5)])

@@ -193,7 +193,7 @@ def test_a_study_of_three_classes_has_their_shares_and_whole_donors():
 
 @pytest.mark.parametrize(
     "positions",
-    [[[0, 0], [5, 0], [0, 5], [0, 5]], [[0], [4], [2]], 2.2 * np.eye(6)],
+    [[[0, 0], [5, 0], [0, 5], [0, 5]], [[0], [8], [4]], 2.2 * np.eye(6)],
     ids=["a hopeless pair", "one class between two", "all alike"],
 )
 def test_the_forecast_confuses_the_classes_that_a_real_study_would(positions):

@@ -12,7 +12,7 @@ import numpy as np
 from seqplan_workers.arrays import Floats, Indices
 
 _LEAST_Z = 0.02
-_ROUNDS = 40
+_ROUNDS = 20
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Tree:
         apart = 1 - np.eye(len(self.paths))
         weights = apart / distances**2
         inverse = np.linalg.inv(_laplacian(weights) + 1)
-        points = self.paths * self._on_links(distances)[:, None]
+        points = _scaling(apart * distances, self.paths * self._on_links(distances)[:, None])
         for _ in range(_ROUNDS):
             products = points @ points.mT
             squares = np.einsum("wii->wi", products)
@@ -82,6 +82,15 @@ def squaring(products: Floats) -> Floats:
     squares = np.diag(products) + 1e-30
     values, axes = np.linalg.eigh(products / np.sqrt(np.outer(squares, squares)))
     return axes / np.sqrt(np.maximum(values, 1e-4)) @ axes.T * np.sqrt(squares.mean() / squares)
+
+
+def _scaling(distances: Floats, likeness: Floats) -> Floats:
+    """Classical scaling, turned to lie like other points, so that links keep their own genes."""
+    centring = np.eye(distances.shape[-1]) - 1 / distances.shape[-1]
+    squares, axes = np.linalg.eigh(centring @ distances**2 @ centring / -2)
+    points = axes * np.sqrt(np.maximum(squares, 0))[:, None]
+    left, _, right = np.linalg.svd(points.mT @ centring @ likeness, full_matrices=False)
+    return points @ left @ right
 
 
 def _laplacian(weights: Floats) -> Floats:
