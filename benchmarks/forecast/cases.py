@@ -131,6 +131,8 @@ def advised_pilots(case: Case, samples: int, draws: int) -> list[AdvisedPilot]:
 
 
 @kept
-def forecast_of(case: Case, rows: np.ndarray, curves: Curves) -> Forecast:
+def forecast_of(case: Case, rows: Indices, curves: Curves, least: int = 0) -> Forecast:
+    """Forecast the sizes of the true curve, from `least` up."""
+    sizes = [size for size in true_curve(case) if size >= least]
     pilot, seed = subset(dataset_of(case), rows), derive_key(0, str(rows)) % 10**9
-    return Forecast(pilot, {"samples": [*true_curve(case)]}, seed, _REPLICATES, curves, case.others)
+    return Forecast(pilot, {"samples": sizes}, seed, _REPLICATES, curves, case.others)

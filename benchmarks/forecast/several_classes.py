@@ -46,17 +46,17 @@ def several_classes(cases: list[Real], draws: int, left_out: LeftOut) -> None:
 
 def _rows(case: Real, draws: int, left_out: LeftOut) -> Iterator[dict]:
     curve = true_curve(case)
-    confusions, last = true_confusions(case, max(curve)), len(curve) - 1
+    confusions = true_confusions(case, max(curve))
     worst = np.diagonal(confusions, axis1=2, axis2=3).min(axis=2).mean(axis=0)
     for pilot in advised_pilots(case, _PER_CLASS * len(case.task.classes), draws):
-        forecast = forecast_of(case, pilot.rows, left_out(case.cohort))
+        forecast = forecast_of(case, pilot.rows, left_out(case.cohort), max(curve))
         for place, pipeline in enumerate(PIPELINES):
             truth = curve[max(curve)][:, place].mean()
             row = {"unit": str(case), "weight": pilot.weight, "pipeline": pipeline, "truth": truth}
-            row |= scored(*forecast.summary(last, place), truth)
-            sensitivity = scored(*forecast.worst_sensitivity(last, place), worst[place])
+            row |= scored(*forecast.summary(0, place), truth)
+            sensitivity = scored(*forecast.worst_sensitivity(0, place), worst[place])
             row |= named("worst", sensitivity | {"truth": worst[place]})
-            pairs = map(_most_confused, (forecast.confusion[:, last, place], confusions[:, place]))
+            pairs = map(_most_confused, (forecast.confusion[:, 0, place], confusions[:, place]))
             yield row | {"pair": float(len(set(pairs)) == 1)}
 
 
