@@ -10,6 +10,7 @@ from seqplan_workers.arrays import Floats
 from seqplan_workers.metrics import metric_of
 from seqplan_workers.models.resample.best_of import covariance_of_means
 from seqplan_workers.models.resample.cohort import CohortModel
+from seqplan_workers.outcomes import all_probabilities
 
 
 def dataset_covariance(
@@ -28,9 +29,10 @@ def dataset_covariance(
     if (splits := min(map(len, answers))) < 2:
         return None
     cohort, values = model.cohort(study.datasets[model.dataset]), results.values(metric)
+    answers = [all_probabilities(each[:splits], study.classes) for each in answers]
     return covariance_of_means(
         np.hstack([values[:, each, pipelines] for each in scenarios]),
-        np.hstack([each[:splits, :, cohort.rows] for each in answers]),
+        np.hstack([each[:, :, cohort.rows, : cohort.classes] for each in answers]),
         cohort,
-        metric_of(metric),
+        metric_of(metric, cohort.classes),
     )
