@@ -66,6 +66,8 @@ def _from_designs(menu: Menu, simulate: Simulate) -> dict[str, Any]:
     if row:
         design = menu.design(row)
         safer = alternatives.with_margin(menu, designs, design)
+        if safer:  # a cheaper point that looks as safe on the grid was lucky
+            grid = grid[(grid["cost"] >= safer.cost) | (grid["probability"] < safer.probability)]
         found = {"verdict": "recommended", "design": design, "safer": safer}
     else:
         found = _refusal(menu, allowed(menu, hoped), without_luck(menu, measured, designs))

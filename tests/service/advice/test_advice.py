@@ -192,6 +192,16 @@ def test_a_design_at_the_limit_comes_with_a_safer_one():
         assert advice.design.cost < advice.safer.cost < 1.3 * advice.design.cost
 
 
+def test_no_lucky_point_of_the_frontier_undercuts_the_safer_design():
+    job = job_with_shared_luck(0.03)
+    given = [job.advise(target_error=target) for target in (0.105, 0.11, 0.115, 0.12)]
+    close = [advice for advice in given if advice.safer]
+    assert close
+    for advice in close:
+        cheaper = [each for each in advice.frontier if each.cost < advice.safer.cost]
+        assert max(each.probability for each in cheaper) < advice.safer.probability
+
+
 PANELS = {"selection": ["none", "t-test"], "features": [10, 50], "classifier": "ridge"}
 
 
