@@ -84,7 +84,8 @@ def test_trends_say_when_they_are_only_near_the_design(forecast):
 
 
 def test_a_design_on_the_grid_reads_the_same_everywhere(forecast):
-    findings = worded_findings(advised(forecast, target_error=0.45))
+    findings = worded_findings(results := advised(forecast, target_error=0.45))
+    assert "fresh replicates count only for balanced error" in str(report.content(results)["body"])
     design, leader = findings.advice.design, findings.leaderboard[0]
     assert (design.on_grid, findings.focus.scenario) == (True, design.scenario)
     assert (leader.mean, leader.low, leader.high) == (design.expected, design.low, design.high)

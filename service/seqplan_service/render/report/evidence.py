@@ -2,7 +2,12 @@
 
 import numpy as np
 
-from seqplan_service.findings.leaderboard import Leaderboard, overall_ranks, scores_of
+from seqplan_service.findings.leaderboard import (
+    Leaderboard,
+    fresh_figures,
+    overall_ranks,
+    scores_of,
+)
 from seqplan_service.render.comparison import compared
 from seqplan_service.render.figures import REFUSED
 from seqplan_service.render.findings import worded_findings
@@ -15,6 +20,7 @@ from seqplan_service.tables.summary import summarise
 from seqplan_service.words import (
     MISSING,
     capital,
+    listed,
     metric_title,
     score,
     share_text,
@@ -79,6 +85,9 @@ def _all_metrics(results: JobResults, board: Leaderboard) -> Block:
             undefined.append(f"{metric_title(metric)} in {share} of the fits, where {where}")
     context = board.grid.context(free=board.grid.averaged())
     caption = f"Means of every metric{', the best in bold' if strong else ''}. {context}"
+    fresh = [metric_title(name) for name in study.metrics if fresh_figures(results, name)]
+    if fresh and len(board.scenarios) == 1:
+        caption += f" The design’s fresh replicates count only for {listed(fresh)}."
     if len(order) < len(board.order):
         caption += f" The first {len(order)} pipelines are shown."
     if undefined:
