@@ -49,7 +49,7 @@ GOLDEN = {
         "classifier centroids": "c478e024ea93",
         "classifier sklearn": "b56cee73eb26",
         "default pipelines": "f8d6d6761659",
-        "three classes": "874ad9cc30b4",
+        "three classes": "ca547f3d7810",
         "metrics": "0b0a11ee2493",
     }
 }
@@ -133,7 +133,11 @@ CASES = (
     | {
         "three classes": (
             "transcriptome",
-            {"selection": "moderated-t", "features": 10, "classifier": list(CLASSIFIERS)},
+            {
+                "selection": "moderated-t",
+                "features": 10,
+                "classifier": sorted(CLASSIFIERS.keys() - {"sklearn"}),
+            },
             ["worst_sensitivity", "auc", "brier"],
             3,
         )

@@ -46,8 +46,9 @@ def test_each_of_three_classes_has_its_own_markers_which_move_together():
         own = cpm[labels == label]
         assert_allclose(own.mean(axis=0), np.where(owners == label, 100, 25), rtol=0.04)
         assert_allclose(own.std(axis=0) / own.mean(axis=0), 0.5, rtol=0.08)
-    expected = np.where(owners[:, None] == owners, 0.2, -0.1) + 0.8 * np.eye(6)
-    assert_allclose(np.corrcoef(np.log(own).T), expected, atol=0.06)
+    within = np.mean([np.cov(np.log(cpm[labels == label]).T) for label in range(3)], axis=0)
+    expected = 0.2 * np.log(1.25) * np.where(owners[:, None] == owners, 1, -1 / 2)
+    assert_allclose(np.triu(within, 1), np.triu(expected, 1), atol=0.01)
 
 
 def test_library_sizes_have_the_stated_mean_and_spread():
