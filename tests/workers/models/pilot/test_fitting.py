@@ -11,10 +11,10 @@ from seqplan_workers.models.pilot.counting import SIGMAS, Counting, look_up
 from seqplan_workers.models.pilot.expression import Expression
 from seqplan_workers.models.pilot.fitting import fit_pilot
 from seqplan_workers.models.pilot.trials import Trials
-from seqplan_workers.models.pilot.validation import Validation, held_out_scores
+from seqplan_workers.models.pilot.validation import Validation, called, held_out_margins
 from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.samples import HeldSamples, TransformedSamples
-from support.truths import Family, as_dataset, simulated
+from support.truths import Family, as_dataset, placed, simulated, subset
 
 
 def sequenced(log_expression, labels, seed=0, **columns):
@@ -96,7 +96,7 @@ def test_the_trials_shortcut_agrees_with_whole_training_sets(size, kappa):
     def study():
         (values, labels), (test, truth) = draw(size), draw(300)
         training = TransformedSamples(values, HeldSamples(np.full(values.shape, 99.0), labels))
-        return np.mean(held_out_scores(training, test).argmax(axis=2) != truth, axis=1)
+        return np.mean(called(held_out_margins(training, test)) != truth, axis=1)
 
     trials = Trials(genes, np.full(200, 99.0), random)
     quick = [trials.errors(effects[None], np.array([kappa]), size, 24, p).item() for p in (0, 1)]
@@ -115,6 +115,16 @@ def test_a_large_pilots_z_is_that_of_its_best_rule():
     seen = validated(sequenced(latent, labels))
     assert (seen.z, seen.panel_z) == pytest.approx((1, 1), abs=0.15)
     assert seen.error == pytest.approx(ndtr(-1), abs=0.035)
+
+
+def test_a_class_between_two_others_is_measured_like_any():
+    dataset = placed([[0], [6], [3]], 150, 8, genes=40, markers=4)
+    labels = np.array(dataset.facts.labels)
+    pairs = (np.flatnonzero(labels != other) for other in (2, 1, 0))
+    alone = [validated(subset(dataset, r, labels=labels[r] > labels[r].min())) for r in pairs]
+    seen = validated(dataset)
+    assert seen.pair_z == pytest.approx([pair.z for pair in alone], rel=0.15)
+    assert seen.error == pytest.approx(2 / 3 * sum(pair.error for pair in alone), abs=0.03)
 
 
 def test_independent_genes_show_behind_a_few_factors_but_not_behind_many():

@@ -14,7 +14,7 @@ from seqplan_workers.models.pilot.simulation import (
     World,
     library_spread,
 )
-from seqplan_workers.models.pilot.validation import held_out_scores, log_cpm
+from seqplan_workers.models.pilot.validation import called, held_out_margins, log_cpm
 from seqplan_workers.models.resample.cohort import Cohort
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import TransformedSamples
@@ -68,8 +68,8 @@ def _errors(fit: PilotFit, cohort: Cohort, key: int) -> Floats:
         training = _simulate(fit, cohort, seen.training, Donors.of(cohort), study_key, "training")
         test = _simulate(fit, cohort, tested, Donors(), study_key, "test")
         logged = TransformedSamples(log_cpm(training.values()), training)
-        scores = held_out_scores(logged, log_cpm(test.values()))
-        errors[study] = np.mean(scores[0].argmax(axis=1) != test.labels)
+        margins = held_out_margins(logged, log_cpm(test.values()))
+        errors[study] = np.mean(called(margins[0]) != test.labels)
     spread = likely_range(errors, "balanced_error", tested)
     return np.array(
         [[seen.error, min(low, seen.error), max(high, seen.error)], [errors.mean(), *spread]]

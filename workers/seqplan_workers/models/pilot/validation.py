@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices, Labels, Mask
+from seqplan_workers.classifiers.odds import with_class_0
 from seqplan_workers.classifiers.ridge import Ridge
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.resample.cohort import Cohort
@@ -56,16 +57,16 @@ class Validation:
         def part(rows: Indices) -> HeldSamples:
             return TransformedSamples(logged, HeldSamples(counted, labels[rows], None, rows), rows)
 
-        scores = np.hstack([held_out_scores(part(rows), values[test]) for rows, test in splits])
+        margins = np.hstack([held_out_margins(part(rows), values[test]) for rows, test in splits])
         tested = np.concatenate([test for _, test in splits])
         truth, weights = labels[tested], _weights(tested, labels)
         pairs = list(combinations(range(cohort.classes), 2))
         samples = 4 / np.sum(1 / np.take(cohort.class_donors, pairs), axis=1)
-        z = np.empty((len(scores), len(pairs)))
+        z = np.empty((len(margins), len(pairs)))
         for pair, (first, second) in enumerate(pairs):
             both = (truth == first) | (truth == second)
-            for row, gaps in zip(z, scores[:, both, second] - scores[:, both, first], strict=True):
-                row[pair] = _z(gaps, truth[both] == second, weights[both], samples[pair])
+            for row, scores in zip(z, margins[:, both, second, first], strict=True):
+                row[pair] = _z(scores, truth[both] == second, weights[both], samples[pair])
         mean_z, panel_z = np.sinh(np.arcsinh(z).mean(axis=1))
         sizes = np.mean([np.bincount(labels[rows]) for rows, _ in splits], axis=0)
         some = random.permutation(len(labels))[:_SPECTRUM_SAMPLES]
@@ -76,7 +77,7 @@ class Validation:
             z=mean_z,
             panel_z=panel_z,
             samples=float(1 / np.mean(1 / samples)),
-            error=float(weights @ (scores[0].argmax(axis=1) != truth)) / cohort.classes,
+            error=float(weights @ (called(margins[0]) != truth)) / cohort.classes,
             training=tuple(round(size) for size in sizes),
             independence=_independence(spectrum),
         )
@@ -87,15 +88,32 @@ def log_cpm(counts: Floats) -> Floats:
     return LogCpm().fit_sequenced(counts, np.maximum(counts.sum(axis=1), 1)).training
 
 
-def held_out_scores(training: HeldSamples, test: Floats) -> Floats:
-    """Return the sample × class scores of ridge on all expressed genes, and on a panel.
+def held_out_margins(training: HeldSamples, test: Floats) -> Floats:
+    """Of ridge on all expressed genes, and on a panel: sample × class × the class that it beats.
 
     The panel grows with the classes, so that each pair has about as many genes as two would.
     """
     panel = min(PANEL * training.classes // 2, training.genes)
     chosen = (selection.choose(training, panel, None) for selection in (Expressed(), ModeratedT()))
-    scores = np.array([Ridge().fit_in_place(training, g).log_odds(test[:, g]) for g in chosen])
-    return np.insert(scores, 0, 0, axis=2)
+    return np.array([_margins(training, genes, test) for genes in chosen])
+
+
+def called(margins: Floats) -> Indices:
+    """The class that no other beats."""
+    return margins.min(axis=-1).argmax(axis=-1)
+
+
+def _margins(training: HeldSamples, genes: Indices, test: Floats) -> Floats:
+    """How far a sample's scores lie beyond the plane halfway between two classes' mean scores.
+
+    Ridge's highest score would seldom name a class that lies between two others.
+    """
+    both = np.vstack([training.moments.take(genes).means, test[:, genes]])
+    scores = with_class_0(Ridge().fit_in_place(training, genes).log_odds(both))
+    means, scores = np.split(scores - scores.mean(axis=1, keepdims=True), [training.classes])
+    nearness = scores @ means.T - np.sum(means**2, axis=1) / 2
+    distances = np.maximum(np.linalg.norm(means[:, None] - means, axis=2), 1e-12)
+    return (nearness[:, :, None] - nearness[:, None]) / distances
 
 
 def _weights(tested: Indices, labels: Labels) -> Floats:
