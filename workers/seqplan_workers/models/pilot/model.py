@@ -148,8 +148,9 @@ class Pilot(CohortModel):
             "posterior under an empirical-Bayes scale mixture calibrated on permuted labels. Their "
             "size, their concentration and their variation between samples were then set so that "
             "the replicates' learning curves follow those of 30 tasks in 12 public cohorts, given "
-            "the pilot's cross-validated performance. Library sizes followed the shape of the "
-            "pilot's. Ranges hold 80% of the studies that are consistent with the pilot."
+            "the pilot's cross-validated performance on each pair of classes. Library sizes "
+            "followed the shape of the pilot's. Ranges hold 80% of the studies that are consistent "
+            "with the pilot."
         )
 
     def _sizes(
