@@ -15,6 +15,7 @@ from pydantic.json_schema import models_json_schema
 from seqplan.http.routes.users import Me
 from seqplan.http.study import StudyOutline
 from seqplan_service.advice.types import Advice
+from seqplan_service.classifying.types import ModelSummary, PredictionFindings
 from seqplan_service.datasets.description import Description
 from seqplan_service.findings.types import Findings
 from seqplan_service.users import NewToken, Token
@@ -22,7 +23,20 @@ from seqplan_service.views import Estimate, Event, Job
 
 FILE = Path(__file__).parents[1] / "api/seqplan/records.py"
 
-_ANSWERS = [Advice, Description, Estimate, Event, Findings, Job, Me, NewToken, StudyOutline, Token]
+_ANSWERS = [
+    Advice,
+    Description,
+    Estimate,
+    Event,
+    Findings,
+    Job,
+    Me,
+    ModelSummary,
+    NewToken,
+    PredictionFindings,
+    StudyOutline,
+    Token,
+]
 _RENAMED = {"Job": "JobStatus"}  # the client's `Job` is the one with methods
 _PLAIN = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 _HEAD = '''"""The types of what the client returns. Each is a dict whose fields are attributes too.

@@ -19,6 +19,7 @@ from seqplan.client.errors import (
     UnreachableError,
 )
 from seqplan.client.job import Job
+from seqplan.client.model import Model, Predictions
 
 __all__ = [
     "AuthenticationError",
@@ -29,8 +30,10 @@ __all__ = [
     "InputError",
     "Job",
     "JobFailedError",
+    "Model",
     "NotFoundError",
     "OverLimitError",
+    "Predictions",
     "SeqplanError",
     "ServerError",
     "UnreachableError",

@@ -5,7 +5,7 @@ Written from the server's models by `python -m support.client_records`; do not e
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 from seqplan.record import Record
 
@@ -196,6 +196,18 @@ class Event(Record):
     message: str
 
 
+class ExpectedScore(Record):
+    """What to expect on new samples like the training ones, when each gets its likeliest class."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    metric: str
+    best_of: int
+    uncorrected: float | None
+    chance_p: float | None
+
+
 class Findings(Record):
     """One reading of a job, from which every sentence, figure, page and report is made."""
 
@@ -312,12 +324,47 @@ class Me(Record):
     version: str
 
 
+class ModelFacts(Record):
+    """All of a model but its numbers for each gene."""
+
+    name: str
+    classes: list[str]
+    training_samples: list[int]
+    priors: list[float]
+    estimate: ExpectedScore
+    threshold: Threshold | None
+    origin: Origin
+
+
+class ModelSummary(Record):
+    """A model, without its numbers for each gene."""
+
+    model: ModelFacts
+    genes: int
+    leading_genes: list[str]
+    has_weights: bool
+    passed_over: str | None
+    cautions: list[Caution]
+    answer: Answer | None
+
+
 class NewToken(Record):
     id: str
     user: str
     admin: bool
     created: str
     token: str
+
+
+class Origin(Record):
+    """The job that chose the pipeline."""
+
+    job: str
+    pipeline: int
+    title: str
+    settings: dict[str, Any]
+    tuned: str
+    seqplan: str
 
 
 class PanelAdvice(Record):
@@ -361,11 +408,43 @@ class Point(Record):
     mean: float
 
 
+class PredictedSample(Record):
+    sample: str
+    called: str
+    probabilities: list[float]
+    flags: list[Literal["shallow", "unlike"]]
+    reads: float
+    distance: float
+    label: str | None
+
+
+class PredictionFindings(Record):
+    """What a model made of new samples."""
+
+    model: ModelFacts
+    genes: int
+    called: dict[str, int]
+    samples: list[PredictedSample]
+    shift: float | None
+    validation: ValidationResult | None
+    notes: list[str]
+    cautions: list[Caution]
+    answer: Answer | None
+
+
 class Progress(Record):
     """Replicates, summed over the scenarios. With `precision`, the total falls as they stop."""
 
     done: int
     total: int
+
+
+class Range(Record):
+    """A value with its 95% interval. What cannot be known is null."""
+
+    value: float | None
+    low: float | None
+    high: float | None
 
 
 class Ranking(Record):
@@ -457,6 +536,15 @@ class Table(Record):
     strong_row: int | None
 
 
+class Threshold(Record):
+    """With two classes, a sample is called the second when its probability is above `value`."""
+
+    value: float
+    wanted: dict[str, float]
+    sensitivity: Range | None
+    specificity: Range | None
+
+
 class Token(Record):
     """What is known of a token once it has been handed over."""
 
@@ -477,6 +565,17 @@ class Trend(Record):
     is_beyond_noise: bool
     enough: str | None
     negligible: float
+
+
+class ValidationResult(Record):
+    """How the model did on samples of known class, with 95% intervals."""
+
+    label: str
+    classes: dict[str, int]
+    left_out: int
+    confusion: list[list[int]]
+    metrics: dict[str, Range]
+    by_class: dict[str, dict[str, Range]]
 
 
 class WrongSample(Record):

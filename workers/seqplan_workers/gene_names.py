@@ -14,8 +14,8 @@ _ENSEMBL_VERSION = re.compile(r"^(ens[a-z]*\d+)\.\d+")
 _MOST_NAMED = 50
 
 
-def find_genes(wanted: Sequence[str], names: Sequence[str], field: str) -> Indices:
-    """Return each wanted gene's place in `names`, or raise SpecError naming those at fault.
+def gene_matches(wanted: Sequence[str], names: Sequence[str]) -> dict[str, list[int]]:
+    """Return the places in `names` that each wanted gene could have.
 
     A name that is not there as written may differ in letter case and in its Ensembl version.
     """
@@ -24,7 +24,12 @@ def find_genes(wanted: Sequence[str], names: Sequence[str], field: str) -> Indic
     if not exact.keys() >= set(wanted):
         for place, name in enumerate(names):
             alike[_plain(name)].append(place)
-    found = {gene: [exact[gene]] if gene in exact else alike[_plain(gene)] for gene in wanted}
+    return {gene: [exact[gene]] if gene in exact else alike[_plain(gene)] for gene in wanted}
+
+
+def find_genes(wanted: Sequence[str], names: Sequence[str], field: str) -> Indices:
+    """Return each wanted gene's place in `names`, or raise SpecError naming those at fault."""
+    found = gene_matches(wanted, names)
     if missing := [gene for gene in found if not found[gene]]:
         message = (
             f"the counts lack {len(missing):,} of the {len(found):,} listed genes: "

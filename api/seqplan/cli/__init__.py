@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from seqplan.cli import data, jobs, serve, studies, tokens
+from seqplan.cli import classifying, data, jobs, serve, studies, tokens
 from seqplan.cli.flags import with_flag
 from seqplan.cli.output import complain
 from seqplan.client import errors
@@ -35,6 +35,8 @@ _COMMANDS: list[Callable[..., None]] = [
     data.inspect,
     studies.evaluate,
     studies.plan,
+    classifying.fit,
+    classifying.predict,
     studies.presets,
     serve.serve,
     jobs.submit,

@@ -53,6 +53,10 @@ Genes = Annotated[Path | None, _text("FILE", "Use only these genes, listed one o
 
 TargetError = Annotated[float | None, _text("E", "The error to stay under, such as 0.1.")]
 Budget = Annotated[float | None, _text("B", "The most that the study may cost.")]
+Sensitivity = Annotated[float | None, _text("SHARE", "The share of cases to find, such as 0.9.")]
+Specificity = Annotated[
+    float | None, _text("SHARE", "The share of controls to clear, such as 0.8.")
+]
 Metric = Annotated[str | None, _text("NAME", "The target's metric; by default balanced_error.")]
 Probability = Annotated[float | None, _text("P", "How sure to be of the target; by default 0.8.")]
 CostPerSample = Annotated[float | None, _text("PRICE", "Collecting and preparing one sample.")]
@@ -96,7 +100,7 @@ _READING = (
 
 def reading_options(parameters: dict[str, Any]) -> dict[str, Any]:
     """Pick, from a command's parameters, those given that say how to read the files."""
-    return given(**{name: parameters[name] or None for name in _READING})
+    return given(**{name: parameters.get(name) or None for name in _READING})
 
 
 def advice_request(parameters: dict[str, Any]) -> dict[str, Any]:

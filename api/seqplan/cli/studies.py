@@ -71,7 +71,7 @@ def evaluate(
     """
     edits = options.parsed_changes(changes)
     with workspace(out, server, workers) as place:
-        spec = _dataset_spec(place, "evaluate", counts, sheet, context.params)
+        spec = dataset_spec(place, "evaluate", counts, sheet, context.params)
         conclude(place.finish(load_spec(spec, edits)), out, as_json, replicates_csv)
 
 
@@ -141,7 +141,7 @@ def plan(
     document = load_spec(spec) if spec else {}
     with workspace(out, server, workers) as place:
         if counts:
-            document = _dataset_spec(place, "plan", counts, sheet, context.params)
+            document = dataset_spec(place, "plan", counts, sheet, context.params)
         asked = {f"advice.{name}": value for name, value in request.items()}
         finished = place.finish({"advice": {}} | load_spec(document, edits | asked))
         conclude(finished, out, as_json, replicates_csv)
@@ -179,9 +179,9 @@ def presets(
 _SPEC_OPTIONS = ("group", "batch", "min_reads", "genes")
 
 
-def _dataset_spec(
+def dataset_spec(
     place: Workspace,
-    purpose: Literal["evaluate", "plan"],
+    purpose: Literal["evaluate", "fit", "plan"],
     counts: list[Path],
     sheet: Path | None,
     parameters: dict[str, Any],

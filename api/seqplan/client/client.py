@@ -16,9 +16,11 @@ from seqplan import local_server
 from seqplan.client.connection import Connection, path_of
 from seqplan.client.dataset import Dataset, given
 from seqplan.client.errors import UnreachableError
+from seqplan.client.gene_lists import GenesLike
 from seqplan.client.job import Job
+from seqplan.client.model import Model, Predictions
 from seqplan.client.specs import SpecLike, load_spec
-from seqplan.client.uploads import CountsLike, PathLikeText, SheetLike, named_files
+from seqplan.client.uploads import CountsLike, PathLikeText, SheetLike, model_file, named_files
 from seqplan.private_server import private_server
 from seqplan.records import Estimate, Me, NewToken, Token
 
@@ -124,17 +126,51 @@ class Client:
         The options are `name` and those of `seqplan inspect`: `classes`, `positive`, `strand`,
         `samples_in`, `sample_column`, `ignore` and `decimal`.
         """
-        with TemporaryDirectory() as scratch:
-            count_files, sheet_file = named_files(counts, sheet, Path(scratch))
-            named = [("counts", file) for file in count_files]
-            if sheet_file:
-                named.append(("sheet", sheet_file))
-            files = [(field, (name, _FileOpenedLate(path))) for field, (name, path) in named]
-            form = given(label=label, **options)
-            record = self._connection.call(
-                "POST", path_of("datasets"), False, data=form, files=files
-            )
+        record = self._send_files("datasets", counts, sheet, given(label=label, **options))
         return Dataset(self._connection, record)
+
+    def fit(
+        self,
+        counts: CountsLike,
+        sheet: "SheetLike | None" = None,
+        label: str | None = None,
+        *,
+        sensitivity: float | None = None,
+        specificity: float | None = None,
+        group: str | None = None,
+        batch: str | None = None,
+        min_reads: float | str | None = None,
+        genes: GenesLike | None = None,
+        **options: str | Sequence[str] | None,
+    ) -> Model:
+        """Compare pipelines on these samples, and fit the best to them all, as `seqplan fit` does.
+
+        It is `upload`, `Dataset.spec`, `submit` and `Job.model` in one, with their options.
+        """
+        dataset = self.upload(counts, sheet, label, **options)
+        spec = dataset.spec("fit", group=group, batch=batch, min_reads=min_reads, genes=genes)
+        return self.submit(spec).wait().model(sensitivity=sensitivity, specificity=specificity)
+
+    def predict(
+        self,
+        model: Model | Job | PathLikeText,
+        counts: CountsLike,
+        sheet: "SheetLike | None" = None,
+        label: str | None = None,
+        **options: str | Sequence[str] | None,
+    ) -> Predictions:
+        """Classify new samples with a model, its file, or a job's. The server keeps nothing.
+
+        With a sheet of their true classes, the model is validated too. The options say how to read
+        the files, as for `upload`.
+        """
+        form, files = given(label=label, **options), []
+        if isinstance(model, Job):
+            form["job"] = model.id
+        else:
+            content = model.file if isinstance(model, Model) else model_file(model).read_bytes()
+            files.append(("model", ("model.json", io.BytesIO(content))))
+        return Predictions(self._send_files("predictions", counts, sheet, form, files))
 
     def dataset(self, dataset_id: str) -> Dataset:
         record = self._connection.call("GET", path_of("datasets", dataset_id))
@@ -158,6 +194,23 @@ class Client:
 
     def revoke_token(self, token_id: str) -> None:
         self._connection.call("DELETE", path_of("tokens", token_id), repeatable=False)
+
+    def _send_files(
+        self,
+        route: str,
+        counts: CountsLike,
+        sheet: "SheetLike | None",
+        form: Mapping[str, Any],
+        others: Sequence[tuple[str, Any]] = (),
+    ) -> Any:
+        with TemporaryDirectory() as scratch:
+            count_files, sheet_file = named_files(counts, sheet, Path(scratch))
+            named = [("counts", file) for file in count_files]
+            if sheet_file:
+                named.append(("sheet", sheet_file))
+            files = [(field, (name, _FileOpenedLate(path))) for field, (name, path) in named]
+            request = {"data": form, "files": [*others, *files]}
+            return self._connection.call("POST", path_of(route), False, **request)
 
     def _send_spec(
         self, route: str, spec: SpecLike, changes: Mapping[str, Any] | None, **request: Any

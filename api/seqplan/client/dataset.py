@@ -42,7 +42,7 @@ class Dataset:
 
     def spec(
         self,
-        purpose: Literal["evaluate", "plan"],
+        purpose: Literal["evaluate", "fit", "plan"],
         *,
         group: str | None = None,
         batch: str | None = None,

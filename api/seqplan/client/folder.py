@@ -32,12 +32,12 @@ def file_hash(path: Path) -> str:
 
 
 @contextmanager
-def replacing_results(folder: Path) -> Iterator[Path]:
-    """Yield an empty folder to fill. Its files then replace those that seqplan wrote before.
+def replacing_results(folder: Path, kind: str = "files") -> Iterator[Path]:
+    """Yield an empty folder to fill. Its files then replace those of that kind written before.
 
     Any other file in their way, or one edited since, is kept as NAME.1, NAME.2 and so on.
     """
-    manifest = state_of(folder) / "files.json"
+    manifest = state_of(folder) / f"{kind}.json"
     with TemporaryDirectory(dir=manifest.parent) as name:
         staging = Path(name)
         yield staging

@@ -13,6 +13,7 @@ from seqplan.client.connection import Connection, path_of
 from seqplan.client.dataset import given
 from seqplan.client.errors import InputError, JobFailedError, NotFoundError
 from seqplan.client.folder import replacing_results
+from seqplan.client.model import Model
 from seqplan.client.progress import progress_display, progress_words
 from seqplan.client.uploads import PathLikeText
 from seqplan.records import Advice, Event, Findings, JobStatus, StudyOutline
@@ -190,6 +191,22 @@ class Job:
         except NotFoundError:
             self.refresh()  # raises if it is the job that is gone
             return None
+
+    def model(
+        self,
+        *,
+        sensitivity: float | None = None,
+        specificity: float | None = None,
+        pipeline: int | None = None,
+    ) -> Model:
+        """Fit a finished evaluation's best pipeline, or that numbered one, to all its samples.
+
+        With two classes, `sensitivity` or `specificity` places the threshold.
+        """
+        asked = given(sensitivity=sensitivity, specificity=specificity, pipeline=pipeline)
+        summary = self._call("GET", "model", params=asked)
+        with self._fetched("model.json", **asked) as file:
+            return Model(summary, file.read_bytes())
 
     def figures(self) -> dict[str, str]:
         """Each figure's name, with its caption."""

@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from seqplan.client.errors import InputError
+from seqplan.client.specs import as_input_error
 from seqplan_service.datasets.folders import counts_among
+from seqplan_workers.errors import SpecError
+from seqplan_workers.trained.size_limit import check_size
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -26,6 +29,17 @@ def named_files(
     """Return the count files and the sheet. Frames are written to `scratch`."""
     named_sheet = None if sheet is None else _sheet_file(sheet, scratch)
     return _count_files(counts, named_sheet and named_sheet[1], scratch), named_sheet
+
+
+def model_file(given: PathLikeText) -> Path:
+    """A folder stands for the model in it. One that is too large is refused before it is sent."""
+    path = _existing(given, "model")
+    path = _existing(Path(given) / "model.json", "model") if path.is_dir() else path
+    try:
+        check_size(path.stat().st_size)
+    except SpecError as error:
+        raise as_input_error(error) from None
+    return path
 
 
 def _count_files(counts: CountsLike, sheet: Path | None, scratch: Path) -> list[NamedFile]:

@@ -12,7 +12,16 @@ from seqplan.http.metrics import Metrics
 from seqplan.http.middleware import Middleware
 from seqplan.http.openapi import DESCRIPTION, add_examples
 from seqplan.http.problems import MEDIA_TYPE, ProblemDocument, install_handlers
-from seqplan.http.routes import datasets, explorer, jobs, operations, results, specs, users
+from seqplan.http.routes import (
+    classifying,
+    datasets,
+    explorer,
+    jobs,
+    operations,
+    results,
+    specs,
+    users,
+)
 
 _WEB_PAGE = Path(__file__).parents[1] / "web"
 _PROBLEM = {"model": ProblemDocument, "content": {MEDIA_TYPE: {}}, "description": "A refusal"}
@@ -34,7 +43,7 @@ def create_app(backend: Backend, max_upload: ByteSize) -> FastAPI:
     install_handlers(app)
     # Jobs come first, as status calls are the most frequent.
     # `results` takes any name that is left for that of a table.
-    for subject in (jobs, explorer, results, specs, datasets, users):
+    for subject in (jobs, explorer, classifying, results, specs, datasets, users):
         app.include_router(subject.router, dependencies=[signed_in], responses={"4XX": _PROBLEM})
     app.include_router(operations.router)
     app.frontend("/", directory=_WEB_PAGE, fallback=None, check_dir=False)

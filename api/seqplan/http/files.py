@@ -26,11 +26,14 @@ def gives(*suffixes: str) -> dict[int | str, dict[str, object]]:
     return {200: {"content": {_MEDIA_TYPES[suffix]: {} for suffix in suffixes}}}
 
 
-def headers_for(job_name: str, file_name: str) -> dict[str, str]:
-    """Name a file after its job, in characters that no header, shell or file system minds."""
+def headers_for(job_name: str, file_name: str, attached: bool = False) -> dict[str, str]:
+    """Name a file after its job, in characters that no header, shell or file system minds.
+
+    JSON is an answer and not a file, unless it is `attached`.
+    """
     suffix = file_name.rpartition(".")[2]
     headers = {"Content-Type": _MEDIA_TYPES[suffix] + "; charset=utf-8" * (suffix == "csv")}
-    if suffix != "json":
+    if attached or suffix != "json":
         plain, full = (_file_name(job_name, file_name, flags) for flags in (re.ASCII, re.UNICODE))
         disposition = f'attachment; filename="{plain}"'
         if full != plain:

@@ -17,7 +17,7 @@ from seqplan.http.metrics import Metrics
 
 MAX_BODY = ByteSize(10**6)  # of anything but an upload and its files' names
 _MAX_FILE_NAMES = ByteSize(20 * 10**6)
-_UPLOADS = re.compile(r"/v1/datasets(/\w+/sheet)?")
+_UPLOADS = re.compile(r"/v1/(datasets(/\w+/sheet)?|predictions(\.\w+)?)")
 _SECONDS_FOR_A_STALLED_CLIENT = 120  # which holds a helper while it reads nothing
 
 _POLICY = (

@@ -13,7 +13,12 @@ Press **Authorize** and paste your token to try a call here. To run the commands
 `SEQPLAN_URL` and `SEQPLAN_TOKEN`, and `JOB_ID`, `DATASET_ID` or `TOKEN_ID` where they appear.
 """
 
-_FORM = {"counts": "@counts.csv", "sheet": "@samples.csv", "label": "condition"}
+_FORM = {
+    "model": "@model.json",
+    "counts": "@counts.csv",
+    "sheet": "@samples.csv",
+    "label": "condition",
+}
 
 
 def add_examples(app: FastAPI) -> None:

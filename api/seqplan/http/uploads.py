@@ -1,7 +1,7 @@
 """Taking a dataset's files and reading options from a multipart form."""
 
 import shutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,20 +10,30 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 
 from seqplan.http.context import Backend
+from seqplan_service.classifying.types import ModelRequest, PredictionOrder
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.views import User
 from seqplan_workers.checking import checked, refuse_unknown
 from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.trained.size_limit import check_size
 
-_MOST_FILES = 5_001  # one for each sample, and the sheet
+_MOST_FILES = 5_002  # one for each sample, the sheet and a model
 _FILE = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
 _LISTS = ("classes", "ignore")
+FIXED_BY_MODEL = ("classes", "positive")
 
 SHEET_FORM = {"sheet": {**_FILE, "description": "The sample sheet."}}
 DATASET_FORM = {
     "counts": {"type": "array", "items": _FILE, "description": "A table, or a file a sample."},
     **SHEET_FORM,
     "name": {"type": "string", "default": "", "description": "What to call the dataset."},
+}
+PREDICTION_FORM = {
+    "counts": DATASET_FORM["counts"],
+    "model": {**_FILE, "description": "A model.json."},
+    "job": {"type": "string", "description": "In place of a file, the job whose model to use."},
+    **ModelRequest.model_json_schema()["properties"],
+    "sheet": {**_FILE, "description": "The samples' true classes, to validate the model."},
 }
 
 
@@ -36,9 +46,10 @@ class Upload(NamedTuple):
     name: str
 
 
-def describe_form(fields: dict[str, Any]) -> dict[str, Any]:
+def describe_form(fields: dict[str, Any], leaving_out: Collection[str] = ()) -> dict[str, Any]:
     """Describe a form to /docs, as a route's `openapi_extra`. Its first field is required."""
-    properties = fields | ReadOptions.model_json_schema()["properties"]
+    options = ReadOptions.model_json_schema()["properties"]
+    properties = fields | {name: options[name] for name in options if name not in leaving_out}
     schema = {"type": "object", "required": [next(iter(fields))], "properties": properties}
     return {
         "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}
@@ -74,12 +85,32 @@ def unpack(form: FormData, fields: dict[str, Any], folder: Path) -> Upload:
         raise _missing(required)
     if len(sheets) > 1:
         raise SpecError(Problem("sheet", "must be a single file"))
-    texts = {name: _text(form, name) for name in form if name not in ("counts", "sheet")}
-    written = {name: value for name, value in texts.items() if value}  # a form sends blanks
-    name = written.pop("name", "")
-    options = checked(ReadOptions, written, "")
+    options = checked(ReadOptions, _written(form, ReadOptions.model_fields), "")
     saved = [_save(file, folder / str(number)) for number, file in enumerate(counts + sheets)]
-    return Upload(saved[: len(counts)], saved[-1] if sheets else None, options, name)
+    return Upload(
+        saved[: len(counts)], saved[-1] if sheets else None, options, _text(form, "name") or ""
+    )
+
+
+def unpack_prediction(form: FormData, folder: Path) -> PredictionOrder:
+    refuse_unknown(
+        form.keys(), [*PREDICTION_FORM, *ReadOptions.model_fields.keys() - {*FIXED_BY_MODEL}], ""
+    )
+    files, job = _files(form, "model"), _text(form, "job")
+    asked = _written(form, ModelRequest.model_fields)
+    if len(files) + bool(job) != 1:
+        raise SpecError(Problem("model", "give one model file, or else the job whose model to use"))
+    if files and asked:
+        raise SpecError(Problem(next(iter(asked)), "goes with a job: a model file has it settled"))
+    for file in files:
+        check_size(file.size or 0)
+    model = (job, checked(ModelRequest, asked, "")) if job else _save(files[0], folder / "model")[1]
+    return PredictionOrder(model, *unpack(form, PREDICTION_FORM, folder)[:3])
+
+
+def _written(form: FormData, names: Collection[str]) -> dict[str, Any]:
+    texts = {name: _text(form, name) for name in names}
+    return {name: value for name, value in texts.items() if value}  # a form sends blanks
 
 
 def _missing(field: str) -> SpecError:

@@ -12,6 +12,8 @@ import { datasetsPage } from "./pages/datasets.js";
 import { homePage } from "./pages/home.js";
 import { jobPage } from "./pages/job.js";
 import { jobsPage } from "./pages/jobs.js";
+import { modelPage } from "./pages/model.js";
+import { predictPage } from "./pages/predict.js";
 import { presetsPage } from "./pages/presets.js";
 import { signInPage } from "./pages/sign-in.js";
 import { copiedStudyPage, datasetStudyPage, presetStudyPage } from "./pages/study.js";
@@ -20,14 +22,16 @@ import { uploadPage } from "./pages/upload.js";
 // A page is called with the groups of its pattern, and then the query.
 const ROUTES = [
   [/^\/?$/, homePage],
-  [/^\/(plan|compare)$/, uploadPage],
-  [/^\/(plan|compare|copy\/\w+)\/(\w+)$/, datasetPage],
-  [/^\/(plan|compare|copy\/\w+)\/(\w+)\/study$/, datasetStudyPage],
+  [/^\/(plan|compare|fit)$/, uploadPage],
+  [/^\/(plan|compare|fit|copy\/\w+)\/(\w+)$/, datasetPage],
+  [/^\/(plan|compare|fit|copy\/\w+)\/(\w+)\/study$/, datasetStudyPage],
   [/^\/simulate$/, presetsPage],
   [/^\/simulate\/([\w-]+)$/, presetStudyPage],
   [/^\/copy\/(\w+)$/, copiedStudyPage],
   [/^\/jobs$/, jobsPage],
   [/^\/jobs\/(\w+)$/, jobPage],
+  [/^\/jobs\/(\w+)\/model$/, modelPage],
+  [/^\/predict$/, predictPage],
   [/^\/datasets$/, datasetsPage],
 ];
 

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import PurePosixPath
@@ -14,6 +14,7 @@ import numpy as np
 
 from seqplan_service.catalogue import documents, jobs, progress
 from seqplan_service.catalogue.database import Database
+from seqplan_service.catalogue.datasets import Whereabouts
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.groups import decode_prepared
 from seqplan_service.store.job_group import header_files, prediction_files, result_files
@@ -122,6 +123,14 @@ class ResultsSource:
         parts = chain([header], results, predictions, copied)
         named = chain.from_iterable(files.items() for files in parts)
         return _indexed(named) if len(groups) <= _MOST_INDEXED_GROUPS else named
+
+
+@dataclass(frozen=True)
+class TrainingSource:
+    """The picklable way to a job's results and to its datasets, each with its id."""
+
+    results: ResultsSource = field(compare=False)
+    datasets: tuple[tuple[str, Whereabouts], ...]
 
 
 def _indexed(files: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:

@@ -45,6 +45,13 @@ def evaluate_spec(
     }
 
 
+def fit_spec(*choices: Any) -> dict[str, Any]:
+    """Take the same arguments, and keep only the scenarios that choose and check a pipeline."""
+    spec = evaluate_spec(*choices)
+    whole, *others = spec["data"]
+    return spec | {"data": [whole, *(block for block in others if "matching" in block)]}
+
+
 def _smaller_sizes(cohort: Cohort) -> list[int]:
     sizes = {2 * round(share * len(cohort.rows) / 2) for share in _SIZE_SHARES}
     return [

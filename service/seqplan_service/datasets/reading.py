@@ -35,6 +35,18 @@ def read_upload(
     max_bytes: int = limits.MAX_BYTES,
 ) -> "Upload":
     """Read, match and check everything, or raise SpecError. A name may carry its folders."""
+    upload, label = read_samples(counts, sheet, options, max_bytes)
+    check_distinct(upload.counts, upload.sample_names)
+    return upload.relabel(options.model_copy(update={"label": label}))
+
+
+def read_samples(
+    counts: Sequence[NamedFile],
+    sheet: NamedFile | None,
+    options: ReadOptions,
+    max_bytes: int = limits.MAX_BYTES,
+) -> tuple["Upload", str | None]:
+    """Return the samples without classes, and the label that is given or that the sheet implies."""
     if not 1 <= len(counts) <= limits.MAX_FILES:
         raise refusal("counts", f"give from 1 to {limits.MAX_FILES:,} files; got {len(counts):,}")
     files = [file for file in counts if not is_side_file(file[0])] or counts
@@ -59,7 +71,6 @@ def read_upload(
         ]
         annotation = sample_sheet.annotate(aliases, options, ordered=len(files) == 1)
     names = annotation.names or names
-    check_distinct(table.counts, names)
     own_columns = {name: unify(list(map(tidy, cells))) for name, cells in table.traits.items()}
     columns = {
         name: cells for name, cells in own_columns.items() if any(cells)
@@ -76,7 +87,7 @@ def read_upload(
         sheet=from_names | columns,
         notes=notes + name_notes + annotation.notes,
     )
-    return upload.relabel(options.model_copy(update={"label": options.label or annotation.label}))
+    return upload, options.label or annotation.label
 
 
 def read_sheet(file: NamedFile, max_bytes: int) -> Sheet:

@@ -13,7 +13,8 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 
 from seqplan_service.catalogue.jobs import no_such_job
-from seqplan_service.downloads import writers
+from seqplan_service.classifying.types import ModelRequest, PredictionOrder
+from seqplan_service.downloads import model_writers, writers
 from seqplan_service.downloads.cache import MOST_FILE_BYTES, Cache, Key
 from seqplan_service.downloads.pipe import piped
 from seqplan_service.errors import DamagedError
@@ -78,6 +79,23 @@ class Downloads:
         key = Key(job_id, source.revision, (writers.advice, source.with_data, request))
         simulate = partial(self._service.results.simulate, user, job_id)
         return partial(self._fetch, user, key, writers.advice, source, request, callback=simulate)
+
+    def model(self, user: User, job_id: str, request: ModelRequest, whole: bool) -> Download:
+        """Give the model file of a job's pipeline, or else an account of it."""
+        source = self._service.results.training(user, job_id)
+        write = model_writers.model_file if whole else model_writers.model_summary
+        key = Key(job_id, source.results.revision, (write, request))
+        return partial(self._fetch, user, key, write, source, request)
+
+    def predictions(self, user: User, order: PredictionOrder, suffix: str) -> Download:
+        """Give new samples' predictions as json, csv or pdf. Nothing of them is kept."""
+        training = partial(self._service.results.training, user)
+
+        def start_writing(path: Path) -> Future[None]:
+            task = (model_writers.predictions, path, order, suffix)
+            return self._service.helpers.submit(*task, owner=user.name, callback=training)
+
+        return lambda: _start_of(piped(start_writing))
 
     def warm_up(self, user: User) -> None:
         """Have a helper load its libraries now, while a job runs, rather than when it is done."""

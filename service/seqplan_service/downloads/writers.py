@@ -46,7 +46,7 @@ def import_libraries() -> None:
 def table_names(path: Path, source: ResultsSource) -> None:
     from seqplan_service.tables.by_name import tables_with_rows
 
-    _write_json(path, {"tables": tables_with_rows(_view(source))})
+    _write_json(path, {"tables": tables_with_rows(view_of(source))})
 
 
 def table(path: Path, source: ResultsSource, name: str, suffix: str, filters: Filters) -> None:
@@ -55,27 +55,27 @@ def table(path: Path, source: ResultsSource, name: str, suffix: str, filters: Fi
     from seqplan_service.tables.by_name import TABLES, table_frames
 
     _must_be_among("table", name, [*TABLES, "replicates"])
-    results = _view(source)
+    results = view_of(source)
     write_frames(path, filtered(results, table_frames(results, name), filters), suffix)
 
 
 def findings(path: Path, source: ResultsSource) -> None:
     from seqplan_service.render.findings import worded_findings
 
-    path.write_bytes(worded_findings(_view(source)).model_dump_json().encode())
+    path.write_bytes(worded_findings(view_of(source)).model_dump_json().encode())
 
 
 def explorer(path: Path, source: ResultsSource, choices: Filters) -> None:
     from seqplan_service.render.explorer.exploring import explored
 
-    path.write_bytes(explored(_view(source), dict(choices)).model_dump_json().encode())
+    path.write_bytes(explored(view_of(source), dict(choices)).model_dump_json().encode())
 
 
 def answer(path: Path, source: ResultsSource) -> None:
     from seqplan_service.render.answer import sentences_of
     from seqplan_service.render.findings import worded_findings
 
-    found = worded_findings(_view(source))
+    found = worded_findings(view_of(source))
     assert found.answer
     whole = {"sentences": sentences_of(found.answer), "complete": found.complete}
     _write_json(path, whole | {"advised": bool(found.advice)} | found.answer.model_dump())
@@ -84,7 +84,7 @@ def answer(path: Path, source: ResultsSource) -> None:
 def figure_names(path: Path, source: ResultsSource) -> None:
     from seqplan_service.render import figures
 
-    captions = figures.available(_view(source))
+    captions = figures.available(view_of(source))
     listed = [{"name": name, "caption": caption} for name, caption in captions.items()]
     _write_json(path, {"figures": listed})
 
@@ -92,7 +92,7 @@ def figure_names(path: Path, source: ResultsSource) -> None:
 def figure(path: Path, source: ResultsSource, name: str, suffix: Any) -> None:
     from seqplan_service.render import figures
 
-    results = _view(source)
+    results = view_of(source)
     _must_be_among("figure", name, figures.available(results))
     path.write_bytes(figures.render(results, name, suffix))
 
@@ -100,7 +100,7 @@ def figure(path: Path, source: ResultsSource, name: str, suffix: Any) -> None:
 def report(path: Path, source: ResultsSource) -> None:
     from seqplan_service.render.report import render
 
-    path.write_bytes(render(_view(source)))
+    path.write_bytes(render(view_of(source)))
 
 
 def archive(path: Path, source: ResultsSource) -> None:
@@ -124,7 +124,7 @@ def advice(
     from seqplan_service.findings.grid import advice_of
     from seqplan_service.render.findings import worded_advice
 
-    results = _view(source)
+    results = view_of(source)
     given = advice_of(results)
     if given is None or given.request.model_dump() != request.model_dump():
         given = advise(results, request, simulate)
@@ -134,14 +134,14 @@ def advice(
 def own_advice(path: Path, source: ResultsSource) -> None:
     from seqplan_service.render.findings import worded_findings
 
-    found = worded_findings(_view(source))
+    found = worded_findings(view_of(source))
     if found.advice is None:
         way = "It comes last." if found.advice_due else "POST your costs and target here."
         raise NotFoundError(f"This job has no advice yet. {way}")
     path.write_bytes(found.advice.model_dump_json().encode())
 
 
-def _view(source: ResultsSource) -> JobResults:
+def view_of(source: ResultsSource) -> JobResults:
     """Summaries and drawings are memoized for each view, so the next download reuses it."""
     key = (source.job_id, source.revision, source.with_data)
     if key not in _latest_view:

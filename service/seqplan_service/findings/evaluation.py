@@ -31,12 +31,12 @@ def facts(results: JobResults, board: Leaderboard | None) -> dict[str, Any]:
     if not signal or signal.found:  # by chance alone, some samples are always wrong
         found["wrong_samples"] = nearly_always_wrong(results, board)
     return found | {
-        "headline": _headline(results, board),
+        "headline": headline_of(results, board),
         "conditions": condition_range(results, board),
     }
 
 
-def _headline(results: JobResults, board: Leaderboard) -> Headline:
+def headline_of(results: JobResults, board: Leaderboard) -> Headline:
     candidates = [board.leader, *board.rivals]
     mean, _, low, high = (each[board.leader] for each in board.means)
     uncorrected = None

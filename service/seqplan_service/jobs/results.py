@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from seqplan_service.catalogue import documents, progress
+from seqplan_service.catalogue import datasets, documents, progress
 from seqplan_service.catalogue.database import Database
-from seqplan_service.catalogue.job_view import ResultsSource
+from seqplan_service.catalogue.job_view import ResultsSource, TrainingSource
 from seqplan_service.dispatch.dispatcher import Dispatcher, require_same_science
-from seqplan_service.dispatch.inputs import StudyInputs
+from seqplan_service.dispatch.inputs import StudyInputs, dataset_gone
 from seqplan_service.dispatch.request_tasks import RequestTasks
-from seqplan_service.errors import ForbiddenError, NotFoundError
+from seqplan_service.errors import ConflictError, ForbiddenError, NotFoundError
 from seqplan_service.jobs.access import visible_job
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.groups import decode_counts
@@ -36,6 +36,20 @@ class Results:
             job = visible_job(connection, user, job_id)
         return ResultsSource(self._settings, job_id, job.revision, _may_see_samples(user, job))
 
+    def training(self, user: User, job_id: str) -> TrainingSource:
+        """The way to what a classifier is made from: a finished job, and its owner's samples."""
+        with self._database.read() as connection:
+            job = visible_job(connection, user, job_id)
+            _require_samples(user, job)
+            if job.state is not State.SUCCEEDED:
+                message = f"A model comes from a finished job, and this one's state is {job.state}."
+                raise ConflictError(f"{message} Wait for it, or resume it.")
+            require_same_science(job, "fitted to all its samples")
+            if gone := [name for name in job.datasets if not datasets.exists(connection, name)]:
+                raise dataset_gone(gone[0])
+            places = tuple((name, datasets.whereabouts(connection, name)) for name in job.datasets)
+        return TrainingSource(ResultsSource(self._settings, job_id, job.revision, True), places)
+
     def counts(
         self,
         user: User,
@@ -49,8 +63,7 @@ class Results:
         """Return a block of a replicate's matrix: from the store, or else drawn again."""
         with self._database.read() as connection:
             job = visible_job(connection, user, job_id)
-            if not _may_see_samples(user, job):
-                raise ForbiddenError("Sharing a job shares its results, but not its dataset.")
+            _require_samples(user, job)
             _require_index("scenario", scenario, job.scenarios)
             done = progress.done(connection, job_id)[scenario]
             planned = done if job.state is State.SUCCEEDED else job.replicates
@@ -83,6 +96,11 @@ class Results:
 
 def _may_see_samples(user: User, job: Job) -> bool:
     return not job.datasets or user.acts_for(job.owner)
+
+
+def _require_samples(user: User, job: Job) -> None:
+    if not _may_see_samples(user, job):
+        raise ForbiddenError("Sharing a job shares its results, but not its dataset.")
 
 
 def _require_index(kind: str, index: int, count: int) -> None:

@@ -51,6 +51,10 @@ class Predictor(ABC):
         padded = 0.001 + 0.998 * self.probabilities(values)
         return np.log(padded[:, 1:] / padded[:, :1])
 
+    def linear_form(self) -> tuple[Floats, Floats] | None:
+        """Return the slopes and intercepts of `log_odds`, if it has any, for a model file."""
+        return None
+
 
 class Classifier(Part):
     """A classifier's settings."""

@@ -133,3 +133,6 @@ class Hyperplane(OddsPredictor):
 
     def log_odds(self, values: Floats) -> Floats:
         return values @ self.slopes + self.intercepts
+
+    def linear_form(self) -> tuple[Floats, Floats]:
+        return self.slopes, self.intercepts

@@ -175,6 +175,13 @@ class Machine(OddsPredictor):
         slopes, shifts = self._sigmoids
         return self._coupled(slopes * self.margins(values) + shifts)
 
+    def linear_form(self) -> tuple[Floats, Floats] | None:
+        if self.problem.gamma is not None or self.problem.classes > 2:
+            return None
+        slope, shift = self._sigmoids
+        slopes = self.problem.training.values.T @ self.weights
+        return slope * slopes, slope * self.intercepts + shift
+
     def decide(self, margins: Floats) -> Labels:
         if self.problem.calibration == "platt":
             margins = self._sigmoids[0] * margins + self._sigmoids[1]

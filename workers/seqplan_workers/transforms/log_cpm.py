@@ -20,23 +20,23 @@ class LogCpm(CountTransform):
     takes_samples_singly = True
 
     def fit_sequenced(self, counts: Floats, totals: Floats) -> FrozenTransform:
-        return _FrozenLogCpm(counts, totals)
+        return FrozenLogCpm(counts, totals)
 
 
-class _FrozenLogCpm(FrozenTransform):
+class FrozenLogCpm(FrozenTransform):
     def __init__(self, counts: Floats, totals: Floats) -> None:
         self.mean_total = totals.mean()
-        self.training = _log_cpm(counts, totals)
+        self.training = log_cpm(counts, totals)
 
     def apply(self, counts: Floats, genes: Indices) -> Floats:
         totals = counts.sum(axis=1, dtype=np.float64)
         if not totals.all():
             self.record(EMPTY_LIBRARY)
             totals[totals == 0] = self.mean_total
-        return _log_cpm(pick(counts, genes), totals)
+        return log_cpm(pick(counts, genes), totals)
 
 
-def _log_cpm(counts: Floats, totals: Floats) -> Floats:
+def log_cpm(counts: Floats, totals: Floats) -> Floats:
     """log₂(10⁶ (count + 0.5) / (total + 1))."""
     scales = 1e6 / (totals + 1)
     return shifted_log(counts, scales, 0.5 * scales)

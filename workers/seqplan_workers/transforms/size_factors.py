@@ -32,14 +32,14 @@ class SizeFactors:
             self.genes, kind, self.fallbacks = expressed, "poscounts", (EVERY_GENE_HAS_A_ZERO,)
         reference_counts = by_sample(counts, self.genes)
         self.geometric_means = np.exp(_sums_of_logs(reference_counts) / len(counts))
-        medians = _median_ratios(reference_counts, self.geometric_means)
+        medians = median_ratios(reference_counts, self.geometric_means)
         self.constant = geometric_mean(medians) if kind == "poscounts" else 1.0
         self.training = medians / self.constant
         self._reads_per_unit = geometric_mean(totals / self.training)
 
     def of(self, counts: Floats) -> tuple[Floats, tuple[str, ...]]:
         """Return the factors of new samples, and the fallbacks that they needed."""
-        factors = _median_ratios(by_sample(counts, self.genes), self.geometric_means)
+        factors = median_ratios(by_sample(counts, self.genes), self.geometric_means)
         factors /= self.constant
         unknown = np.isnan(factors)
         if not unknown.any():
@@ -65,7 +65,7 @@ def _sums_of_logs(counts: Floats) -> Floats:
 
 
 @kernel
-def _median_ratios(counts: Floats, reference: Floats) -> Floats:
+def median_ratios(counts: Floats, reference: Floats) -> Floats:
     """The median, on the log scale, of each sample's positive ratios; NaN if it has none."""
     medians, ratios = np.empty(len(counts)), np.empty(len(reference))
     scratch = scratch_for(len(reference))

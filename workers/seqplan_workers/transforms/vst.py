@@ -17,10 +17,10 @@ class Vst(DeseqTransform):
     title = "VST"
 
     def fit_sequenced(self, counts: Floats, totals: Floats) -> FrozenTransform:
-        return _FrozenVst(self, counts, totals)
+        return FrozenVst(self, counts, totals)
 
 
-class _FrozenVst(FrozenDeseq):
+class FrozenVst(FrozenDeseq):
     def fit_training(self, counts: Floats, gene_counts: Floats) -> Floats:
         return stabilise(counts, self.sizes.training, self.trend)
 

@@ -175,21 +175,21 @@ async def get_kept_samples(
 @router.get("/{dataset_id}/specs/{purpose}")
 async def suggest_spec(
     dataset_id: DatasetId,
-    purpose: Annotated[Literal["evaluate", "plan"], InPath(examples=["evaluate"])],
+    purpose: Annotated[Literal["evaluate", "fit", "plan"], InPath(examples=["evaluate"])],
     user: TheUser,
     backend: TheBackend,
     group: Group = None,
     batch: Batch = None,
     min_reads: MinReads = None,
 ) -> SpecText:
-    """A spec that compares classifiers on this dataset, or plans a study from it as a pilot."""
+    """A spec that compares classifiers on this dataset, chooses one to fit, or plans a study."""
 
     def suggest(user: User) -> dict[str, Any]:
         from seqplan_service.advice.default_grid import plan_spec
-        from seqplan_service.datasets.evaluate import evaluate_spec
+        from seqplan_service.datasets.evaluate import evaluate_spec, fit_spec
 
         facts = backend.service.datasets.facts(user, dataset_id)
-        write = plan_spec if purpose == "plan" else evaluate_spec
+        write = {"evaluate": evaluate_spec, "fit": fit_spec, "plan": plan_spec}[purpose]
         return write(
             dataset_id, facts, chosen_group(group, facts), batch or None, min_reads or None
         )

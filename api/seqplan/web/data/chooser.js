@@ -17,8 +17,11 @@ const ZONES = {
   },
 };
 
-/** Shows and changes a `Selection`. `settled()` waits until all that was chosen is in it. */
-export function fileChooser(files) {
+/**
+ * Shows and changes a `Selection`. `settled()` waits until all that was chosen is in it.
+ * `helps` replaces the help of some zones.
+ */
+export function fileChooser(files, helps = {}) {
   const lists = { counts: h(".chosen"), sheet: h(".chosen") };
   const remarks = h("p.help", { role: "status" });
   let adding = Promise.resolve();
@@ -62,7 +65,9 @@ export function fileChooser(files) {
     for (const error of element.querySelectorAll(".error-text")) fill(error);
   }
 
-  const zones = Object.keys(ZONES).map((role) => zone(role, lists[role], (got) => add(role, got)));
+  const zones = Object.keys(ZONES).map((role) =>
+    zone(role, lists[role], (got) => add(role, got), helps[role]),
+  );
   const element = h(".stack", h(".halves", zones), remarks);
   show();
   return { element, settled: () => adding };
@@ -77,8 +82,7 @@ export function picker(text, onFiles, attributes) {
   return h("label.button", text, h("input.unseen", { type: "file", onchange, ...attributes }));
 }
 
-function zone(role, list, onFiles) {
-  const { title, help } = ZONES[role];
+function zone(role, list, onFiles, help = ZONES[role].help) {
   const pickers =
     role === "sheet"
       ? picker("Choose the sheet", onFiles)
@@ -96,7 +100,7 @@ function zone(role, list, onFiles) {
         onFiles(droppedFiles(event.dataTransfer));
       },
     },
-    h("h2", title),
+    h("h2", ZONES[role].title),
     h("p.help", help),
     h(".row", h("span.muted", "Drop here, or"), pickers),
   );

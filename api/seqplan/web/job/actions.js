@@ -19,7 +19,7 @@ import { downloadsDialog } from "./downloads.js";
 import { replicatesEach } from "./list.js";
 import { isBusy } from "./status.js";
 
-/** `page` gives the `job()` as it stands, with its `replicates()`, and takes its `update(job)`. */
+/** `page` gives the `job()` as it stands, its `replicates()` and `kind()`, and takes `update(job)`. */
 export function jobActions(page) {
   const { id, name } = page.job();
   const path = `/jobs/${id}`;
@@ -39,11 +39,13 @@ export function jobActions(page) {
   const downloadReport = () => api.download(`${path}/report.pdf`);
   const askToDelete = () => confirmDeletion("job", name, "So will its results.", remove);
   const hasResults = (job) => job.progress.done > 0;
+  const hasModel = (job) => job.state === "succeeded" && page.kind() === "evaluation";
   const ifOwner = (applies) => (job) => mayChange(job) && applies(job);
   const always = () => true;
   const actions = [
     [button("Download the PDF report", downloadReport, "primary"), hasResults],
     [button("More downloads", () => downloadsDialog(path)), hasResults],
+    [h("a.button", { href: `#${path}/model` }, "Fit a classifier"), ifOwner(hasModel)],
     [button("Cancel", () => change("cancel")), ifOwner(isBusy)],
     [button("Extend", () => extendDialog(page, change)), ifOwner(always)],
     [button("Share", () => shareDialog(page)), ifOwner(always)],

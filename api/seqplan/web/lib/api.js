@@ -103,8 +103,12 @@ async function download(path) {
   const { headers, body } = await patiently("GET", path);
   const disposition = headers.get("Content-Disposition");
   const name = /filename\*=UTF-8''(.+)/.exec(disposition) ?? /filename="(.+?)"/.exec(disposition);
-  const href = URL.createObjectURL(body);
-  h("a", { href, download: decodeURIComponent(name[1]) }).click();
+  saveAs(decodeURIComponent(name[1]), body);
+}
+
+export function saveAs(name, blob) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
@@ -118,7 +122,7 @@ function upload(path, form, onProgress) {
     request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
     request.onloadend = () => {
       if (signal.aborted) reject(signal.reason);
-      else if (request.status === 201) resolve(JSON.parse(request.responseText));
+      else if ([200, 201].includes(request.status)) resolve(JSON.parse(request.responseText));
       else reject(refusal(request.status, request.responseText));
     };
     signal.addEventListener("abort", () => request.abort());

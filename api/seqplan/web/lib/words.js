@@ -40,7 +40,12 @@ export const STATES = {
   cancelled: "Cancelled",
 };
 
-export const PURPOSES = { plan: "Plan from my pilot", compare: "Compare classifiers on my data" };
+export const PURPOSES = {
+  plan: "Plan from my pilot",
+  compare: "Compare classifiers on my data",
+  fit: "Fit a classifier to take away",
+  predict: "Classify new samples",
+};
 
 export const COPY = "Copy as a new study";
 

@@ -20,6 +20,20 @@ const WAYS = [
     icon: "M4 4v16M8 7h12M8 12h8M8 17h5",
   },
   {
+    href: "#/fit",
+    title: PURPOSES.fit,
+    text: "Fit the best classifier to all your samples, and get it as a file, with the error to expect.",
+    needs: "Needs counts and a sample sheet",
+    icon: "M12 4v11M8 11l4 4 4-4M5 19h14",
+  },
+  {
+    href: "#/predict",
+    title: PURPOSES.predict,
+    text: "Get each sample’s class and probability, or validate a classifier on another cohort.",
+    needs: "Needs a model file and counts",
+    icon: "M4 12h6l5-6h5M10 12l5 6h5",
+  },
+  {
     href: "#/simulate",
     title: "Simulate from a preset",
     text: "Explore how samples, reads and noise affect accuracy, or rerun a published study.",

@@ -15,17 +15,20 @@ export async function jobPage(id) {
   let [job, spec, schema] = await Promise.all(
     [path, `${path}/spec`, "/schema"].map((each) => api.get(each)),
   );
-  let [following, replicates, lastRead] = [false, null, null];
+  let [following, replicates, lastRead, kind] = [false, null, null, null];
 
   const page = {
     job: () => job,
     /** Those that ran, once the job has finished. */
     replicates: () => (job.state === "succeeded" ? replicates : null),
+    kind: () => kind,
     update,
     look: async () => update(await api.get(path)),
     onFindings(findings) {
       replicates = findings.complete ? findings.replicates : null;
+      kind = findings.kind;
       showDetails();
+      actions.show(job);
     },
   };
   const [details, trouble, status] = [h("p.row.muted"), h(".stack"), h(".stack")];

@@ -12,9 +12,9 @@ import { blurb } from "./presets.js";
 import { uploadPage } from "./upload.js";
 
 const LEAD = "The settings are ready to run. Change what you like.";
-const SUGGESTED = { plan: "plan", compare: "evaluate" };
+const SUGGESTED = { plan: "plan", compare: "evaluate", fit: "fit" };
 
-/** `way` is "plan", "compare", or "copy/JOB" for a job whose own dataset is gone. */
+/** `way` is "plan", "compare", "fit", or "copy/JOB" for a job whose own dataset is gone. */
 export async function datasetStudyPage(way, id, query) {
   const choices = choicesIn(query);
   const [{ name }, start] = await Promise.all([
@@ -24,7 +24,8 @@ export async function datasetStudyPage(way, id, query) {
       : copyOnto(way.split("/")[1], id, choices),
   ]);
   const change = h("a", { href: linkTo(`/${way}/${id}`, queryOf(choices)) }, "Change");
-  return [stepHeading(way, 2, LEAD), await studyEditor(start, [name, " · ", change])];
+  const ending = way === "fit" ? "/model" : "";
+  return [stepHeading(way, 2, LEAD), await studyEditor(start, [name, " · ", change], ending)];
 }
 
 export async function presetStudyPage(name) {

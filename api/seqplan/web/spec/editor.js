@@ -18,8 +18,11 @@ import { asList, withLowerCaseFields } from "./values.js";
 
 const YAML_HELP = "The same settings as text, to edit, keep, or run with `seqplan submit`.";
 
-/** `given` is the spec to start from, and `source` says where its samples come from. */
-export async function studyEditor(given, source) {
+/**
+ * `given` is the spec to start from, and `source` says where its samples come from.
+ * `ending` follows the job's address, in the page that is opened next.
+ */
+export async function studyEditor(given, source, ending = "") {
   const asGiven = (error) => {
     if (!isRefusal(error)) throw error;
     return { spec: given, resolved: given, samples: [] };
@@ -134,7 +137,7 @@ export async function studyEditor(given, source) {
   async function run() {
     // The key makes it safe to send again if the answer is lost.
     const job = await send("/jobs", { "Idempotency-Key": `${visitKey}-${view}-${edits}` });
-    location.hash = `#/jobs/${job.id}`;
+    location.hash = `#/jobs/${job.id}${ending}`;
   }
 
   const element = h(

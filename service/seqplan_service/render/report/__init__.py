@@ -33,8 +33,12 @@ _MOST_CAUTIONS = 4
 
 
 def render(results: JobResults) -> bytes:
+    return typeset_report(content(results))
+
+
+def typeset_report(report: dict) -> bytes:
     template = files(__name__).joinpath("report.typ").read_bytes()
-    return typeset(template, {"report": json.dumps(content(results))}, "pdf")
+    return typeset(template, {"report": json.dumps(report)}, "pdf")
 
 
 def content(results: JobResults) -> dict:

@@ -31,8 +31,11 @@ def code(text: str) -> Block:
 
 
 def figure(results: JobResults, name: str) -> Block:
-    caption = figures.available(results)[name]
-    return {"kind": "figure", "svg": figures.svg(results, name), "caption": caption}
+    return drawing(figures.svg(results, name), figures.available(results)[name])
+
+
+def drawing(svg: str, caption: str) -> Block:
+    return {"kind": "figure", "svg": svg, "caption": caption}
 
 
 def table(

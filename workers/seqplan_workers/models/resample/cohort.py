@@ -149,6 +149,11 @@ class CohortModel(DataModel):
     def _none_is_no_group(cls, group: str | None) -> str | None:
         return None if means_no_group(group) else group
 
+    @property
+    def tests_whole_dataset(self) -> bool:
+        """Whether its results say what a pipeline that is fitted to all the samples is worth."""
+        return False
+
     def cohort(self, facts: DatasetFacts) -> Cohort:
         return cohort_of(facts, self.group, self.batch, self.min_reads)
 

@@ -72,6 +72,15 @@ class Resample(CohortModel):
             raise SpecError(Problem("data.matching", "needs data.batch, the column of batches"))
         return self
 
+    @property
+    def tests_whole_dataset(self) -> bool:
+        return (self.samples, self.reads, self.labels, self.matching) == (
+            None,
+            None,
+            "real",
+            "none",
+        )
+
     def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
         if facts is None:
             raise SpecError(Problem("data.dataset", "is not a known dataset"))

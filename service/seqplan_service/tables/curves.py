@@ -1,0 +1,48 @@
+"""The ROC curve and the calibration of any probabilities of one class."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqplan_workers.arrays import Floats, Indices, Mask
+from seqplan_workers.metrics.roc import roc_of
+from seqplan_workers.models.resample.uncertainty import wilson_interval
+
+_ROC_STEPS = 400  # along the curve: finer than a figure shows
+_BINS = 5
+
+
+class RocPoints(NamedTuple):
+    """Shares of the rest, and of one class, that are called that class as its threshold falls."""
+
+    false_alarms: Floats
+    found: Floats
+
+
+class Calibration(NamedTuple):
+    """By bin of probability, for the bins that are not empty."""
+
+    predicted: Floats
+    observed: Floats  # the share that is of the class
+    low: Floats  # its 95% interval, for as many samples as ever fell in the bin
+    high: Floats
+
+
+def roc_curve(truth: Mask, scores: Floats) -> RocPoints:
+    _, negatives, positives = roc_of(truth, scores)
+    x, y = (1 - counts[::-1] / counts[-1] for counts in (negatives, positives))
+    steps = np.floor((x + y) * _ROC_STEPS / 2)
+    # Both ends of every step, so that a long straight stretch stays where it is.
+    kept = (np.diff(steps, prepend=-1) > 0) | (np.diff(steps, append=np.inf) > 0)
+    return RocPoints(x[kept], y[kept])
+
+
+def binned(truth: Mask, scores: Floats, weights: Floats, samples: Indices) -> Calibration:
+    """`samples` says whose each score is."""
+    bins = np.minimum(scores * _BINS, _BINS - 1).astype(int)
+    rows = []
+    for inside in (bins == number for number in np.unique(bins)):
+        predicted, observed = np.average([scores[inside], truth[inside]], 1, weights[inside])
+        ends = wilson_interval(observed, len(np.unique(samples[inside])))
+        rows.append((predicted, observed, *ends))
+    return Calibration(*np.transpose(rows))
