@@ -45,6 +45,9 @@ class Held:
     def chosen(self):
         return self.outcomes.chosen
 
+    def confusion(self):
+        return self.outcomes.confusion
+
     def predictions(self, scenario):
         return self.outcomes.predictions[:, scenario]
 

@@ -97,6 +97,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def larger(classes: int) -> str:
+    return "larger" if classes == 2 else "largest"
+
+
 def listed(items: Iterable[str], most: int = 8) -> str:
     words = list(items)
     if len(words) > most:

@@ -5,12 +5,13 @@ import pandas as pd
 
 
 def pilot_frames(samples=24, genes=520, seed=0, classes=("control", "treated")):
-    """Return genes × samples counts in which ten genes mark the second class, and the sheet."""
+    """Return genes × samples counts and the sheet. Ten genes mark each class but the first."""
     random = np.random.default_rng(seed)
     names = [f"s{number}" for number in range(samples)]
     labels = np.resize(classes, samples)
     means = np.exp(random.normal(5, 1, (genes, 1))) * random.uniform(0.7, 1.4, samples)
-    means[:10, labels == classes[1]] *= 2.5
+    for place, name in enumerate(list(dict.fromkeys(classes))[1:]):
+        means[10 * place : 10 * place + 10, labels == name] *= 2.5
     counts = random.poisson(means * random.gamma(8, 1 / 8, means.shape))
     index = pd.Index([f"g{number}" for number in range(genes)], name="gene")
     sheet = {

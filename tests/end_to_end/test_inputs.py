@@ -54,6 +54,24 @@ def test_each_case_gives_its_expected_result(inspect, case):
 
 
 def test_a_refusal_ends_with_the_flag_that_mends_it(inspect):
-    arguments = ["inspect", "counts.tsv", "--sheet", "samples.csv", "--label", "hours"]
-    code, said = inspect(CASES[0].with_name("donor-not-seen"), arguments)
-    assert (code, said.split(". ")[-1]) == (2, "Choose two (--classes A B).\n")
+    arguments = ["inspect", "counts.tsv", "--sheet", "samples.csv", "--label", "condition"]
+    case = CASES[0].with_name("six-classes")
+    code, said = inspect(case, [*arguments, "--ignore", "K01", "--ignore", "K07"])
+    assert code == 2
+    assert "class 'typeA' is too small" in said
+    assert said.endswith("(--classes typeB typeC typeD typeE typeF).\n")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "counts.tsv --classes typeC typeA typeF",
+        "--classes typeC typeA typeF counts.tsv",
+        "--classes=typeC typeA counts.tsv --classes typeF",
+    ],
+)
+def test_any_number_of_classes_can_be_named_before_or_after_the_counts(inspect, words):
+    options = ["--sheet", "samples.csv", "--label", "condition", "--json"]
+    code, said = inspect(CASES[0].with_name("six-classes"), ["inspect", *words.split(), *options])
+    assert code == 0, said
+    assert list(json.loads(said)["classes"]) == ["typeC", "typeA", "typeF"]

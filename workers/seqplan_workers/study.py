@@ -67,6 +67,12 @@ class Study(BaseModel, frozen=True):
         """The most that any scenario has."""
         return max(scenario.shape.classes for scenario in self.scenarios)
 
+    def class_names(self, scenario: Scenario) -> tuple[str, ...]:
+        """A dataset's own, or else their numbers."""
+        if facts := self.datasets.get(scenario.settings.get("dataset", "")):
+            return facts.classes
+        return tuple(f"class {number}" for number in range(scenario.shape.classes))
+
     @property
     def predicted_shape(self) -> tuple[int, ...]:
         """That of one fit's stored predictions. Of two classes, only class 1's are stored."""

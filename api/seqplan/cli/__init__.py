@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from seqplan.cli import classifying, data, jobs, serve, studies, tokens
+from seqplan.cli.class_names import Command
 from seqplan.cli.flags import with_flag
 from seqplan.cli.output import complain
 from seqplan.client import errors
@@ -50,7 +51,7 @@ _COMMANDS: list[Callable[..., None]] = [
     data.datasets,
 ]
 for _command in _COMMANDS:
-    app.command()(_command)
+    app.command(cls=Command)(_command)
 app.add_typer(tokens.app, name="token")
 
 

@@ -123,8 +123,8 @@ def _say_description(facts: Mapping[str, Any]) -> None:
         "Samples": f"{facts['samples']:,}",
         "Total": f"{facts['total']:,.{2 if facts['fractional'] else 0}f}",
         "Libraries": f"{sizes} reads",
-        "Classes": facts["classes"]
-        and f"{_tally(facts['classes'])}; class 1 is {facts['positive']}",
+        "Classes": ", ".join(f"{name} ({size})" for name, size in facts["classes"].items())
+        + (f"; class 1 is {facts['positive']}" if facts["positive"] else ""),
     }
     for title, value in lines.items():
         if value:

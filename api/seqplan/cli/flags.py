@@ -6,7 +6,7 @@ from typing import Any
 
 # What to show where the service leaves the value to the user.
 _CHOICES = {
-    "classes": ["A B"],
+    "classes": ["A B ..."],
     "decimal": ["point", "comma"],
     "ignore": ["NAME"],
     "min_reads": ["READS"],

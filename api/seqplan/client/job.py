@@ -145,6 +145,14 @@ class Job:
         """Each pipeline minus its scenario's best, with a 95% `low` and `high`."""
         return self.table("differences", **filters)
 
+    def confusion(self, **filters: Any) -> "DataFrame":
+        """How many test samples of each `label` were `called` each class, and their `share`."""
+        return self.table("confusion", **filters)
+
+    def classes(self, **filters: Any) -> "DataFrame":
+        """With three or more classes, each one's sensitivity, specificity and PPV."""
+        return self.table("classes", **filters)
+
     def predictions(self, **filters: Any) -> "DataFrame":
         """What each real sample was taken for when held out. Only the job's owner gets rows."""
         return self.table("predictions", **filters)

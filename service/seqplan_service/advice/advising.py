@@ -51,6 +51,7 @@ def advise(results: JobResults, request: AdviceRequest, simulate: Simulate) -> A
         **found,
         cautions=assumptions(menu, found.get("design")),
         request=request,
+        class_count=results.study.classes,
         covers_depth=menu.assigned_share is not None,
     )
 

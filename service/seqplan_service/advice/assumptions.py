@@ -27,9 +27,10 @@ def assumptions(menu: Menu, design: Design | None) -> list[Caution]:
 
 def _on_pilot(pilot: PilotSamples, design: Design | None) -> list[Caution]:
     found = [Caution(code="without_batch_effects")] * (pilot.model.batch is not None)
-    found += [Caution(code="equal_classes")] * (getattr(pilot.model, "class_share", 0) == 0.5)
     if design is None:
         return found
+    sizes = design.classes.values()
+    found += [Caution(code="equal_classes")] * (max(sizes) == min(sizes))
     larger, deeper = design.samples / pilot.samples, design.times_pilot_depth or 0
     if pilot.samples < _SMALLEST_TESTED_PILOT:
         values = {"samples": pilot.samples, "smallest_tested": _SMALLEST_TESTED_PILOT}

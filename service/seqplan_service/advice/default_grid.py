@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from seqplan_service.datasets.labels import comparison_name
 from seqplan_service.datasets.spec_fields import cohort_fields
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.default_pipelines import within
@@ -13,13 +14,16 @@ from seqplan_workers.models.pilot.simulation import Donors, library_spread
 from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.quantities import format_reads
 
-_SIZES = (12, 20, 30, 40, 60, 80, 120, 160, 240, 320, 500, 700, 1000, 1500, 2000, 3000)
+_PER_CLASS = (6, 10, 15, 20, 30, 40, 60, 80, 120, 160, 250, 350, 500, 750, 1000, 1500)
 _MOST_SIZES = 10
-_USUAL_LARGEST = 320
+_USUAL_LARGEST = 160  # for each class
+_MOST_FOR_MANY = 1000  # samples: with many classes, sizes for each stop short of the usual
+_MOST_SAMPLES = 3000
 _FURTHEST_REACH = 16  # times the pilot's size: beyond it the forecast is mostly prior
 _DEPTHS = [digit * 10**power for power in range(2, 9) for digit in (1, 3)][:-1]  # up to 100M
 _DETECTED_GENES = 15_000  # however many a table lists, about this many have reads
 _COUNTS_TO_SIMULATE = 6e9
+_METRICS_FOR_MANY = ("balanced_error", "auc", "worst_sensitivity")
 _FEWEST_REPLICATES, _MOST_REPLICATES = 100, 400
 
 
@@ -32,13 +36,15 @@ def plan_spec(
 ) -> dict[str, Any]:
     """Lay a grid of sizes and depths around the pilot, with as many replicates as stay quick."""
     cohort = cohort_of(facts, group, batch, min_reads)
-    sizes = _sizes(len(cohort.rows), Donors.of(cohort).per_class)
+    classes = len(facts.classes)
+    sizes = _sizes(len(cohort.rows), Donors.of(cohort).per_class, classes)
     depths = _depths(cohort.library_sizes.mean())
-    test_samples = Pilot.defaults["evaluation"]["test_samples"]
+    each = min(Pilot.defaults["evaluation"]["test_samples"] // 2, _MOST_FOR_MANY // classes)
+    test_samples = classes * each
     counts = (sizes[-1] + test_samples) * len(depths) * min(facts.genes, _DETECTED_GENES)
     replicates = round(_COUNTS_TO_SIMULATE / counts / 50) * 50
     return {
-        "name": f"Planning a study of {facts.classes[1]} against {facts.classes[0]}"[:200],
+        "name": f"Planning a study of {comparison_name(facts.classes)}"[:200],
         "seed": 1,
         "replicates": min(max(replicates, _FEWEST_REPLICATES), _MOST_REPLICATES),
         "data": {
@@ -50,17 +56,18 @@ def plan_spec(
         },
         "analysis": within(Pilot.defaults["analysis"], facts.genes),
         "evaluation": {"test_samples": test_samples},
-        "metrics": list(Pilot.defaults["metrics"]),
+        "metrics": list(Pilot.defaults["metrics"] if classes == 2 else _METRICS_FOR_MANY),
     }
 
 
-def _sizes(pilot: int, donor_samples: int) -> list[int]:
+def _sizes(pilot: int, donor_samples: int, classes: int) -> list[int]:
     """Round sizes up to twice a large pilot, in whole donors, with six or more for each class."""
-    largest = max(min(_USUAL_LARGEST, _FURTHEST_REACH * pilot), 2 * pilot, 120 * donor_samples)
-    sizes = [size for size in _SIZES if size <= largest]
+    usual = min(_USUAL_LARGEST * classes, _MOST_FOR_MANY, _FURTHEST_REACH * pilot)
+    largest = min(max(usual, 2 * pilot, 60 * classes * donor_samples), _MOST_SAMPLES)
+    sizes = [size for size in _PER_CLASS if size * classes <= largest]
     kept = np.linspace(0, len(sizes) - 1, min(len(sizes), _MOST_SIZES)).round().astype(int)
-    step = 2 * donor_samples
-    return sorted({max(math.ceil(sizes[place] / step), 6) * step for place in kept})
+    donors = {max(math.ceil(sizes[place] / donor_samples), 6) for place in kept}
+    return [count * donor_samples * classes for count in sorted(donors)]
 
 
 def _depths(pilot: float) -> list[int]:

@@ -7,6 +7,7 @@ import json
 import math
 from collections.abc import Callable, Mapping
 from functools import cache
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from seqplan_service.advice.types import Design
 from seqplan_service.tables.parts import declared, genes_used, knows_markers, model_of, panel_size
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.base import DESIGN_AXES
 from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.scenarios import resized
@@ -72,8 +74,15 @@ class Menu:
 
     @property
     def sample_step(self) -> int:
-        model = model_of(self.study.scenarios[0])
-        return model.sample_step(self.study.datasets.get(model.dataset_id or "")) if model else 2
+        """One that suits every case, since their numbers of classes may differ."""
+        study = self.study
+        firsts = {each.shape.classes: each for each in reversed(study.scenarios)}
+        return math.lcm(
+            *(
+                model.sample_step(study.datasets.get(model.dataset_id or "")) if model else classes
+                for classes, model in zip(firsts, map(model_of, firsts.values()), strict=True)
+            )
+        )
 
     def grid(self, cases: list[str]) -> pd.DataFrame:
         """The simulated designs, each as it does in the worst of these cases."""
@@ -122,10 +131,14 @@ class Menu:
 
     def design(self, row: Row) -> Design:
         pipeline, reads = self.study.pipelines[row["pipeline"]], row["reads"] or None
-        has_donors = self.study.scenarios[row["scenario"]].shape.donors is not None
+        scenario = self._scenario_of(row)
+        has_donors = scenario.shape.donors is not None
         same = ("scenario", "on_grid", "pipeline", "genes", "samples", "cost", "confirmed")
         return Design(
             **{name: row[name] for name in (*same, "expected", "assured", "low", "high")},
+            classes=dict(
+                zip(self.study.class_names(scenario), self._class_sizes(scenario), strict=True)
+            ),
             pipeline_title=pipeline.title,
             is_panel=panel_size(pipeline) is not None,
             donors=row["donors"] if has_donors else None,
@@ -178,8 +191,12 @@ class Menu:
         return cases
 
     def _samples(self, scenario: Scenario) -> int:
-        held_out = sum(scenario.shape.test) if self.study.evaluation.holdout else 0
-        return sum(scenario.shape.training) + held_out
+        return sum(self._class_sizes(scenario))
+
+    def _class_sizes(self, scenario: Scenario) -> ClassSizes:
+        """What a lab must collect, which includes any holdout."""
+        training, test = scenario.shape.training, scenario.shape.test
+        return tuple(map(add, training, test)) if self.study.evaluation.holdout else training
 
     def _scenario_of(self, row: Row) -> Scenario:
         nearest = self.study.scenarios[row["scenario"]]

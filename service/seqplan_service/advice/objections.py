@@ -37,6 +37,12 @@ def objection_to(results: JobResults, request: AdviceRequest) -> Caution | None:
         fit = results.prepared(pilot.model.preparation())
         if fit and (found := _lack_of_signal(pilot, fit)):
             return found
+        # A short table is quick to simulate, and without a signal its origin does not matter.
+        if pilot.is_short and request.genes_chosen is None:
+            values = {"genes": pilot.facts.genes}
+            return Caution(
+                code="short_table", values=values, option="genes_chosen", value="beforehand"
+            )
     return None
 
 
@@ -45,17 +51,11 @@ def _questions(pilot: PilotSamples, request: AdviceRequest) -> list[Caution]:
         return []
     answered = (*request.biology, pilot.model.group, pilot.model.batch)
     settled = {name.strip().casefold() for name in answered if name}
-    questions = [
+    return [
         Caution(code="column_fixes_class", values={"column": name}, option="biology", value=name)
         for name in fixing_columns(pilot.facts, pilot.cohort)
         if name.casefold() not in settled
     ]
-    if pilot.is_short and request.genes_chosen is None:
-        values = {"genes": pilot.facts.genes}
-        questions.append(
-            Caution(code="short_table", values=values, option="genes_chosen", value="beforehand")
-        )
-    return questions
 
 
 def _lack_of_signal(pilot: PilotSamples, fit: Prepared) -> Caution | None:

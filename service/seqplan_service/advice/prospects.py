@@ -22,7 +22,11 @@ class Prospects:
         self._request = request
         self.target = target_of(study, request.metric)
         self._guard = guard_of(study, self.target)
-        self.paired = [name for name in study.metrics if metric_of(name).partner in study.metrics]
+        self.paired = [
+            name
+            for name in study.metrics
+            if metric_of(name, study.classes).partner in study.metrics
+        ]
 
     @property
     def rising(self) -> dict[str, bool]:

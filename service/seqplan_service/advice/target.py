@@ -23,11 +23,11 @@ class WantedMetric:
 
     @classmethod
     def find(cls, study: Study, name: str) -> Self | None:
-        wanted = metric_of(name)
+        wanted = metric_of(name, study.classes)
         if name in study.metrics:
             return cls(wanted, wanted)
-        balanced = all(each.shape.test[0] == each.shape.test[1] for each in study.scenarios)
-        for other in map(metric_of, study.metrics):
+        balanced = all(len(set(each.shape.test)) == 1 for each in study.scenarios)
+        for other in (metric_of(each, study.classes) for each in study.metrics):
             alike = balanced or other.rests_on == wanted.rests_on
             if wanted.counts_mistakes and other.counts_mistakes and alike:
                 return cls(wanted, other)
@@ -37,8 +37,8 @@ class WantedMetric:
         return values if self.metric.sign == self.source.sign else 1 - values
 
     def guessing_loss(self, shape: Shape) -> float:
-        """The better of a coin and of always naming the larger class, signed so lower is better."""
-        metric = self.metric
+        """The better of guessing and of always naming the largest class; lower is better."""
+        metric = metric_of(self.metric.name, shape.classes)
         coin = math.nan if metric.chance is None else metric.chance
         scores = np.array([metric.baseline(shape.training, shape.test), coin])
         return float(np.fmin.reduce(metric.sign * scores, initial=np.inf))

@@ -36,6 +36,8 @@ class Design(View):
     is_panel: bool = False
     """Whether those are a short list, and not all genes."""
     samples: int
+    classes: dict[str, int] = Field(default_factory=dict)
+    """The samples in each class. Of two, the positive one is last."""
     donors: int | None
     """Where a donor gives several samples."""
     reads: float | None
@@ -136,6 +138,7 @@ class Advice(View):
     cautions: list[Caution] = Field(default_factory=list)
     request: AdviceRequest
     covers_depth: bool
+    class_count: int = 2
 
     # The rest is rendered from the facts above, for each reader.
     reason: str = ""

@@ -63,6 +63,9 @@ class JobView:
     def chosen(self) -> Array:
         return self.committed.read("chosen")
 
+    def confusion(self) -> Array:
+        return self.committed.read("confusion")
+
     def predictions(self, scenario: int) -> Array:
         return self._unredacted.predictions(scenario)
 

@@ -6,8 +6,8 @@ from collections import Counter
 from pydantic import BaseModel
 
 from seqplan_service.datasets.donors import ID_WORDS
-from seqplan_service.datasets.labels import class_order
-from seqplan_workers.dataset import FEWEST_PER_CLASS, is_blank
+from seqplan_service.datasets.labels import class_order, known_classes, positive_of
+from seqplan_workers.dataset import FEWEST_PER_CLASS, MOST_CLASSES, is_blank
 
 _MOST_LISTED = 100
 # What the heading of a label column says, from the strongest sign down.
@@ -27,12 +27,12 @@ class ClassSize(BaseModel, frozen=True):
 
 
 class LabelColumn(BaseModel, frozen=True):
-    """A column that divides the samples, and the two of its classes to offer first."""
+    """A column that divides the samples, and those of its classes to offer first."""
 
     name: str
-    classes: list[ClassSize]  # among all the upload's samples
-    positive: str
-    other: str
+    classes: list[ClassSize]  # among all the upload's samples, references first
+    chosen: list[str]
+    positive: str | None  # if two are chosen
 
 
 class ClassChoices(BaseModel, frozen=True):
@@ -61,22 +61,22 @@ def _column(name: str, values: list[str], chosen: list[str]) -> LabelColumn | No
     if len(usable) < 2:
         return None
     # NA is a gap, unless there is nothing else to compare with.
-    known = [value for value in usable if not is_blank(value)]
-    reference, *rest = known if len(known) > 1 else usable
-    other, positive = chosen or (reference, max(rest, key=sizes.__getitem__))
+    offered = known if len(known := known_classes(usable)) > 1 else usable
+    largest = sorted(offered, key=sizes.__getitem__, reverse=True)[:MOST_CLASSES]
+    chosen = chosen or [value for value in offered if value in largest]
     return LabelColumn(
         name=name,
         classes=[
             ClassSize(name=each, samples=sizes[each], enough=each in usable) for each in listed
         ],
-        positive=positive,
-        other=other,
+        chosen=chosen,
+        positive=positive_of(chosen),
     )
 
 
 def _unlikeness(column: LabelColumn) -> tuple[int, ...]:
     return (
-        is_blank(column.other),
+        any(map(is_blank, column.chosen)),
         *(not sign.search(column.name) for sign in _LABEL_SIGNS),
         bool(ID_WORDS.search(column.name)),
         len(column.classes),

@@ -2,61 +2,58 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from datetime import date
 
 import numpy as np
 
 from seqplan_service.cautions import Caution
+from seqplan_service.datasets import association
 from seqplan_service.datasets.description import BatchCheck, Confounder, SheetColumn
 from seqplan_service.datasets.donors import DONOR_WORDS, ID_WORDS, donor_columns
-from seqplan_workers.arrays import Array, Floats, Indices, Labels, Mask, as_labels
+from seqplan_workers.arrays import Floats, Indices, Labels
 from seqplan_workers.dataset import DatasetFacts, column_name, is_blank
-from seqplan_workers.models.resample.cohort import cohort_of, cross_table, number
+from seqplan_workers.models.resample.cohort import cohort_of, number
 from seqplan_workers.numerics.keys import derive_key, generator
 
 # A flag needs an association that is both large enough to matter and unlikely to be chance.
-_LARGEST_ERROR = 0.45
+_LEAST_GAIN = 1.1  # in balanced accuracy, as a multiple of a guess's
 _LARGEST_P_VALUE = 0.02
 _SHUFFLES = 1_000
 _MOST_LISTED_VALUES = 30
 _FEWEST_NUMERIC_VALUES = 6
-_THRESHOLDS = 64
 
 
 def confounders(facts: DatasetFacts, min_reads: float | str | None = None) -> list[Confounder]:
     """Flag each sheet column, and library size, that predicts the label; the best one first."""
     cohort = cohort_of(facts, min_reads=min_reads)
-    labels = cohort.labels == 1
+    labels = cohort.labels
     random = generator(derive_key(0, "confounding"))
-    shuffles = random.permuted(np.tile(labels, (_SHUFFLES, 1)), axis=1)
-    found = [_flag(None, *_by_threshold(cohort.library_sizes, labels, shuffles))]
+    labellings = np.vstack([labels, random.permuted(np.tile(labels, (_SHUFFLES, 1)), axis=1)])
+    found = [_as_measurement(None, cohort.library_sizes, labellings)]
     donors = donor_columns(facts.columns, facts.labels)
     for name, column in facts.columns.items():
         if name in donors:
             continue  # they have a caution of their own
         values = [column[row] for row in cohort.rows]
-        readings = [_flag(name, *_by_category(number(values), labels, shuffles))]
+        readings = [_as_category(name, number(values), labellings)]
         if not ID_WORDS.search(name) and (numbers := _measurements(values)) is not None:
-            readings.append(_flag(name, *_by_threshold(numbers, labels, shuffles)))
+            readings.append(_as_measurement(name, numbers, labellings))
         found.append(min(filter(None, readings), key=_error, default=None))
     return sorted(filter(None, found), key=_error)
 
 
-def confounder_caution(column: str | None, balanced_error: float) -> Caution:
-    """Word a confounder. No column means library size."""
-    if column is None:
-        option, fix = None, "Check the result with all libraries thinned to one depth."
-    elif DONOR_WORDS.search(column):
-        option, fix = "group", "Keep each donor's samples together."
-    else:
-        option, fix = "batch", "If it is not part of the biology, name it as the batch."
-    message = (
-        f"{'Library size' if column is None else f'Column {column!r}'} alone predicts the label, "
-        f"with a balanced error of {balanced_error:.1%} (chance is 50%), so a classifier may be "
-        f"learning that instead. {fix}"
+def matters(balanced_error: float, classes: int) -> bool:
+    """Whether an error is far enough below chance. With two classes, that is 45% or less."""
+    return balanced_error <= round(1 - _LEAST_GAIN / classes, 12)
+
+
+def confounder_caution(flag: Confounder) -> Caution:
+    values = {"column": flag.column, "balanced_error": flag.balanced_error}
+    option, _ = _remedy(flag.column)
+    return Caution(
+        code="confounder", values=values, message=flag.message, option=option, value=flag.column
     )
-    values = {"column": column, "balanced_error": balanced_error}
-    return Caution(code="confounder", values=values, message=message, option=option, value=column)
 
 
 def batch_check(
@@ -66,13 +63,18 @@ def batch_check(
     column = column_name(list(facts.columns), batch, "data.batch")
     cohort = cohort_of(facts, batch=column, min_reads=min_reads)
     values = [facts.columns[column][row] for row in cohort.rows]
-    # In a small, well balanced design, the pair that is left out tilts the rest against itself.
-    error = min(error_from_category(number(values), cohort.labels), 0.5)
-    message = f"Batch ({column}) alone gives a balanced error of {error:.1%}; chance is 50%."
+    chance = _chance(len(facts.classes))
+    # In a small, well balanced design, the samples left out tilt the rest against themselves.
+    error = min(association.error_from_category(number(values), cohort.labels), chance)
+    message = (
+        f"Batch ({column}) alone gives a balanced error of {error:.1%}; "
+        f"chance is {100 * chance:.3g}%."
+    )
     if not cohort.separable:
         message += (
-            " Class and batch cannot be told apart, because hardly any batch holds both classes:"
-            " with batch taken into account, these data show nothing about the classes."
+            " Class and batch cannot be told apart, because some classes hardly ever share a"
+            " batch with the others: with batch taken into account, these data do not show that"
+            " they differ."
         )
     return BatchCheck(
         column=column,
@@ -83,33 +85,13 @@ def batch_check(
     )
 
 
-def error_from_category(codes: Indices, labels: Labels) -> float:
-    """Return the balanced error of predicting the class from a category, such as batch, alone.
-
-    One sample of each class is left out at a time, over all such pairs. Leaving out single
-    samples would tilt the rest against them, and make an unrelated category look worse than chance.
-    """
-    table = cross_table(codes, labels)
-    size_0, size_1 = table.sum(axis=0)
-    zeros, ones = table.T
-
-    def called_one(rest_0: Array, rest_1: Array) -> Floats:
-        return (np.sign(rest_1 * (size_0 - 1) - rest_0 * (size_1 - 1)) + 1) / 2
-
-    # The other sample of the pair is either in the same category or elsewhere.
-    together = called_one(zeros - 1, ones - 1)
-    wrong_0 = zeros * (ones * together + (size_1 - ones) * called_one(zeros - 1, ones))
-    right_1 = ones * (zeros * together + (size_0 - zeros) * called_one(zeros, ones - 1))
-    return float(0.5 + (wrong_0.sum() - right_1.sum()) / (2 * size_0 * size_1))
-
-
 def class_table(
     values: list[str], labels: list[int], classes: tuple[str, ...]
 ) -> dict[str, dict[str, int]]:
     """Value to class to samples."""
     cells = Counter(zip(values, labels, strict=True))
     return {
-        value: {classes[0]: cells[value, False], classes[1]: cells[value, True]}
+        value: {name: cells[value, label] for label, name in enumerate(classes)}
         for value in sorted(set(values))
     }
 
@@ -130,41 +112,17 @@ def sheet_columns(columns: dict[str, list[str]], facts: DatasetFacts | None) -> 
     return described
 
 
-def _by_category(codes: Indices, labels: Mask, shuffles: Mask) -> tuple[float, float]:
-    """Return the cross-validated error, and the permutation p-value of Pearson's chi-square."""
-    error = error_from_category(codes, as_labels(labels))
-    if error > _LARGEST_ERROR:
-        return error, 1.0
-    order, sizes = np.argsort(codes), np.bincount(codes)
-    everything = np.vstack([labels, shuffles])[:, order]
-    ones = np.add.reduceat(everything, np.cumsum(sizes) - sizes, axis=1, dtype=np.int32)
-    return error, _p_value((ones**2 / sizes).sum(axis=1))
+def _as_category(column: str, codes: Indices, labellings: Labels) -> Confounder | None:
+    error = association.error_from_category(codes, labellings[0])
+    return _flag(column, error, codes, labellings, association.category_p_value)
 
 
-def _by_threshold(values: Floats, labels: Mask, shuffles: Mask) -> tuple[float, float]:
-    """Return the left-one-out error of the best cut, and the permutation p-value of such a cut."""
-    distinct = np.unique(values)
-    if len(distinct) < 2:
-        return 0.5, 1.0
-    cuts = (distinct[1:] + distinct[:-1]) / 2
-    cuts = cuts[np.unique(np.linspace(0, len(cuts) - 1, _THRESHOLDS).round().astype(int))]
-    above = (values[:, None] > cuts).astype(np.float64)
-    size_1, size_0 = labels.sum(), (~labels).sum()
-    ones = np.vstack([labels, shuffles]) @ above
-    zeros = above.sum(axis=0) - ones
-    p_value = _p_value(np.abs(ones / size_1 - zeros / size_0).max(axis=1))
-
-    own = labels[:, None]
-    gaps = (ones[0] - above * own) / (size_1 - own) - (zeros[0] - above * ~own) / (size_0 - ~own)
-    # Nearly equal cuts vote, so that one sample at the edge does not decide.
-    best = np.abs(gaps) >= np.abs(gaps).max(axis=1, keepdims=True) - 1 / min(size_0, size_1) + 1e-9
-    called_one = (((above > 0) == (gaps > 0)) * best).sum(axis=1) / best.sum(axis=1)
-    return float(called_one[~labels].mean() + 1 - called_one[labels].mean()) / 2, p_value
-
-
-def _p_value(statistics: Floats) -> float:
-    """The first statistic is that of the real labels."""
-    return float(np.mean(statistics >= statistics[0] - 1e-9))
+def _as_measurement(column: str | None, values: Floats, labellings: Labels) -> Confounder | None:
+    if values.min() == values.max():
+        return None
+    steps = association.between_cuts(values)
+    error = association.error_from_cuts(steps, labellings[0])
+    return _flag(column, error, steps, labellings, association.cut_p_value)
 
 
 def _measurements(values: list[str]) -> Floats | None:
@@ -187,13 +145,40 @@ def _measured(value: str) -> float:
     return float(value.replace(",", "."))
 
 
-def _flag(column: str | None, error: float, p_value: float) -> Confounder | None:
+def _flag(
+    column: str | None,
+    error: float,
+    codes: Indices,
+    labellings: Labels,
+    test: Callable[[Indices, Labels], float],
+) -> Confounder | None:
+    """No column means library size."""
+    classes = int(labellings[0].max()) + 1
+    if not matters(error, classes):
+        return None
     # With a handful of samples even a perfect match can be chance, but it confounds all the same.
     perfect = error < 1e-9 and column is not None
-    if not perfect and (error > _LARGEST_ERROR or p_value > _LARGEST_P_VALUE):
+    if (p_value := test(codes, labellings)) > _LARGEST_P_VALUE and not perfect:
         return None
-    message = confounder_caution(column, error).message
+    message = (
+        f"{'Library size' if column is None else f'Column {column!r}'} alone predicts the label, "
+        f"with a balanced error of {error:.1%} (chance is {100 * _chance(classes):.3g}%), so a "
+        f"classifier may be learning that instead. {_remedy(column)[1]}"
+    )
     return Confounder(column=column, balanced_error=error, p_value=p_value, message=message)
+
+
+def _remedy(column: str | None) -> tuple[str | None, str]:
+    """The option that answers a confounder, and what to do in words."""
+    if column is None:
+        return None, "Check the result with all libraries thinned to one depth."
+    if DONOR_WORDS.search(column):
+        return "group", "Keep each donor's samples together."
+    return "batch", "If it is not part of the biology, name it as the batch."
+
+
+def _chance(classes: int) -> float:
+    return 1 - 1 / classes
 
 
 def _error(flag: Confounder) -> float:

@@ -44,7 +44,7 @@ class LibrarySizes(BaseModel, frozen=True):
 
 
 class Description(BaseModel, frozen=True):
-    """Once a label is chosen, every figure is of the samples in the two classes."""
+    """Once a label is chosen, every figure is of the samples in the chosen classes."""
 
     format: str  # such as "featureCounts" or "table with samples in rows"
     genes: int
@@ -57,7 +57,7 @@ class Description(BaseModel, frozen=True):
     label: str | None
     classes: dict[str, int]  # name to size, class 0 first; empty until a label is chosen
     class_of: dict[str, str]  # sample to class; empty likewise
-    positive: str | None
+    positive: str | None  # only where there are two classes
     columns: list[SheetColumn]
     notes: list[str]  # each decision taken while reading, as a sentence
     cautions: list[Caution]  # what may make results misleading, the confounders included

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from seqplan_service.datasets.labels import comparison_name
 from seqplan_service.datasets.spec_fields import cohort_fields
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import SpecError
@@ -17,7 +18,7 @@ from seqplan_workers.quantities import format_reads
 
 _SIZE_SHARES = (1 / 8, 1 / 4, 1 / 2, 3 / 4)  # of the dataset
 _DEPTH_SHARES = (1 / 100, 1 / 30, 1 / 10, 1 / 3)  # of the median library
-_FEWEST_SAMPLES = 8
+_FEWEST_SAMPLES = 4  # for each class
 _FEWEST_READS = 100
 
 
@@ -38,7 +39,7 @@ def evaluate_spec(
         "matching": "batch" if batch and _can_split(matched_split, cohort) else None,
     }
     return {
-        "name": f"{facts.classes[1]} against {facts.classes[0]}"[:200],
+        "name": comparison_name(facts.classes)[:200],
         "seed": 1,
         "data": [whole, *(whole | {name: value} for name, value in variations.items() if value)],
         "analysis": [within(block, facts.genes) for block in Resample.defaults["analysis"]],
@@ -53,11 +54,12 @@ def fit_spec(*choices: Any) -> dict[str, Any]:
 
 
 def _smaller_sizes(cohort: Cohort) -> list[int]:
-    sizes = {2 * round(share * len(cohort.rows) / 2) for share in _SIZE_SHARES}
+    classes = len(cohort.sizes)
+    sizes = {classes * round(share * len(cohort.rows) / classes) for share in _SIZE_SHARES}
     return [
         size
         for size in sorted(sizes)
-        if size >= _FEWEST_SAMPLES and _can_split(stratified_split, cohort, size)
+        if size >= _FEWEST_SAMPLES * classes and _can_split(stratified_split, cohort, size)
     ]
 
 

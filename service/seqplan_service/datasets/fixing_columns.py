@@ -23,7 +23,7 @@ def fixing_columns(facts: DatasetFacts, cohort: Cohort) -> list[str]:
         codes = number(values)
         by_class = [
             {v for v, own in zip(values, cohort.labels, strict=True) if own == label}
-            for label in (False, True)
+            for label in range(len(facts.classes))
         ]
         if (
             not replace(cohort, batches=codes).separable
@@ -41,8 +41,9 @@ def _divides_beyond_chance(table: Array, cohort: Cohort) -> bool:
         return False
     expected = table.sum(axis=1, keepdims=True) * table.sum(axis=0) / table.sum()
     chi_square = ((table - expected) ** 2 / expected).sum()
-    is_exact = not table.all(axis=1).any()
-    return is_exact or chdtrc(len(table) - 1, chi_square) <= _LARGEST_P_VALUE
+    is_exact = (table > 0).sum(axis=1).max() == 1
+    degrees = (table.shape[0] - 1) * (table.shape[1] - 1)
+    return is_exact or chdtrc(degrees, chi_square) <= _LARGEST_P_VALUE
 
 
 def _restates(name: str, by_class: list[set[str]], classes: Sequence[str]) -> bool:

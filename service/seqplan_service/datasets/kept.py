@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from seqplan_service.datasets.description import LibrarySizes
+from seqplan_service.datasets.labels import positive_of
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.study import Study
@@ -27,7 +28,7 @@ class KeptSamples(BaseModel, frozen=True):
     batch: str | None
     samples: int
     classes: dict[str, int]  # name to size, class 0 first
-    positive: str
+    positive: str | None  # of two classes
     donors: int | None  # where there is a column of donors
     library_sizes: LibrarySizes
     left_out: list[LeftOut]  # by `min_reads`
@@ -49,7 +50,7 @@ def kept_samples(
         batch=batch,
         samples=len(sizes),
         classes=dict(zip(facts.classes, cohort.sizes, strict=True)),
-        positive=facts.classes[1],
+        positive=positive_of(facts.classes),
         donors=len(cohort.donor_classes) if group else None,
         library_sizes=LibrarySizes(
             smallest=sizes.min(), median=np.median(sizes), largest=sizes.max()

@@ -1,17 +1,18 @@
-"""From a column of the sheet to two classes."""
+"""From a column of the sheet to classes."""
 
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cmp_to_key
 
 from pydantic import BaseModel
 
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal
-from seqplan_workers.dataset import FEWEST_PER_CLASS, column_name, is_blank
+from seqplan_workers.dataset import FEWEST_PER_CLASS, MOST_CLASSES, column_name, is_blank
 
+_MOST_IN_A_NAME = 4
 _CONTROL = (
     r"(normal|control|ctrl|ctl|ctr|cntrl|healthy|wt|wild ?type|mock|vehicle|veh|dmso|pbs|saline"
     r"|sham|placebo|benign|baseline|scr|scrambled?)s?"
@@ -30,25 +31,45 @@ _NEGATED_CONTROL = re.compile(rf"\b(non|not|un|ab) ?{_CONTROL}\b")
 _MINUS = re.compile(r"(?<=\w)[-−–](?!\w)|(?<!\S)[-−–](?=\w|$)")  # ER-, -dox; not a hyphen
 _GENOTYPE = re.compile(r"[-−+]/[-−+]")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)|[\W_]+")
+# How clinical tables say that a label is not known.
+_NOT_KNOWN = re.compile(
+    r"\W*(unknown|missing|n\.a|not[ _](available|applicable|assessed|determined|evaluated|known"
+    r"|reported))\W*|[?.]|'?--",
+    re.IGNORECASE,
+)
 
 
 class Labelling(BaseModel, frozen=True):
     """Which samples are compared, and as what."""
 
     column: str
-    classes: tuple[str, str]
+    classes: tuple[str, ...]
     rows: list[int]
-    labels: list[int]
+    labels: list[int]  # each row's place in `classes`
     notes: list[str]
 
     @property
     def sizes(self) -> dict[str, int]:
-        return dict(zip(self.classes, map(self.labels.count, (False, True)), strict=True))
+        return {name: self.labels.count(place) for place, name in enumerate(self.classes)}
 
 
-def positive_class(one: str, other: str) -> str:
-    """Return the class that a reader expects to be class 1, in whichever order they are given."""
-    return class_order((one, other))[1]
+def positive_of(classes: Sequence[str]) -> str | None:
+    """Only two classes have a positive one."""
+    return classes[1] if len(classes) == 2 else None
+
+
+def comparison_name(classes: Sequence[str]) -> str:
+    """Such as "tumour against normal"."""
+    if positive := positive_of(classes):
+        return f"{positive} against {classes[0]}"
+    return f"{len(classes)} classes ({listed(classes, _MOST_IN_A_NAME)})"
+
+
+def known_classes(values: Iterable[str]) -> list[str]:
+    """Leave out the gaps. A word such as "unknown" is one, unless it is needed as a class."""
+    named = [value for value in dict.fromkeys(values) if not is_blank(value)]
+    known = [value for value in named if not _NOT_KNOWN.fullmatch(value)]
+    return known if len(known) > 1 else named
 
 
 def class_order(names: Iterable[str]) -> list[str]:
@@ -69,44 +90,60 @@ def choose_labels(
     column = column_name(list(sheet), label, "label")
     values = sheet[column]
     asked = {name.strip().casefold() for name in options.classes or ()}
-    sizes = Counter(v for v in values if not is_blank(v) or v.casefold() in asked)
-    classes = _order(_two_classes(column, values, sizes, options.classes), sizes, options)
-    for name in classes:
-        if sizes[name] < FEWEST_PER_CLASS:
-            message = (
-                f"class {name!r} is too small to validate: it has {sizes[name]} of the samples, "
-                f"and each class needs at least {FEWEST_PER_CLASS}"
-            )
-            raise refusal("label", message)
+    known = set(known_classes(values))
+    sizes = Counter(value for value in values if value in known or value.casefold() in asked)
+    chosen = _asked(sizes, options.classes) if options.classes else _all(column, values, sizes)
+    classes = _order(chosen, sizes, options.positive)
+    _refuse_small_classes(classes, sizes)
     rows = [row for row, value in enumerate(values) if value in classes]
-    notes = [f"Class 1, the positive class, is {classes[1]!r}."]
+    positive = positive_of(classes)
+    notes = [f"Class 1, the positive class, is {positive!r}."] if positive else []
     if blank := [name for name, value in zip(samples, values, strict=True) if value not in sizes]:
         notes.append(f"Left out, with no value for {column!r}: {listed(blank)}.")
     if others := Counter({name: size for name, size in sizes.items() if name not in classes}):
         notes.append(f"Left out the samples of other classes: {_with_sizes(others)}.")
-    labels = [values[row] == classes[1] for row in rows]
+    labels = [classes.index(values[row]) for row in rows]
     return Labelling(column=column, classes=classes, rows=rows, labels=labels, notes=notes)
 
 
-def _two_classes(
-    column: str, values: list[str], sizes: Counter[str], asked: list[str] | None
-) -> list[str]:
-    if asked:
-        classes = [_spelling(name, sizes, "classes") for name in asked]
-        if classes[0] == classes[1]:
-            raise refusal("classes", f"name two different classes, from: {_with_sizes(sizes)}")
-        return classes
-    if len(sizes) > 2:
-        message = f"column {column!r} has {len(sizes)} classes: {_with_sizes(sizes)}. Choose two."
+def _asked(sizes: Counter[str], names: list[str]) -> list[str]:
+    classes = list(dict.fromkeys(_spelling(name, sizes, "classes") for name in names))
+    if len(classes) < 2:
+        raise refusal("classes", f"name two or more different classes, from: {_with_sizes(sizes)}")
+    return classes
+
+
+def _all(column: str, values: list[str], sizes: Counter[str]) -> list[str]:
+    if len(sizes) > MOST_CLASSES:
+        message = (
+            f"column {column!r} has {len(sizes):,} classes, and the limit is {MOST_CLASSES}: "
+            f"{_with_sizes(sizes)}. Take another column, or choose among them."
+        )
         raise refusal("classes", message, "classes")
     if len(sizes) < 2:
         found = f"one class only, {_with_sizes(sizes)}" if sizes else "no values"
-        message = f"column {column!r} has {found}; two classes are needed"
+        message = f"column {column!r} has {found}; at least two classes are needed"
         if sizes and (blank := max(set(values) - set(sizes), default="")):
             message += f". If {blank} is a class and not a gap, name both classes."
             raise refusal("label", message, "classes", shlex.join([min(sizes), blank]))
         raise refusal("label", message)
     return sorted(sizes, key=_usual_order)
+
+
+def _refuse_small_classes(classes: Sequence[str], sizes: Counter[str]) -> None:
+    small = Counter({name: sizes[name] for name in classes if sizes[name] < FEWEST_PER_CLASS})
+    if not small:
+        return
+    if len(small) == 1:
+        [(name, size)] = small.items()
+        message = f"class {name!r} is too small to validate: it has {size} of the samples, and "
+    else:
+        message = f"the classes {_with_sizes(small)} are too small to validate: "
+    message += f"each class needs at least {FEWEST_PER_CLASS}"
+    if len(others := [name for name in classes if name not in small]) < 2:
+        raise refusal("label", message)
+    message += f". To leave {'it' if len(small) == 1 else 'them'} out, choose the other classes."
+    raise refusal("label", message, "classes", shlex.join(others))
 
 
 def _usual_order(name: str) -> tuple[bool, str]:
@@ -115,12 +152,19 @@ def _usual_order(name: str) -> tuple[bool, str]:
     return not is_blank(name), padded
 
 
-def _order(classes: list[str], sizes: Counter[str], options: ReadOptions) -> tuple[str, str]:
-    reference, positive = _references_first(classes)
+def _order(classes: list[str], sizes: Counter[str], positive: str | None) -> tuple[str, ...]:
+    ordered = _references_first(classes)
+    if not positive:
+        return tuple(ordered)
     chosen = Counter({name: sizes[name] for name in classes})
-    if options.positive and _spelling(options.positive, chosen, "positive") == reference:
-        return positive, reference
-    return reference, positive
+    last = _spelling(positive, chosen, "positive")
+    if not positive_of(classes):
+        message = (
+            f"only two classes have a positive one, and here are {len(classes)}: "
+            f"{_with_sizes(chosen)}. Do without it, or choose two."
+        )
+        raise refusal("positive", message, "classes")
+    return tuple(sorted(ordered, key=last.__eq__))
 
 
 def _references_first(names: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from seqplan_workers.dataset import MOST_CLASSES
 from seqplan_workers.settings import Settings
 
 Strand = Literal["auto", "unstranded", "forward", "reverse"]
@@ -14,10 +15,10 @@ class ReadOptions(Settings):
 
     label: str | None = None
     """The column, in the sheet or in the table itself, that holds each sample's class."""
-    classes: list[str] | None = Field(None, min_length=2, max_length=2)
-    """The two classes to compare, where the label has more. Other samples are left out."""
+    classes: list[str] | None = Field(None, min_length=2, max_length=MOST_CLASSES)
+    """The classes to compare, if not all that the label has. Other samples are left out."""
     positive: str | None = None
-    """The class that counts as class 1, for sensitivity and the like."""
+    """Of two classes, the one that counts as class 1, for sensitivity and the like."""
     strand: Strand = "auto"
     """Which column of STAR's gene counts to take."""
     samples_in: Literal["auto", "columns", "rows"] = "auto"

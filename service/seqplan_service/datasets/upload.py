@@ -11,7 +11,7 @@ from seqplan_service.cautions import Caution
 from seqplan_service.datasets.confounding import confounder_caution, confounders, sheet_columns
 from seqplan_service.datasets.description import Description, LibrarySizes
 from seqplan_service.datasets.donors import donor_caution, donor_column
-from seqplan_service.datasets.labels import Labelling, choose_labels
+from seqplan_service.datasets.labels import Labelling, choose_labels, positive_of
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal, sole
 from seqplan_workers.arrays import Array, Floats, Indices
@@ -72,7 +72,7 @@ class Upload:
         fractional = self.counts.dtype.kind == "f"
         flagged = confounders(facts) if facts else []
         group = donor_column(facts.columns, facts.labels) if facts else donor_column(self._columns)
-        cautions = [confounder_caution(flag.column, flag.balanced_error) for flag in flagged]
+        cautions = list(map(confounder_caution, flagged))
         cautions += ([donor_caution(group)] if group else []) + self._shallow_libraries()
         classes = self._columns[labelling.column] if labelling else []
         return Description(
@@ -89,7 +89,7 @@ class Upload:
             label=labelling.column if labelling else None,
             classes=labelling.sizes if labelling else {},
             class_of=dict(zip(self._names, classes, strict=False)),
-            positive=labelling.classes[1] if labelling else None,
+            positive=positive_of(labelling.classes) if labelling else None,
             columns=sheet_columns(self._columns, facts),
             notes=self.notes + (labelling.notes if labelling else []),
             cautions=cautions,

@@ -36,6 +36,10 @@ class Leaderboard:
     def leader(self) -> int:
         return self.order[0]
 
+    @property
+    def classes(self) -> int:
+        return self.grid.study.scenarios[self.grid.focus].shape.classes
+
 
 def scores_of(results: JobResults, metric: str) -> Scores:
     """A design that was confirmed on a point of the grid has its fresh figures there too.

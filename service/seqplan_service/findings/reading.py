@@ -5,6 +5,7 @@ from typing import Any
 
 from seqplan_service.cautions import Caution
 from seqplan_service.findings import evaluation, forecast, simulation
+from seqplan_service.findings.classes import class_scores, confused_pairs
 from seqplan_service.findings.comparison import lead_of, pipeline_scores
 from seqplan_service.findings.grid import advice_of, asked_metric, leading_metric
 from seqplan_service.findings.leaderboard import Leaderboard, leaderboard_of, scores_of
@@ -39,6 +40,7 @@ def findings_of(results: JobResults) -> Findings:
         complete=results.complete,
         replicates=_replicates(results),
         metric=leading_metric(results),
+        class_count=scenario.shape.classes,
         has_realistic_depth=declared(scenario).realistic_depth,
         takes_advice=all(kind_of(each) != "evaluation" for each in study.scenarios),
         advice_due=results.advice_due,
@@ -50,7 +52,8 @@ def findings_of(results: JobResults) -> Findings:
 
 
 def _of_leader(results: JobResults, board: Leaderboard) -> dict[str, Any]:
-    grid, partner = board.grid, metric_of(board.metric).partner
+    grid, partner = board.grid, metric_of(board.metric, board.classes).partner
+    classes = class_scores(results, board)
     return {
         "focus": Focus(
             scenario=grid.focus, setting=grid.setting(), averaged_over=len(board.scenarios)
@@ -61,6 +64,8 @@ def _of_leader(results: JobResults, board: Leaderboard) -> dict[str, Any]:
             for name in results.study.metrics
             if name == partner
         },
+        "classes": classes,
+        "confused": confused_pairs(classes),
         "lead": lead_of(board),
         "trends": trends_of(results, board),
         "baseline": misleading_baseline(board.metric, grid.study.scenarios[grid.focus].shape),

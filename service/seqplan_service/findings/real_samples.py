@@ -16,7 +16,6 @@ from seqplan_workers.models.chance import SIGNAL_LEVEL
 from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.study import Scenario
 
-_HARMLESS_BATCH_ERROR = 0.45
 _BORDERLINE_P = 0.01
 
 
@@ -69,7 +68,9 @@ def _signal(fit: Prepared | None) -> Signal | None:
 
 def _batches(dataset: DatasetFacts, column: str, min_reads: float | None) -> Batches:
     check = confounding.batch_check(dataset, column, min_reads)
-    is_harmless = check.separable and check.balanced_error > _HARMLESS_BATCH_ERROR
+    is_harmless = check.separable and not confounding.matters(
+        check.balanced_error, len(dataset.classes)
+    )
     return Batches(check=check, is_harmless=is_harmless, matched=None)
 
 
@@ -86,7 +87,7 @@ def _confounders(results: JobResults, dataset: DatasetFacts, scenario: Scenario)
     """Name what else predicts the label. What the spec declares is dealt with already."""
     declared = declared_columns(results, scenario)
     cautions = [
-        confounding.confounder_caution(flag.column, flag.balanced_error)
+        confounding.confounder_caution(flag)
         for flag in confounding.confounders(dataset, scenario.settings.get("min_reads"))
         if (flag.column or "").casefold() not in declared
     ]

@@ -134,7 +134,7 @@ class Samples(View):
     """The real samples that the job used."""
 
     classes: dict[str, int]
-    """Each class's size, with the positive class last."""
+    """Each class's size. Of two, the positive one is last."""
     left_out: int
     """For having too few reads."""
     genes: int
@@ -161,10 +161,33 @@ class WrongSample(View):
 
     sample: str
     label: str
+    called: str
+    """The class that it was most often taken for."""
     times_tested: int
     times_wrong: int
     probability_of_label: Number
     """The mean probability that it was given of being what its label says."""
+
+
+class ClassScore(View):
+    """How well the leader tells one class from the rest, in the scenario in focus."""
+
+    name: str
+    sensitivity: Interval
+    specificity: Interval
+    ppv: Interval | None
+    """Null if no sample was called this class."""
+    called: list[float]
+    """The share of its samples that is taken for each class, in the order of the classes."""
+
+
+class ConfusedPair(View):
+    """Two classes that the leader mixes up. The first is more often taken for the second."""
+
+    label: str
+    called: str
+    share: float
+    reverse_share: float
 
 
 class Batches(View):
@@ -191,6 +214,7 @@ class Findings(View):
     replicates: Replicates
     metric: str
     """The leading one: that of the advice, or else the study's first."""
+    class_count: int = 2
     focus: Focus | None = None
     """Null until a replicate has given a value."""
     leaderboard: list[PipelineScore] = Field(default_factory=list)
@@ -199,6 +223,9 @@ class Findings(View):
     """Only of an evaluation."""
     partner: dict[str, float] = Field(default_factory=dict)
     """The leader's mean in the metric that must be read with the leading one."""
+    classes: list[ClassScore] = Field(default_factory=list)
+    confused: list[ConfusedPair] = Field(default_factory=list)
+    """The most confused first. Both lists are empty with two classes."""
     lead: Lead | None = None
     ranking: Ranking | None = None
     trends: list[Trend] = Field(default_factory=list)

@@ -15,15 +15,16 @@ def nearly_always_wrong(results: JobResults, board: Leaderboard) -> list[WrongSa
     """Those of whose wrong class it is surest come first."""
     if (held := held_out(results, board.grid.focus)) is None:
         return []
-    tested, wrong, probability = (
-        each[board.leader] for each in (held.times_tested, held.times_wrong, held.probability)
+    tested, wrong, own = (
+        each[board.leader]
+        for each in (held.times_tested, held.times_wrong, held.of_labels(held.probabilities))
     )
-    own = np.where(held.labels, probability, 1 - probability)
     found = np.flatnonzero((tested >= _FEWEST_TESTS) & (wrong >= _NEARLY_ALWAYS * tested))
     return [
         WrongSample(
             sample=held.facts.samples[row],
             label=held.facts.classes[held.facts.labels[row]],
+            called=held.facts.classes[held.times_called[board.leader, row].argmax()],
             times_tested=tested[row],
             times_wrong=wrong[row],
             probability_of_label=own[row],

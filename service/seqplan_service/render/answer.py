@@ -2,17 +2,20 @@
 
 from seqplan_service.findings.types import Answer, Findings, PipelineScore, Trend
 from seqplan_service.render.advice import further_sentences
+from seqplan_service.render.classes import confusion_sentences
 from seqplan_service.words import (
     counted,
     gap,
     gap_with_unit,
     is_share,
     label,
+    larger,
     listed,
     metric_title,
     p_text,
     score,
 )
+from seqplan_workers.metrics import metric_of
 
 _FEWEST_FOR_NINE_IN_TEN = 10
 _MOST_NAMES = 6
@@ -53,6 +56,7 @@ def _evidence(findings: Findings) -> list[str]:
     advice = findings.advice
     sentences = [
         _correction(findings),
+        confusion_sentences(findings),
         _signal(findings) if findings.kind == "evaluation" else "",
         *(_trend(findings, trend) for trend in findings.trends),
         "" if advice and advice.cases else _conditions(findings),
@@ -100,7 +104,14 @@ def _performance(findings: Findings) -> str:
     )
     if findings.samples is None or shown.low is None:
         return _with_simulation_noise(claim, leader, metric) + partner
-    classes = " from ".join(f"“{label(name)}”" for name in reversed(findings.samples.classes))
+    names = [f"“{label(name)}”" for name in findings.samples.classes]
+    classes = f"{names[1]} from {names[0]}"
+    if len(names) > 2:
+        classes = (
+            f"{listed(names) if len(names) <= _MOST_NAMES else f'the {len(names)} classes'} apart"
+        )
+        if (chance := metric_of(metric, len(names)).chance) is not None:
+            classes += f", where guessing gives {score(chance, metric)}"
     span = f"{score(shown.low, metric)} to {score(shown.high, metric)}"
     doubt = (
         f"Given what the pilot leaves unknown, eight in ten such studies would give {span}"
@@ -235,8 +246,8 @@ def _baseline(findings: Findings) -> str:
     if findings.baseline is None:
         return ""
     return (
-        "The classes are unequal: always naming the larger one would score "
-        f"{score(findings.baseline, findings.metric)} in {metric_title(findings.metric)}."
+        f"The classes are unequal: always naming the {larger(findings.class_count)} one would "
+        f"score {score(findings.baseline, findings.metric)} in {metric_title(findings.metric)}."
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from seqplan_service.cautions import Caution
-from seqplan_service.words import counted, label, metric_title, p_text, short_number
+from seqplan_service.words import counted, label, listed, metric_title, p_text, short_number
 from seqplan_workers.metrics import metric_of
 
 
@@ -40,7 +40,8 @@ def _may_be_chance(p: float, least_p: float) -> str:
 
 
 def _samples_left_out(min_reads: float, left_out: int, classes: dict[str, int]) -> str:
-    left = " against ".join(f"{size:,} “{label(name)}”" for name, size in classes.items())
+    sizes = [f"{size:,} “{label(name)}”" for name, size in classes.items()]
+    left = " against ".join(sizes) if len(sizes) == 2 else listed(sizes, len(sizes))
     return (
         f"Leaving out libraries with fewer than {short_number(min_reads)} reads dropped "
         f"{left_out:,} of the {left_out + sum(classes.values()):,} samples, which leaves {left}."
@@ -75,11 +76,11 @@ _SENTENCES: dict[str, str | Callable[..., str]] = {
     ),
     # Against a pilot
     "batch_is_class": "Class and batch cannot be told apart in this pilot: too few samples share a "
-    "batch with the other class, so a forecast may describe the batches and not the biology. "
-    "Sequence both classes in the same batches, and plan again.",
+    "batch with another class, so a forecast may describe the batches and not the biology. "
+    "Sequence all classes in the same batches, and plan again.",
     "column_fixes_class": lambda column, **_: (
         f"{_column(column)} all but fixes the class. Is it a batch, or biology? If it is a batch, "
-        "such as a study, site or run, this pilot cannot tell it from the class: sequence both "
+        "such as a study, site or run, this pilot cannot tell it from the class: sequence all "
         "classes in the same batches. If it is part of what sets the classes apart, say so."
     ),
     "short_table": _short_table,
@@ -111,7 +112,7 @@ _SENTENCES: dict[str, str | Callable[..., str]] = {
     "told_the_markers": "Every pipeline here is told the true markers, which a real study is not.",
     "without_batch_effects": "The forecast is for a study whose batch effects are absent or "
     "corrected.",
-    "equal_classes": "Designs have equally many samples in the two classes.",
+    "equal_classes": "Designs have equally many samples in each class.",
     "tiny_pilot": lambda samples, smallest_tested: (
         f"The forecast’s accuracy is known for pilots of {smallest_tested} samples or more. With "
         f"{samples}, it rests more on the model’s assumptions: take it as a rough guide."

@@ -13,6 +13,7 @@ def wrong_samples_table(findings: Findings) -> Table:
         [
             label(each.sample),
             label(each.label),
+            label(each.called),
             f"{each.times_wrong:,} of {each.times_tested:,}",
             MISSING if each.probability_of_label is None else share_text(each.probability_of_label),
         ]
@@ -24,5 +25,5 @@ def wrong_samples_table(findings: Findings) -> Table:
     )
     if len(samples) > len(rows):
         caption += f" The first {len(rows)} of {len(samples):,} are shown."
-    header = ["Sample", "Label", "Splits wrong", "Probability given to its label"]
-    return Table(name="wrong_samples", caption=caption, header=header, rows=rows, text_columns=2)
+    header = ["Sample", "Label", "Taken for", "Splits wrong", "Probability given to its label"]
+    return Table(name="wrong_samples", caption=caption, header=header, rows=rows, text_columns=3)

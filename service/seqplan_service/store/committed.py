@@ -1,5 +1,6 @@
 """Reading a job's results from the two places where they may be: the store and the catalogue."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,13 +13,14 @@ from seqplan_workers.arrays import Array
 from seqplan_workers.outcomes import Outcomes
 from seqplan_workers.study import Study
 
-# The stored name of each field of `Outcomes`, and the dimension that it adds to the first three.
+# The stored name of each field of `Outcomes`, and the dimensions that it adds to the first three.
 ARRAYS = {
-    "values": ("value", "metric"),
-    "status": ("status", "metric"),
-    "recovered": ("recovered", None),
-    "chosen": ("chosen", "rank"),
-    "notes": ("notes", None),
+    "values": ("value", ["metric"]),
+    "status": ("status", ["metric"]),
+    "recovered": ("recovered", []),
+    "chosen": ("chosen", ["rank"]),
+    "notes": ("notes", []),
+    "confusion": ("confusion", ["true_class", "called_class"]),
 }
 PREDICTIONS = "probability"  # apart from those, since only the first replicates have it
 _BLOCK_BYTES = 4 * 2**20
@@ -27,13 +29,13 @@ _MOST_BLOCK_REPLICATES = 4096
 
 def bytes_per_result(study: Study) -> int:
     """Return the size, uncompressed, of one replicate of one pipeline on one scenario."""
-    return 9 * len(study.metrics) + 4 * study.tracked_features + 12
+    return 9 * len(study.metrics) + 4 * (study.tracked_features + study.confusion_size**2) + 12
 
 
 def prediction_bytes(study: Study) -> int:
     """Return the size, uncompressed, of all the held-out predictions that a study keeps."""
     replicates = min(study.replicates, study.predicted_replicates)
-    return 4 * replicates * study.active.size * study.predicted_samples
+    return 4 * replicates * study.active.size * math.prod(study.predicted_shape)
 
 
 def block_length(study: Study) -> int:
@@ -75,7 +77,12 @@ class Committed:
         rows = range(self.replicates) if rows is None else rows
         last: Any = ... if metric is None else metric
         study = self.study
-        blank = Outcomes.pending((1, 1, 1), len(study.metrics), study.tracked_features)
+        blank = Outcomes.pending(
+            (1, 1, 1),
+            len(study.metrics),
+            study.tracked_features,
+            confusion_size=study.confusion_size,
+        )
         pending = getattr(blank, field)[0, 0, 0, last]
         found = np.empty((len(rows), *study.active.shape, *np.shape(pending)), pending.dtype)
         found[...] = pending
@@ -96,10 +103,10 @@ class Committed:
         return found
 
     def predictions(self, scenario: int, rows: range | None = None) -> Array:
-        """Return one scenario's `Outcomes.predictions`: replicate × pipeline × sample."""
+        """Return one scenario's `Outcomes.predictions`: replicate × pipeline × the rest."""
         study = self.study
         rows = range(self.predicted_replicates) if rows is None else rows
-        shape = (len(rows), len(study.pipelines), study.predicted_samples)
+        shape = (len(rows), len(study.pipelines), *study.predicted_shape)
         found = np.full(shape, np.nan, np.float32)
         stop = min(rows.stop, int(self.stored[scenario]))
         if stop > rows.start:

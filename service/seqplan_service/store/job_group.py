@@ -1,5 +1,6 @@
 """Writing a job's own group, in a form that xarray opens without seqplan."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -41,6 +42,12 @@ def header_files(study: Study, versions: Mapping[str, str], with_data: bool) -> 
     if study.predicted_replicates and len(study.datasets) == 1:
         [facts] = study.datasets.values()
         draft.add("dataset_sample", ["dataset_sample"], np.array(facts.samples, dtype=object))
+    if study.confusion_size:
+        names = {study.class_names(scenario) for scenario in study.scenarios}
+        classes = np.array(names.pop(), object) if len(names) == 1 else np.arange(study.classes)
+        has_probabilities = study.predicted_replicates and len(study.predicted_shape) > 1
+        for dimension in ARRAYS["confusion"][1] + ["class"] * has_probabilities:
+            draft.add(dimension, [dimension], classes)
     return draft.take()
 
 
@@ -54,11 +61,11 @@ def result_files(committed: Committed, blocks: Iterable[range]) -> Iterator[dict
         empty = committed.read(field, range(0))
         if 0 not in empty.shape[1:]:
             chunks = [length, *study.active.shape, *empty.shape[3:]]
-            if extra == "metric":
+            if extra == ["metric"]:
                 chunks[-1] = 1
             arrays[field] = draft.create(
                 name,
-                [*_CELL, extra] if extra else _CELL,
+                _CELL + extra,
                 (committed.replicates, *empty.shape[1:]),
                 empty.dtype,
                 chunks,
@@ -79,12 +86,12 @@ def prediction_files(committed: Committed, stored: Array) -> Iterator[dict[str, 
     study, replicates = committed.study, committed.predicted_replicates
     if not replicates:
         return
-    cell = (len(study.pipelines), study.predicted_samples)
-    length = min(_PREDICTIONS_PER_CHUNK // (cell[0] * cell[1]) + 1, study.predicted_replicates)
+    cell = (len(study.pipelines), *study.predicted_shape)
+    length = min(_PREDICTIONS_PER_CHUNK // math.prod(cell) + 1, study.predicted_replicates)
     draft = Draft()
     array = draft.create(
         PREDICTIONS,
-        ["predicted_replicate", "scenario", "pipeline", "dataset_sample"],
+        ["predicted_replicate", "scenario", "pipeline", "dataset_sample", "class"][: 2 + len(cell)],
         (replicates, len(study.scenarios), *cell),
         np.dtype(np.float32),
         (length, 1, *cell),

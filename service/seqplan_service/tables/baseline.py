@@ -7,7 +7,7 @@ from seqplan_workers.models.base import Shape
 
 
 def has_unequal_classes(shape: Shape) -> bool:
-    return shape.training[0] != shape.training[1] or shape.test[0] != shape.test[1]
+    return any(min(sizes) < max(sizes) for sizes in (shape.training, shape.test))
 
 
 def majority_baseline(metric: str, shape: Shape) -> float:
@@ -17,7 +17,7 @@ def majority_baseline(metric: str, shape: Shape) -> float:
 def misleading_baseline(metric: str, shape: Shape) -> float | None:
     """The baseline, where classes are unequal enough for a poor score to look good."""
     lopsided = any(
-        abs(ones - zeros) >= 0.1 * (ones + zeros) for zeros, ones in (shape.training, shape.test)
+        10 * max(sizes) * len(sizes) >= 11 * sum(sizes) for sizes in (shape.training, shape.test)
     )
     baseline = majority_baseline(metric, shape)
     misleads = lopsided and metric_of(metric).follows_prevalence and not math.isnan(baseline)

@@ -25,7 +25,7 @@ def corrected_leader(
 
     Return None if there was no choice, or there are no held-out predictions of two splits.
     """
-    place, measure = results.study.scenarios[scenario], metric_of(metric)
+    place, measure = results.study.scenarios[scenario], metric_of(metric, results.study.classes)
     values, model = results.values(metric)[:, scenario, candidates], model_of(place)
     own = values[~np.isnan(values[:, 0]), 0]
     if min(len(candidates), len(own)) < 2 or model is None:

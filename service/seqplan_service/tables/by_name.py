@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
+from seqplan_service.tables.confusion import class_table, confusion_table
 from seqplan_service.tables.densities import density_frames, density_table
 from seqplan_service.tables.differences import difference_table
 from seqplan_service.tables.genes import gene_frames, gene_table
@@ -19,6 +20,8 @@ from seqplan_workers.outcomes import Status
 
 TABLES: dict[str, Callable[[JobResults], pd.DataFrame]] = {
     "summary": summary_table,
+    "confusion": confusion_table,
+    "classes": class_table,
     "recovery": recovery_table,
     "densities": density_table,
     "ranks": rank_table,

@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Iterable
 
 import pandas as pd
 
-from seqplan_service.tables.rows import field_columns, scenario_columns
+from seqplan_service.tables.confusion import CLASS_METRICS
+from seqplan_service.tables.rows import class_names, field_columns, scenario_columns
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.outcomes import Status
 
@@ -24,10 +25,11 @@ def _values(results: JobResults, column: str) -> Iterable[Hashable] | None:
         "scenario": lambda: range(len(study.scenarios)),
         "pipeline": lambda: range(len(study.pipelines)),
         "best_pipeline": lambda: range(len(study.pipelines)),
-        "metric": lambda: study.metrics,
+        "metric": lambda: (*study.metrics, *(CLASS_METRICS if study.classes > 2 else ())),
         "status": lambda: (status.name.lower() for status in Status),
         "gene": lambda: (gene for each in study.datasets for gene in results.gene_names(each)),
         "sample": lambda: (name for facts in study.datasets.values() for name in facts.samples),
-        "label": lambda: (name for facts in study.datasets.values() for name in facts.classes),
+        "label": lambda: class_names(study),
+        "called": lambda: class_names(study),
     }
     return named[column]() if column in named else None

@@ -31,7 +31,7 @@ class Densities(NamedTuple):
 def densities(study: Study, metric: str, scenarios: Indices, values: Floats) -> Densities:
     """Estimate for each column of replicates × cells; `scenarios` gives each cell's scenario."""
     tested = np.array([sum(study.scenarios[scenario].shape.test) for scenario in scenarios])
-    return estimate(values, metric_of(metric).bounds, is_share(metric) / tested)
+    return estimate(values, metric_of(metric, study.classes).bounds, is_share(metric) / tested)
 
 
 def estimate(

@@ -53,7 +53,7 @@ def differences_from(
     fewest = each.size.min(axis=0, where=each.size > 0, initial=len(values))
     margin = _margin(np.hypot(se, unseen), fewest, int((~np.isnan(mean)).sum()))
     margin[leader] *= 0
-    return Differences(mean, se, *_ends(mean, margin, metric))
+    return Differences(mean, se, *_ends(mean, margin, metric, results.study.classes))
 
 
 def difference_table(results: JobResults) -> pd.DataFrame:
@@ -74,7 +74,7 @@ def _columns(results: JobResults, metric: str) -> dict[str, Array]:
     sd = np.hypot(each.se, _unseen_sd(results.study.scenarios, metric, each))
     margin = _margin(sd, each.size, (each.size > 0).sum(axis=1, keepdims=True))
     margin *= np.arange(values.shape[-1]) != best
-    low, high = _ends(each.mean, margin, metric)
+    low, high = _ends(each.mean, margin, metric, results.study.classes)
     return {
         "best_pipeline": best,
         "difference": each.mean,
@@ -107,6 +107,6 @@ def _margin(sd: Floats, replicates: Array, pipelines: Array | int) -> Floats:
     return sd * stdtrit(replicates - 1, 1 - _MISSES / np.maximum(pipelines, 2))
 
 
-def _ends(mean: Floats, margin: Floats, metric: str) -> Floats:
-    least, most = metric_of(metric).bounds
+def _ends(mean: Floats, margin: Floats, metric: str, classes: int) -> Floats:
+    least, most = metric_of(metric, classes).bounds
     return np.clip([mean - margin, mean + margin], least - most, most - least)

@@ -14,7 +14,7 @@ _BINS = 5
 
 
 class RocPoints(NamedTuple):
-    """Shares of each class that are called class 1, as the threshold falls."""
+    """Shares of the rest, and of one class, that are called that class as its threshold falls."""
 
     false_alarms: Floats
     found: Floats
@@ -24,14 +24,20 @@ class Calibration(NamedTuple):
     """By bin of probability, for the bins that are not empty."""
 
     predicted: Floats
-    observed: Floats  # the share of class 1
+    observed: Floats  # the share that is of the class
     low: Floats  # its 95% interval, for as many samples as ever fell in the bin
     high: Floats
 
 
-def roc_points(held: HeldOut, pipeline: int) -> RocPoints:
+def telling_classes(held: HeldOut) -> range:
+    """Of two classes, the first is only the mirror image of the positive one."""
+    classes = len(held.facts.classes)
+    return range(classes == 2, classes)
+
+
+def roc_points(held: HeldOut, pipeline: int, label: int) -> RocPoints:
     samples, scores = held.pooled(pipeline)
-    _, negatives, positives = roc_of(held.labels[samples] == 1, scores)
+    _, negatives, positives = roc_of(held.labels[samples] == label, scores[:, label])
     x, y = (1 - counts[::-1] / counts[-1] for counts in (negatives, positives))
     steps = np.floor((x + y) * _ROC_STEPS / 2)
     # Both ends of every step, so that a long straight stretch stays where it is.
@@ -40,10 +46,12 @@ def roc_points(held: HeldOut, pipeline: int) -> RocPoints:
 
 
 def calibration(held: HeldOut, pipeline: int, balanced: bool) -> Calibration:
-    """With `balanced` both classes weigh the same, as they did when the pipeline was fitted."""
-    samples, scores = held.pooled(pipeline)
-    truth = held.labels[samples]
-    weights = 1 / np.bincount(truth)[truth.astype(int)] if balanced else np.ones(len(truth))
+    """Pool every class's probabilities. With `balanced` the classes weigh alike, as in fitting."""
+    samples, answers = held.pooled(pipeline)
+    labels, classes = held.labels[samples], telling_classes(held)
+    weights = 1 / np.bincount(labels)[labels] if balanced else np.ones(len(labels))
+    scores, truth = answers[:, classes].ravel(), (labels[:, None] == classes).ravel()
+    samples, weights = samples.repeat(len(classes)), weights.repeat(len(classes))
     bins = np.minimum(scores * _BINS, _BINS - 1).astype(int)
     rows = []
     for inside in (bins == number for number in np.unique(bins)):

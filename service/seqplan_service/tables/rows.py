@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,11 @@ def scenario_columns(study: Study) -> dict[str, Array]:
         "training_samples": np.array([sum(s.shape.training) for s in study.scenarios]),
         "reads_per_sample": np.array(depths, dtype=float),
     }
+
+
+def class_names(study: Study) -> list[str]:
+    """Those of all its scenarios."""
+    return list(dict.fromkeys(chain.from_iterable(map(study.class_names, study.scenarios))))
 
 
 @lru_cache(1024)

@@ -33,8 +33,11 @@ class JobResults(Protocol):
     def chosen(self) -> Array:
         """The chosen genes of a dataset, with a last dimension of `Study.tracked_features`."""
 
+    def confusion(self) -> Array:
+        """Test samples by true and called class: two last dimensions of `Study.confusion_size`."""
+
     def predictions(self, scenario: int) -> Array:
-        """Replicate × pipeline × sample, as in `Outcomes`, whoever the reader is.
+        """Replicate × pipeline × `Study.predicted_shape`, whoever the reader is.
 
         What shows anything of single samples goes through `tables.predictions.held_out`.
         """

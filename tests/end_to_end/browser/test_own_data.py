@@ -138,12 +138,15 @@ def test_changing_the_classes_copies_and_deletes_nothing(visit, server):
         stored = set((server.data_dir / "store/datasets").iterdir())
         admin = visit(server, server.token)
         admin.go(f"/compare/{dataset['id']}")
-        expect(admin.field("Positive class")).to_have_value("affected")
+        offered = ["unaffected (6 samples)", "affected (12 samples)", "carrier (6 samples)"]
+        for name in offered:
+            expect(admin.field(name)).to_be_checked()
+        expect(admin.field("Positive class")).to_be_hidden()
         links = []
         for positive, size in (("affected", 12), ("carrier", 6), ("affected", 12)):
-            offered = ["unaffected (6 samples)", "affected (12 samples)", "carrier (6 samples)"]
-            expect(admin.field("Positive class").locator("option")).to_have_text(offered)
-            admin.field("Positive class").select_option(positive)
+            for name in offered[1:]:
+                admin.field(name).set_checked(name.startswith(positive))
+            expect(admin.field("Positive class")).to_have_value(positive)
             admin.press("Use these classes")
             admin.sees(f"{positive} ({size}) against unaffected (6)")
             links.append(admin.page.url)

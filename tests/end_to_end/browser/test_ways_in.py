@@ -90,6 +90,26 @@ def test_compare_classifiers_on_a_phone(visit, server, tmp_path):
     bo.sees("No datasets yet")
 
 
+def test_three_classes_need_no_further_choice(ana, api, tmp_path):
+    ana.go("/compare")
+    ana.drop(*write_pilot(tmp_path, samples=30, classes=("healthy", "early", "late")))
+    ana.press("Read the files")
+    expect(ana.field("late (10 samples)")).to_be_checked()
+    ana.press("Use these classes")
+    ana.sees("healthy (10), early (10), late (10)")
+    ana.press("Continue")
+    ana.set_replicates(3)
+    expect(ana.field("Macro AUC")).to_be_checked()
+    expect(ana.field("KS")).to_have_count(0)
+    job = ana.run()
+
+    ana.sees("where guessing gives 66.7%")
+    leader = api.get(f"/v1/jobs/{job}/findings").json()["leaderboard"][0]["pipeline"]
+    rows = api.get(f"/v1/jobs/{job}/confusion?scenario=0&pipeline={leader}").json()
+    expect(ana.page.locator(".shaded td")).to_have_text([f"{100 * r['share']:.0f}" for r in rows])
+    ana.check_page()
+
+
 def test_simulate_from_a_preset_by_keyboard(visit, server):
     cy = visit(server, token=None)
     keys = cy.page.keyboard

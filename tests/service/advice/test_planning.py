@@ -125,8 +125,10 @@ def test_a_later_request_gets_the_question_as_its_verdict_and_a_batch_is_refused
 def test_a_short_table_is_asked_about_and_its_depth_has_no_price_until_it_is_known():
     dataset = simulated(Family(5, 2.5), 1, samples=30, genes=10)
     depth = np.mean(dataset.facts.library_sizes)
-    assert questions(dataset) == [("genes_chosen", "beforehand")]
+    assert questions(dataset) == []
     results = computed(plan_spec("d", dataset.facts) | {"replicates": 10}, {"d": dataset})
+    unanswered = advice_on(results)
+    assert (unanswered.design, unanswered.objection.option) == (None, "genes_chosen")
     assert advice_on(results, genes_chosen="on-labels").verdict == "chosen_genes"
     unpriced = advice_on(results, genes_chosen="beforehand").design
     assert (unpriced.sequenced_reads, unpriced.cost) == (None, 100 * unpriced.samples)

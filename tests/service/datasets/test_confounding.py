@@ -3,7 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from seqplan_service.datasets.confounding import batch_check, confounders, error_from_category
+from seqplan_service.datasets.association import error_from_category
+from seqplan_service.datasets.confounding import batch_check, confounders
 from seqplan_service.datasets.donors import donor_column
 from seqplan_service.datasets.options import ReadOptions
 from tests.service.datasets.public import public
@@ -16,22 +17,42 @@ def flagged(facts):
     return [flag.column for flag in confounders(facts)]
 
 
-def left_out_pair_by_pair(codes, labels):
-    wrong = []
-    for pair in product(np.flatnonzero(~labels), np.flatnonzero(labels)):
-        rest, classes = np.delete(codes, pair), np.delete(labels, pair)
-        for sample in pair:
-            same = rest == codes[sample]
-            lead = same[classes == labels[sample]].mean() - same[classes != labels[sample]].mean()
-            wrong.append(0.5 if abs(lead) < 1e-12 else lead < 0)
+def left_out_set_by_set(codes, labels):
+    wrong, classes = [], np.unique(labels)
+    for left_out in product(*(np.flatnonzero(labels == each) for each in classes)):
+        rest, own = np.delete(codes, left_out), np.delete(labels, left_out)
+        for sample in left_out:
+            shares = np.array([np.mean(rest[own == each] == codes[sample]) for each in classes])
+            best = np.isclose(shares, shares.max())
+            wrong.append(1 - best[labels[sample]] / best.sum())
     return np.mean(wrong)
 
 
+@pytest.mark.parametrize("sizes", [(15, 10), (4, 4, 7), (3, 3, 4, 3)])
 @pytest.mark.parametrize("categories", [1, 2, 5, 30])
-def test_the_error_from_a_category_is_that_of_leaving_pairs_out(categories):
-    random = np.random.default_rng(categories)
-    codes, labels = random.integers(categories, size=25), random.random(25) < 0.4
-    assert error_from_category(codes, labels) == pytest.approx(left_out_pair_by_pair(codes, labels))
+def test_the_error_from_a_category_is_that_of_leaving_one_of_each_class_out(categories, sizes):
+    labels = np.repeat(range(len(sizes)), sizes)
+    codes = np.random.default_rng(categories).integers(categories, size=len(labels))
+    assert error_from_category(codes, labels) == pytest.approx(left_out_set_by_set(codes, labels))
+
+
+def test_with_five_classes_chance_is_four_in_five_and_one_odd_class_is_enough():
+    labels, random = np.repeat(range(5), 12), np.random.default_rng(3)
+    noise = {f"c{n}": random.integers([2, 4, 20, 1000][n % 4], size=60) for n in range(100)}
+    columns = {
+        "site": labels == 2,
+        "day": 100 * labels + random.permutation(60),
+        "age": (50 + 30 * (labels == 4) + random.normal(0, 3, 60)).round(1),
+        "sex": np.arange(60) % 2,
+    }
+    facts = dataset_of(labels, fold=1, **columns, **noise).facts
+    found = {flag.column: flag for flag in confounders(facts)}
+    assert set(found) - set(noise) == {"site", "day", "age"}
+    assert len(set(found) & set(noise)) <= 6
+    assert found["site"].balanced_error == pytest.approx(0.6)  # one class, and a quarter of four
+    assert found["day"].balanced_error < 0.1
+    assert "(chance is 80%)" in found["age"].message
+    assert batch_check(facts, "sex").balanced_error == pytest.approx(0.8)
 
 
 def test_categories_measurements_and_depth_are_flagged_but_ids_are_not():

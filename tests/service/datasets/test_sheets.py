@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from seqplan_service.datasets.labels import positive_class
+from seqplan_service.datasets.labels import class_order
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_workers.errors import SpecError
 from tests.service.datasets.files import (
@@ -105,7 +105,7 @@ def test_two_columns_that_both_match_are_asked_about(tmp_path):
         (SHEET + "ctl_1,tumor\n", "line 8: repeated sample 'ctl_1'"),
         (sheet_of(labels=["tumor"] * 6), "one class only, tumor (6)"),
         (sheet_of(labels="aaaabb"), "class 'b' is too small to validate: it has 2"),
-        (sheet_of(labels="aabbcc"), "3 classes: a (2), b (2), c (2). Choose two"),
+        (sheet_of(labels="aabbcc"), "the classes a (2), b (2), c (2) are too small"),
         (SHEET.replace("condition", "conditon"), "Did you mean 'conditon'?"),
         ("a\nb\na\nb\na\n", "bare list of 5 labels, but there are 6 samples"),
         (SHEET.replace("ctl_1,normal", "ctl_1,not,sure"), "line 7: has 3 cells"),
@@ -132,6 +132,39 @@ def test_classes_can_be_chosen_after_the_upload(tmp_path):
     assert "Left out, with no value for 'condition': s9." in chosen.description.notes
 
 
+def many(labels):
+    names = [f"s{number}" for number in range(len(labels))]
+    table = lines([["gene", *names], ["A", *range(1, len(names) + 1)], ["B", *[100] * len(names)]])
+    return table, sheet_of(names, labels)
+
+
+def test_every_class_is_kept_with_the_control_first_and_gaps_are_not_classes(tmp_path):
+    labels = ["Day10", "mock", "Day4", "NA", "[Not Available]", ""] * 3
+    upload = read(tmp_path, *many(labels), label="condition")
+    assert upload.facts.classes == ("mock", "Day4", "Day10")
+    assert upload.facts.labels == [2, 0, 1] * 3
+    assert upload.description.positive is None
+    some = upload.relabel(ReadOptions(classes=["na", "day4", "Day10"]))
+    assert some.description.classes == {"NA": 3, "Day4": 3, "Day10": 3}
+    with pytest.raises(SpecError, match="only two classes have a positive one"):
+        upload.relabel(ReadOptions(positive="Day4"))
+    pair = read(tmp_path, *many(["known", "unknown"] * 3), label="condition")
+    assert set(pair.facts.classes) == {"known", "unknown"}
+
+
+def test_a_small_class_is_named_with_the_way_to_leave_it_out(tmp_path):
+    files = many(["a", "b b", "d"] * 3 + ["rare"] * 2)
+    assert "class 'rare' is too small" in refused(tmp_path, *files, label="condition")
+    assert way_out(tmp_path, *files, label="condition") == ("classes", "a 'b b' d")
+
+
+def test_twenty_classes_are_the_limit(tmp_path):
+    labels = [f"t{number}" for number in range(21)] * 3
+    assert "21 classes, and the limit is 20" in refused(tmp_path, *many(labels), label="condition")
+    upload = read(tmp_path, *many(labels), label="condition", classes=labels[:20])
+    assert upload.facts.labels == list(range(20)) * 3
+
+
 def test_the_control_is_class_0_unless_told_otherwise(tmp_path):
     sheet = sheet_of(labels=["WT"] * 3 + ["KO"] * 3)
     assert read(tmp_path, TABLE, sheet, label="condition").description.positive == "KO"
@@ -152,7 +185,11 @@ EXPECTED_ORDER = """
 @pytest.mark.parametrize("pair", re.split(r"; |\n +", EXPECTED_ORDER.strip()))
 def test_class_1_is_the_one_that_a_reader_expects(pair):
     negative, positive = pair.split(" < ")
-    assert positive_class(negative, positive) == positive_class(positive, negative) == positive
+    assert (
+        class_order([negative, positive])
+        == class_order([positive, negative])
+        == [negative, positive]
+    )
 
 
 def test_a_class_called_na_is_asked_about(tmp_path):

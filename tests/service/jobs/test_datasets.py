@@ -11,6 +11,7 @@ from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
 from support.running import ADMIN, ANA, BEN, assert_as_if_undisturbed, export, succeeded, view_of
 from support.servers import eventually
+from tests.end_to_end.labs import write_pilot
 from tests.service.cohort import cohort_files, dataset_in, dataset_spec
 
 
@@ -93,6 +94,22 @@ def test_sharing_a_job_shares_none_of_its_samples(service, record, tmp_path):
         assert TABLES["predictions"](view).empty is not expected
         assert ("patient" in (folder / "zarr.json").read_text()) is expected
         assert ("patient" in service.jobs.study(user, job.id).model_dump_json()) is expected
+
+
+def test_three_classes_are_stored_under_their_names(service, tmp_path):
+    names = ["healthy", "early", "late"]
+    counts, sheet = write_pilot(tmp_path, genes=60, classes=names)
+    files = [(counts.name, counts)], (sheet.name, sheet)
+    record = service.datasets.add(ANA, *files, ReadOptions(label="condition"))
+    job = succeeded(service, service.jobs.submit(ANA, dataset_spec(record.id)))
+    export(service.results.source(ANA, job.id), tmp_path / "stored")
+    stored = xarray.open_zarr(tmp_path / "stored")
+    right = sum(stored["confusion"].sel(true_class=name, called_class=name) for name in names)
+    error = 1 - right / stored["confusion"].sum(["true_class", "called_class"])
+    assert error.values == pytest.approx(stored["value"].sel(metric="error").values)
+    called = stored["probability"].sel({"class": "late"}).sum("dataset_sample")
+    assert (called.values == stored["confusion"].sel(called_class="late").sum("true_class")).all()
+    assert sorted(set(service.results.counts(ANA, job.id, 0, 0).labels)) == [0, 1, 2]
 
 
 def test_a_label_can_be_chosen_after_the_upload(service, files):

@@ -10,6 +10,7 @@ from seqplan_service.jobs.needs import usage_of
 from seqplan_service.tables.prediction_curves import calibration, roc_points
 from seqplan_service.tables.predictions import HeldOut, prediction_table
 from seqplan_workers.engine.counts import draw_counts
+from seqplan_workers.outcomes import all_probabilities
 from seqplan_workers.spec import expand
 from support.held import computed, study_of
 from support.specs import awkward_dataset
@@ -89,12 +90,12 @@ def calibrated():
     random = np.random.default_rng(0)
     answers = random.beta(0.5, 1.5, 3000).astype(np.float32)
     facts = as_dataset(np.ones((3000, 1)), random.random(3000) < answers).facts
-    return HeldOut(facts, np.tile(answers, (2, 1, 1)), True)
+    return HeldOut(facts, all_probabilities(np.tile(answers, (2, 1, 1)), 2), True)
 
 
 def test_the_roc_curve_is_scikit_learns_with_fewer_points(calibrated):
-    x, y = roc_points(calibrated, 0)
-    truth, scores = calibrated.labels, calibrated.answers[0, 0]
+    x, y = roc_points(calibrated, 0, 1)
+    truth, scores = calibrated.labels, calibrated.answers[0, 0, :, 1]
     expected = np.transpose(roc_curve(truth, scores, drop_intermediate=False)[:2])
     assert set(map(tuple, np.c_[x, y].round(9))) <= set(map(tuple, expected.round(9)))
     assert len(x) < 810
@@ -103,7 +104,7 @@ def test_the_roc_curve_is_scikit_learns_with_fewer_points(calibrated):
 
 def test_calibration_is_scikit_learns_and_counts_each_sample_once(calibrated):
     found = calibration(calibrated, 0, balanced=False)
-    truth, scores = calibrated.labels, calibrated.answers[0, 0]
+    truth, scores = calibrated.labels, calibrated.answers[0, 0, :, 1]
     observed, predicted = calibration_curve(truth, scores, n_bins=5)
     np.testing.assert_allclose([found.observed, found.predicted], [observed, predicted], 1e-6)
     last = truth[scores >= 0.8]
@@ -112,8 +113,8 @@ def test_calibration_is_scikit_learns_and_counts_each_sample_once(calibrated):
 
 
 def test_a_balanced_pipeline_is_judged_as_if_the_classes_were_equally_common(calibrated):
-    odds = 3 * calibrated.answers / (1 - calibrated.answers)
-    held = replace(calibrated, answers=odds / (1 + odds))
+    weighed = calibrated.answers * [1, 3]
+    held = replace(calibrated, answers=weighed / weighed.sum(axis=-1, keepdims=True))
     found, unweighted = (calibration(held, 0, balanced) for balanced in (True, False))
     np.testing.assert_allclose(found.observed, found.predicted, atol=0.05)
     assert (unweighted.predicted - unweighted.observed).max() > 0.2

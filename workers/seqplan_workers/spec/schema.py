@@ -11,7 +11,7 @@ from seqplan_workers.checking import choices_of
 from seqplan_workers.classifiers.base import Classifier
 from seqplan_workers.engine.pipeline import PARTS, PipelineSettings
 from seqplan_workers.evaluation import Evaluation
-from seqplan_workers.metrics import METRICS
+from seqplan_workers.metrics import metrics_for
 from seqplan_workers.models import MODELS
 from seqplan_workers.quantities import format_reads
 from seqplan_workers.settings import Part, Settings
@@ -30,7 +30,7 @@ _TYPES = {
 
 
 @cache
-def spec_schema() -> dict[str, Any]:
+def spec_schema(classes: int = 2) -> dict[str, Any]:
     """Each field has a name, help, type, choices, default, whether it is required, and bounds.
 
     `type` is what it takes besides its `choices`: integer, number, reads, boolean or text; or
@@ -59,7 +59,7 @@ def spec_schema() -> dict[str, Any]:
                     "undefined_when",
                 )
             }
-            for metric in METRICS.values()
+            for metric in metrics_for(classes).values()
         ],
         "limits": {name.lower(): value for name, value in vars(limits).items() if name.isupper()},
     }

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Path, Response
+from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
@@ -14,6 +14,7 @@ from seqplan_service.errors import NotFoundError
 from seqplan_service.presets import presets
 from seqplan_service.views import Estimate
 from seqplan_workers.spec.advice import AdviceRequest
+from seqplan_workers.dataset import MOST_CLASSES
 from seqplan_workers.spec.schema import spec_schema
 from seqplan_workers.spec.text import read_spec, write_spec
 from seqplan_workers.study import Skipped
@@ -47,6 +48,7 @@ class CheckedSpec(SpecText):
     scenarios: int
     pipelines: int
     replicates: int
+    classes: int
     skipped: list[Skipped]
     samples: list[KeptSamples]
 
@@ -77,13 +79,20 @@ def get_preset(preset: Annotated[Preset, Depends(_preset)]) -> Preset:
 
 
 @router.get("/schema")
-def get_schema() -> dict[str, Any]:
+def get_schema(
+    classes: Annotated[
+        int,
+        Query(
+            ge=2, le=MOST_CLASSES, description="List the metrics as they are for this many classes."
+        ),
+    ] = 2,
+) -> dict[str, Any]:
     """Every field, model, pipeline part and metric that a spec may name, with its help.
 
     `advice` has the defaults and bounds of a request for advice, as JSON Schema.
     """
     advice = AdviceRequest.model_json_schema()["properties"]
-    return spec_schema() | {"advice": advice}
+    return spec_schema(classes) | {"advice": advice}
 
 
 @router.post("/specs", openapi_extra=TAKES_SPEC)
@@ -97,6 +106,7 @@ async def check_spec(spec: SpecBody, user: TheUser, backend: TheBackend) -> Chec
         scenarios=len(study.scenarios),
         pipelines=len(study.pipelines),
         replicates=study.replicates,
+        classes=study.classes,
         skipped=study.skipped,
         samples=await run_in_threadpool(kept_in, study),
     )

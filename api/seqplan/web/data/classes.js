@@ -1,13 +1,13 @@
-// Picking the label column and its two classes.
+// Picking the label column and its classes.
 
 import { api } from "../lib/api.js";
 import { fold, form, submitButton } from "../lib/controls.js";
-import { h } from "../lib/dom.js";
-import { reportingErrors } from "../lib/errors.js";
-import { field, select, setOptions } from "../lib/fields.js";
+import { fill, h } from "../lib/dom.js";
+import { mistake, reportingErrors } from "../lib/errors.js";
+import { chips, field, select, setOptions } from "../lib/fields.js";
 import { counted } from "../lib/format.js";
 import { card } from "../lib/layout.js";
-import { keepInLink, linkControls } from "../lib/link.js";
+import { address, keepInLink, linkControls } from "../lib/link.js";
 import { notice } from "../lib/states.js";
 import { sheetForm } from "./sheet.js";
 
@@ -30,49 +30,65 @@ function classesForm({ id, description }, { label: likely, columns }, onDataset)
     columns.map(({ name }) => [name, name]),
     likely,
   );
-  const [positive, other] = [select([]), select([])];
+  const [boxes, positive] = [chips([]), select([])];
+  const help = "The one you want to detect, such as a disease.";
+  const positiveField = field("positive", "Positive class", positive, help);
   const column = () => columns[label.selectedIndex];
+  let ticked;
 
-  function listClasses() {
+  function listClasses(chosen) {
     const options = column().classes.map(({ name, samples, enough }) => {
       const size = `${counted(samples, "sample")}${enough ? "" : ", too few"}`;
-      return [name, `${name} (${size})`, !enough];
+      return { name, title: `${name} (${size})`, disabled: !enough };
     });
-    setOptions(positive, options, column().positive);
-    setOptions(other, options, column().other);
+    ticked = new Set(chosen.length ? chosen : column().chosen);
+    fill(boxes, [...chips(options, [...ticked], tick).children]);
+    listPositives();
   }
 
-  /** Choosing the class that the other list holds moves that list on. */
-  function keepApart(changed, rest) {
-    const usual = [column().other, column().positive];
-    if (rest.value === changed.value) rest.value = usual.find((name) => name !== changed.value);
-    keepInLink({ positive: positive.value, other: other.value });
+  function tick(name, isTicked) {
+    ticked[isTicked ? "add" : "delete"](name);
+    listPositives();
+    keepInLink({ classes: classes(), positive: null });
+  }
+
+  /** In the server's order, which has the reference first. */
+  const classes = () => column().classes.flatMap(({ name }) => (ticked.has(name) ? [name] : []));
+
+  function listPositives() {
+    const names = classes();
+    const isAsOffered = names.every((name) => column().chosen.includes(name));
+    const options = names.map((name) => [name, name]);
+    setOptions(positive, options, (isAsOffered && column().positive) || names.at(-1));
+    positiveField.hidden = names.length !== 2;
   }
 
   async function relabel() {
-    const classes = [other.value, positive.value];
+    if (classes().length < 2) throw mistake("classes", "Tick at least two classes.");
+    const choice = {
+      label: label.value,
+      classes: classes(),
+      positive: positiveField.hidden ? null : positive.value,
+    };
     const isPresent =
-      label.value === description.label &&
-      positive.value === description.positive &&
-      Object.hasOwn(description.classes, other.value);
-    const choice = { label: label.value, classes, positive: positive.value };
+      choice.label === description.label &&
+      choice.positive === description.positive &&
+      !ticked.symmetricDifference(new Set(Object.keys(description.classes))).size;
     onDataset(isPresent ? { id } : await api.post(`/datasets/${id}/relabel?reuse=true`, choice));
   }
 
   linkControls({ label });
-  listClasses();
-  linkControls({ positive, other });
+  listClasses(address().query.getAll("classes"));
+  linkControls({ positive });
   label.addEventListener("change", () => {
-    listClasses();
-    keepInLink({ positive: null, other: null });
+    listClasses([]);
+    keepInLink({ classes: null, positive: null });
   });
-  positive.addEventListener("change", () => keepApart(positive, other));
-  other.addEventListener("change", () => keepApart(other, positive));
   const element = form(
     () => reportingErrors(element, relabel),
     field("label", "Label column", label, "The column that holds each sample’s class."),
-    field("positive", "Positive class", positive, "The one you want to detect, such as a disease."),
-    field("classes", "Compared with", other, "Samples of any other class are left out."),
+    field("classes", "Classes to compare", boxes, "Samples of any other class are left out."),
+    positiveField,
     h(".other-errors"),
     h(".row.end", submitButton("Use these classes")),
   );

@@ -17,7 +17,7 @@ export function readingOptions(names) {
     strand: [choice("unstranded", "forward", "reverse"), "Which column of STAR’s counts to take."],
     sample_column: [input(""), "The heading in your sheet. Usually it is found by matching."],
     ignore: [h("textarea", { rows: 2 }), "One a line. Also for columns that are not counts."],
-    classes: [h("textarea", { rows: 2 }), "Two, one a line, if your sheet is a bare list of more."],
+    classes: [h("textarea", { rows: 2 }), "One a line, to keep only some of a bare list of labels."],
   };
   const options = (names ?? Object.keys(all)).map((name) => [name, ...all[name]]);
   const fields = options.map(([name, control, help]) => field(name, titleOf(name), control, help));

@@ -10,7 +10,7 @@ import { notice } from "../lib/states.js";
 /** Of a description, or of the samples that are kept. */
 export function classesOf({ classes, positive }) {
   const sizes = Object.entries(classes).sort(([a], [b]) => (b === positive) - (a === positive));
-  return sizes.map(([name, size]) => `${name} (${whole(size)})`).join(" against ");
+  return sizes.map(([name, size]) => `${name} (${whole(size)})`).join(positive ? " against " : ", ");
 }
 
 /** The samples that are too shallow, if there are any. */

@@ -3,6 +3,7 @@
 import { barsFigure } from "../charts/bars.js";
 import { legend } from "../charts/keys.js";
 import { plotFigure } from "../charts/plot.js";
+import { shadedFigure } from "../charts/shaded.js";
 import { h } from "../lib/dom.js";
 import { card } from "../lib/layout.js";
 import { notice } from "../lib/states.js";
@@ -31,10 +32,12 @@ export function evidencePanel(read) {
   return { element, show };
 }
 
-function content({ notes, legend: keys, plots, ranks, table }) {
+function content({ notes, legend: keys, plots, ranks, table, confusion, classes }) {
   return [
     notes.length > 0 && notice("info", notes.join(" ")),
     legend(keys),
     table && [h(".figures", plots.map(plotFigure), ranks && barsFigure(ranks)), readyTable(table)],
+    confusion && shadedFigure(confusion),
+    classes && readyTable(classes),
   ];
 }

@@ -10,7 +10,8 @@ import { checksPanel } from "./checks.js";
 import { evidencePanel } from "./evidence.js";
 
 /** `page` gives the `job()`, can `look()` at it again, and is told `onFindings(findings)`. */
-export function jobResults(page, spec, schema) {
+export function jobResults(page, spec) {
+  const schema = {}; // filled before anything is shown, once the number of classes is known
   const path = `/jobs/${page.job().id}`;
   const [trouble, found] = [h(".stack", loading()), h(".stack")];
   const advice = advicePanel(page, spec.advice, schema);
@@ -36,6 +37,8 @@ export function jobResults(page, spec, schema) {
     const turn = ++latest;
     try {
       const explorer = await api.get(`${path}/explorer?${address().query}`);
+      const classes = explorer.findings.class_count;
+      if (!schema.metrics) Object.assign(schema, await api.get("/schema", { classes }));
       if (turn !== latest) return;
       showTrouble(null);
       show(explorer);

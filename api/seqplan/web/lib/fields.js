@@ -35,11 +35,12 @@ export function setOptions(element, options, chosen) {
   return fill(element, options.map(option));
 }
 
-/** Checkboxes for `{name, title, help}`. `onToggle` gets the name and whether it is ticked. */
+/** Checkboxes for `{name, title, help, disabled}`. `onToggle` gets the name and if it is ticked. */
 export function chips(options, chosen, onToggle) {
-  const chip = ({ name, title, help }) => {
+  const chip = ({ name, title, help, disabled }) => {
     const oninput = (event) => onToggle(name, event.target.checked);
-    const box = h("input", { type: "checkbox", checked: chosen.includes(name), oninput });
+    const checked = chosen.includes(name);
+    const box = h("input", { type: "checkbox", checked, disabled, oninput });
     return h("label.chip", { title: help }, box, title ?? name);
   };
   return h(".chips", { role: "group" }, options.map(chip));

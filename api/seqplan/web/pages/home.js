@@ -15,7 +15,7 @@ const WAYS = [
   {
     href: "#/compare",
     title: PURPOSES.compare,
-    text: "See which classifier tells your two classes apart best, and whether it beats chance.",
+    text: "See which classifier tells your classes apart best, and whether it beats chance.",
     needs: "Needs counts and a sample sheet",
     icon: "M4 4v16M8 7h12M8 12h8M8 17h5",
   },

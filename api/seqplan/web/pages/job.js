@@ -12,9 +12,7 @@ import { failed } from "../lib/states.js";
 
 export async function jobPage(id) {
   const path = `/jobs/${id}`;
-  let [job, spec, schema] = await Promise.all(
-    [path, `${path}/spec`, "/schema"].map((each) => api.get(each)),
-  );
+  let [job, spec] = await Promise.all([api.get(path), api.get(`${path}/spec`)]);
   let [following, replicates, lastRead, kind] = [false, null, null, null];
 
   const page = {
@@ -32,7 +30,7 @@ export async function jobPage(id) {
     },
   };
   const [details, trouble, status] = [h("p.row.muted"), h(".stack"), h(".stack")];
-  const [actions, results] = [jobActions(page), jobResults(page, spec, schema)];
+  const [actions, results] = [jobActions(page), jobResults(page, spec)];
   const readInTurn = paced(() => isBusy(job) && results.read());
   const showStatus = filledFrom(status, (now) => statusOf(now, actions.waysOn(now)));
   const showDetails = () => fill(details, badge(job.state), jobDetails(job, page.replicates()));

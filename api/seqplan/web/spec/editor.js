@@ -27,11 +27,9 @@ export async function studyEditor(given, source, ending = "") {
     if (!isRefusal(error)) throw error;
     return { spec: given, resolved: given, samples: [] };
   };
-  const [schema, first] = await Promise.all([
-    api.get("/schema"),
-    // Its advice may raise a question, which must not keep the rest from being shown.
-    api.ask("/specs", { ...given, advice: undefined }).catch(asGiven),
-  ]);
+  // Its advice may raise a question, which must not keep the rest from being shown.
+  const first = await api.ask("/specs", { ...given, advice: undefined }).catch(asGiven);
+  const schema = await api.get("/schema", { classes: first.classes });
   const start = { ...editable(first), advice: given.advice };
   const linked = editsIn(address().query, start);
   const estimate = estimatePanel(() => goToError(element));

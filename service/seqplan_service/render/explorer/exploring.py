@@ -3,11 +3,18 @@
 from collections.abc import Mapping
 
 from seqplan_service.findings.choices import Choices, choices_from
+from seqplan_service.findings.classes import class_scores
 from seqplan_service.findings.leaderboard import Leaderboard, leaderboard_at, leaderboard_of
 from seqplan_service.findings.types import Findings
 from seqplan_service.render import figures
+from seqplan_service.render.classes import class_scores_table
 from seqplan_service.render.explorer.filters import filters_of
-from seqplan_service.render.explorer.numbers import numbers_table, rank_bars, unscored
+from seqplan_service.render.explorer.numbers import (
+    confusion_square,
+    numbers_table,
+    rank_bars,
+    unscored,
+)
 from seqplan_service.render.explorer.plots import (
     evidence_plots,
     frontier_plot,
@@ -45,7 +52,7 @@ def _evidence(
     if board is None:
         none = f"These choices have no results{'' if results.complete else ' so far'}."
         return Evidence(filters=filters, notes=notes or [none])
-    looks = _looks(board, opening)
+    looks, classes = _looks(board, opening), class_scores(results, board)
     notes += [_beside_the_answer(findings, board), styles.note(board, "")]
     return Evidence(
         filters=filters,
@@ -54,6 +61,8 @@ def _evidence(
         plots=evidence_plots(results, board, looks),
         ranks=rank_bars(results, board, looks),
         table=numbers_table(results, board),
+        confusion=confusion_square(results, board),
+        classes=class_scores_table(board, classes) if classes else None,
     )
 
 

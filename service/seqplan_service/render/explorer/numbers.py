@@ -7,7 +7,8 @@ from seqplan_service.findings.choices import Choices
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.comparison import compared
 from seqplan_service.render.explorer.plots import key_of
-from seqplan_service.render.explorer.types import Bar, Bars
+from seqplan_service.render.explorer.types import Bar, Bars, Shaded
+from seqplan_service.render.figures import confusion
 from seqplan_service.render.figures import pipeline_styles as styles
 from seqplan_service.render.figures.chart import Look
 from seqplan_service.tables.means import rank_scores
@@ -36,6 +37,17 @@ def numbers_table(results: JobResults, board: Leaderboard) -> Table:
         header=list(columns),
         rows=[list(row) for row in zip(*columns.values(), strict=True)],
         strong_row=0 if len(board.order) > 1 else None,
+    )
+
+
+def confusion_square(results: JobResults, board: Leaderboard) -> Shaded | None:
+    if (shares := confusion.shown_shares(results, board)) is None:
+        return None
+    return Shaded(
+        title="Which classes get confused",
+        note=f"{confusion.caption(board)} {board.grid.context()}".strip(),
+        names=confusion.class_names(board),
+        cells=[[(share, f"{100 * share:.0f}") for share in row] for row in shares],
     )
 
 

@@ -82,6 +82,16 @@ class Bars(View):
     bars: list[Bar]
 
 
+class Shaded(View):
+    """A square of shares, with a row and a column for each name."""
+
+    title: str
+    note: str
+    names: list[str]
+    cells: list[list[tuple[float, str]]]
+    """Each share with its text."""
+
+
 class Evidence(View):
     """The results for the chosen metric, scenario and pipelines."""
 
@@ -92,6 +102,9 @@ class Evidence(View):
     ranks: Bars | None = None
     table: Table | None = None
     """A row for each pipeline."""
+    confusion: Shaded | None = None
+    classes: Table | None = None
+    """A row for each of three or more classes. Both are of the first pipeline."""
 
 
 class Checks(View):

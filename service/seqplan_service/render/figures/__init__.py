@@ -7,6 +7,7 @@ from seqplan_service.findings.leaderboard import leaderboard_of
 from seqplan_service.findings.reading import findings_of
 from seqplan_service.render.figures import (
     comparisons,
+    confusion,
     curves,
     densities,
     genes,
@@ -20,7 +21,7 @@ from seqplan_service.tables.source import JobResults
 
 REFUSED = "This pilot gives no grounds for a forecast: do not plan a study on these figures."
 Format = Literal["png", "svg", "pdf"]
-_KINDS = [curves, planning, panels, comparisons, predictions, densities, genes]
+_KINDS = [curves, planning, confusion, panels, comparisons, predictions, densities, genes]
 _PAGE = b"#set page(width: auto, height: auto, margin: 4pt)\n#image(bytes(sys.inputs.svg))"
 
 

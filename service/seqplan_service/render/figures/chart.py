@@ -1,5 +1,6 @@
 """What a figure shows, apart from how it is drawn."""
 
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -8,11 +9,19 @@ from seqplan_service.words import is_share, metric_title
 from seqplan_workers.arrays import Floats
 from seqplan_workers.metrics import metric_of
 
+FONT_SIZE = 7.5
 INK = "#333333"
 GREY = "#8c8c8c"
 # Okabe and Ito's palette for colour-blind readers. Marker shapes repeat the colours' message.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK, GREY]
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "<"]
+
+
+def text_width(text: str) -> float:
+    """Estimate a line's width in inches. Measuring would cost more than the rest of the layout."""
+    wide = sum(unicodedata.east_asian_width(c) in "WF" or c in "MWmw%@" for c in text)
+    capitals = sum(c.isupper() or c.isdigit() for c in text)
+    return (0.54 * len(text) + 0.42 * wide + 0.12 * capitals) * FONT_SIZE / 72
 
 
 class Look(NamedTuple):
@@ -68,6 +77,7 @@ class Panel:
     x: Scale
     y: Scale
     rules: list[Rule] = field(default_factory=list)
+    cells: Floats | None = None  # shares, shaded in a row for each tick of y
 
 
 @dataclass(frozen=True)

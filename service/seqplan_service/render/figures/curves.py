@@ -25,7 +25,7 @@ from seqplan_service.render.figures.chart import (
 from seqplan_service.tables.baseline import misleading_baseline
 from seqplan_service.tables.means import Scores, rank_scores
 from seqplan_service.tables.source import JobResults
-from seqplan_service.words import capital, metric_title, short_number
+from seqplan_service.words import capital, larger, metric_title, short_number
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.metrics import metric_of
 
@@ -220,9 +220,10 @@ def _rules(results: JobResults, board: Leaderboard, x: Axis) -> list[Rule]:
 
 
 def baseline_rules(board: Leaderboard, on: Literal["x", "y"]) -> list[Rule]:
-    metric, shape = metric_of(board.metric), board.grid.study.scenarios[board.grid.focus].shape
+    shape = board.grid.study.scenarios[board.grid.focus].shape
+    metric = metric_of(board.metric, board.classes)
     if (baseline := misleading_baseline(board.metric, shape)) is not None:
-        return [Rule(on, baseline, "always naming the larger class")]
+        return [Rule(on, baseline, f"always naming the {larger(board.classes)} class")]
     if board.grid.study.datasets and metric.chance and metric.rests_on == "both":
         return [Rule(on, metric.chance, "guessing")]
     return []

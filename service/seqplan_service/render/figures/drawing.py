@@ -10,15 +10,26 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 from matplotlib.transforms import ScaledTranslation
 
-from seqplan_service.render.figures.chart import GREY, INK, Chart, Look, Panel, Series
+from seqplan_service.render.figures.chart import (
+    COLOURS,
+    FONT_SIZE,
+    GREY,
+    INK,
+    Chart,
+    Look,
+    Panel,
+    Series,
+)
 from seqplan_service.render.figures.layout import WIDTH, Layout
-from seqplan_service.render.figures.scales import FONT_SIZE, Span
+from seqplan_service.render.figures.scales import Span
 from seqplan_service.words import capital
+from seqplan_workers.arrays import Floats
 
 _DODGE = 0.016  # inches between lines, sideways, so that their whiskers do not hide each other
 _STYLE: dict[Any, Any] = {
@@ -52,6 +63,7 @@ _STYLE: dict[Any, Any] = {
     **{f"axes.spines.{side}": False for side in ("top", "right", "left")},
 }
 _RULE: dict[str, Any] = {"color": INK, "linewidth": 0.8, "linestyle": (0, (1, 2))}
+_SHADES = LinearSegmentedColormap.from_list("shares", ["#f4f7f9", COLOURS[0]])
 _style_lock = threading.Lock()  # matplotlib's settings are global
 
 # matplotlib only places the text; whatever shows the SVG finds the glyphs.
@@ -94,7 +106,10 @@ def _draw_panel(axes: Axes, panel: Panel, x: Span, y: Span) -> None:
     axes.set_xticks(list(x.ticks), list(x.ticks.values()))
     axes.set_yticks(list(y.ticks), list(y.ticks.values()))
     axes.set(xlim=x.limits, ylim=y.limits)
-    axes.grid(axis="y" if panel.y.ticks is None else "x")
+    if panel.cells is None:
+        axes.grid(axis="y" if panel.y.ticks is None else "x")
+    else:
+        _draw_cells(axes, panel.cells)
     # Fixed places spare matplotlib from measuring every tick label to position these empty texts.
     axes.set_title("", y=1)
     axes.xaxis.set_label_coords(0, 0)
@@ -105,6 +120,20 @@ def _draw_panel(axes: Axes, panel: Panel, x: Span, y: Span) -> None:
     for series in panel.series:
         place = looks.index(series.look) - (len(looks) - 1) / 2 if series.look in looks else 0
         _draw_series(axes, series, place * _DODGE)
+
+
+def _draw_cells(axes: Axes, shares: Floats) -> None:
+    edges = np.arange(len(shares) + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap=_SHADES, vmin=0, vmax=1, ec="white", lw=1)
+    axes.spines["bottom"].set_visible(False)
+    axes.tick_params(length=0, pad=4)
+    for (row, column), share in np.ndenumerate(shares):
+        if share >= 0.005 or row == column:
+            style = {
+                "color": "white" if share > 0.7 else "black",
+                "weight": 400 + 300 * (row == column),
+            }
+            axes.text(column, row, f"{100 * share:.0f}", style, ha="center", va="center_baseline")
 
 
 def _draw_series(axes: Axes, series: Series, shift: float) -> None:

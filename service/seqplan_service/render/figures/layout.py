@@ -6,8 +6,8 @@ This is arithmetic because matplotlib's layout engines draw everything twice.
 import math
 import textwrap
 
-from seqplan_service.render.figures.chart import Chart
-from seqplan_service.render.figures.scales import Span, span_of, text_width
+from seqplan_service.render.figures.chart import Chart, text_width
+from seqplan_service.render.figures.scales import Span, span_of
 from seqplan_service.words import capital
 
 WIDTH = 6.5

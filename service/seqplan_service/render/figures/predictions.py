@@ -5,10 +5,20 @@ from functools import partial
 
 import numpy as np
 
+from seqplan_service.datasets.labels import positive_of
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.figures import pipeline_styles as styles
-from seqplan_service.render.figures.chart import GREY, Chart, Figure, Look, Panel, Scale, Series
-from seqplan_service.tables.prediction_curves import calibration, roc_points
+from seqplan_service.render.figures.chart import (
+    COLOURS,
+    GREY,
+    Chart,
+    Figure,
+    Look,
+    Panel,
+    Scale,
+    Series,
+)
+from seqplan_service.tables.prediction_curves import calibration, roc_points, telling_classes
 from seqplan_service.tables.predictions import HeldOut, held_out
 from seqplan_service.tables.source import JobResults
 from seqplan_service.words import label
@@ -18,9 +28,17 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
     held = held_out(results, board.grid.focus)
     if not held or not held.are_probabilities or not held.times_tested[board.leader].any():
         return
+    positive = positive_of(held.facts.classes)
     caption = (
-        "ROC curves of the held-out predictions of all splits. Lowering the threshold finds more "
-        f"“{label(held.facts.classes[1])}” samples, at the price of more false alarms."
+        "ROC curves of the held-out predictions of all splits"
+        + (
+            ""
+            if positive
+            else f", for “{styles.title(board, board.leader)}”: each class against the rest"
+        )
+        + ". Lowering the threshold finds more "
+        + (f"“{label(positive)}” samples" if positive else "of a class")
+        + ", at the price of more false alarms."
     )
     yield Figure("roc", caption, partial(_roc, board, held))
     balanced = results.study.pipelines[board.leader].fields.get("class_weight") == "balanced"
@@ -33,21 +51,37 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
 
 
 def _roc(board: Leaderboard, held: HeldOut) -> Chart:
-    tested = held.times_tested
+    """A curve for each pipeline where one class says it all, and else for each of the leader's."""
+    classes, tested, note = telling_classes(held), held.times_tested, board.grid.context()
+    if len(classes) == 1:
+        looks, note = styles.looks(board), styles.note(board, note)
+        lines = [(styles.title(board, p), p, classes[0], look) for p, look in looks.items()]
+    else:
+        lines = [
+            (
+                f"“{label(name, 24)}”",
+                board.leader,
+                own,
+                Look.numbered(own, own // len(COLOURS) == 1),
+            )
+            for own, name in enumerate(held.facts.classes)
+        ]
     curves = [
-        Series(styles.title(board, pipeline), *roc_points(held, pipeline), look, "curve")
-        for pipeline, look in styles.looks(board).items()
-        if tested[pipeline].any()
+        Series(name, *roc_points(held, pipeline, own), look, "curve")
+        for name, pipeline, own, look in lines
+        if tested[pipeline, held.labels == own].any()
     ]
     x, y = _share("false alarms (1 − specificity)"), _share("sensitivity")
-    return _square([*curves, _diagonal("guessing")], x, y, styles.note(board, board.grid.context()))
+    return _square([*curves, _diagonal("guessing")], x, y, note)
 
 
 def _calibration(board: Leaderboard, held: HeldOut, balanced: bool) -> Chart:
     predicted, observed, low, high = calibration(held, board.leader, balanced)
-    look, name = styles.looks(board)[board.leader], label(held.facts.classes[1], 20)
+    look, positive = styles.looks(board)[board.leader], positive_of(held.facts.classes)
     series = [_diagonal(""), Series("", predicted, observed, look, whiskers=(low, high))]
-    x, y = _share(f"predicted probability of “{name}”"), _share(f"share that is “{name}”")
+    name = positive and f"“{label(positive, 20)}”"
+    x = _share(f"predicted probability of {name or 'a class'}")
+    y = _share(f"share that is {name or 'of that class'}")
     return _square(series, x, y, board.grid.context())
 
 

@@ -1,16 +1,13 @@
 """Limits and ticks that suit the data and do not collide."""
 
 import math
-import unicodedata
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from seqplan_service.render.figures.chart import Panel, Scale
+from seqplan_service.render.figures.chart import Panel, Scale, text_width
 from seqplan_service.words import short_number
-
-FONT_SIZE = 7.5
 
 
 class Span(NamedTuple):
@@ -18,16 +15,12 @@ class Span(NamedTuple):
     ticks: dict[float, str]
 
 
-def text_width(text: str) -> float:
-    """Estimate a line's width in inches. Measuring would cost more than the rest of the layout."""
-    wide = sum(unicodedata.east_asian_width(c) in "WF" or c in "MWmw%@" for c in text)
-    capitals = sum(c.isupper() or c.isdigit() for c in text)
-    return (0.54 * len(text) + 0.42 * wide + 0.12 * capitals) * FONT_SIZE / 72
-
-
 def span_of(panels: list[Panel], on: str, length: float) -> Span:
     """Fit the x or y scale of these panels, which is `length` inches long."""
     scale: Scale = getattr(panels[0], on)
+    if panels[0].cells is not None and scale.ticks:
+        ends = (-0.5, len(scale.ticks) - 0.5)
+        return Span(ends if on == "x" else (ends[1], ends[0]), dict(scale.ticks))
     limits = _limits(_extent(panels, on), scale)
     if on == "y" and scale.ticks is not None:
         return Span((max(scale.ticks) + 0.6, -0.6), dict(scale.ticks))

@@ -1,5 +1,6 @@
 """The lab's data: what was read, and what else predicts its labels."""
 
+from seqplan_service.datasets.labels import positive_of
 from seqplan_service.findings.real_samples import dataset_of
 from seqplan_service.findings.types import Findings, Samples
 from seqplan_service.render.report import blocks
@@ -52,12 +53,15 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
 
 def _overview(samples: Samples, facts: DatasetFacts, settings: dict) -> str:
     cohort = cohort_of(facts, min_reads=settings.get("min_reads"))
-    (negative, negatives), (positive, positives) = samples.classes.items()
+    positive = positive_of(facts.classes)
+    sizes = [f"{size:,} of “{label(name)}”" for name, size in samples.classes.items()]
+    classes = (
+        f"{sizes[1]}, the positive class, and {sizes[0]}" if positive else listed(sizes, len(sizes))
+    )
     least, most = (short_number(end(cohort.library_sizes)) for end in (min, max))
     words = (
-        f"The job used {samples.genes:,} genes and {negatives + positives:,} samples: "
-        f"{positives:,} of “{label(positive)}”, the positive class, and {negatives:,} of "
-        f"“{label(negative)}”. Libraries hold from {least} to {most} reads."
+        f"The job used {samples.genes:,} genes and {sum(samples.classes.values()):,} samples: "
+        f"{classes}. Libraries hold from {least} to {most} reads."
     )
     if cohort.dropped:
         words += f" Left out as too shallow: {listed(map(label, cohort.dropped), 60)}."

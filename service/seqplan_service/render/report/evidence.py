@@ -8,6 +8,7 @@ from seqplan_service.findings.leaderboard import (
     overall_ranks,
     scores_of,
 )
+from seqplan_service.render.classes import class_scores_table
 from seqplan_service.render.comparison import compared
 from seqplan_service.render.figures import REFUSED
 from seqplan_service.render.findings import worded_findings
@@ -21,6 +22,7 @@ from seqplan_service.words import (
     MISSING,
     capital,
     listed,
+    larger,
     metric_title,
     score,
     share_text,
@@ -38,11 +40,14 @@ def section(results: JobResults, board: Leaderboard, figure_names: list[str]) ->
     found.append(_comparison(results, board))
     if len(results.study.metrics) > 1:
         found.append(_all_metrics(results, board))
+    if classes := worded_findings(results).classes:
+        found.append(blocks.ready_table(class_scores_table(board, classes)))
     # The table above has these figures' numbers, and one set of densities is enough.
     left_out = {"ranks", "pipelines"}
     if any(name.startswith("densities-") for name in figure_names):
         left_out.add("densities")
-    names = sorted(figure_names, key=lambda name: name != "differences")  # next to its table
+    # These two go next to their tables.
+    names = sorted(figure_names, key=lambda name: name not in ("confusion", "differences"))
     return found + [blocks.figure(results, name) for name in names if name not in left_out]
 
 
@@ -68,7 +73,7 @@ def _all_metrics(results: JobResults, board: Leaderboard) -> Block:
     study, order = results.study, board.order[:_MOST_COLUMNS]
     shape = study.scenarios[board.grid.focus].shape
     header = ["Metric", *(study.pipelines[pipeline].title for pipeline in order)]
-    header += ["Always the larger class"] * has_unequal_classes(shape)
+    header += [f"Always the {larger(board.classes)} class"] * has_unequal_classes(shape)
     rows, strong, undefined = [], [], []
     for row, metric in enumerate(study.metrics):
         means = scores_of(results, metric).over(board.scenarios).mean[order]
