@@ -40,6 +40,7 @@ class Advice(Record):
     cautions: list[Caution]
     request: AdviceRequest
     covers_depth: bool
+    class_count: int
     reason: str
     notes: list[str]
     bill: list[CostLine]
@@ -108,6 +109,16 @@ class Caution(Record):
     value: str | None
 
 
+class ClassScore(Record):
+    """How well the leader tells one class from the rest, in the scenario in focus."""
+
+    name: str
+    sensitivity: Interval
+    specificity: Interval
+    ppv: Interval | None
+    called: list[float]
+
+
 class Confounder(Record):
     """Something other than expression that predicts the label."""
 
@@ -115,6 +126,15 @@ class Confounder(Record):
     balanced_error: float
     p_value: float
     message: str
+
+
+class ConfusedPair(Record):
+    """Two classes that the leader mixes up. The first is more often taken for the second."""
+
+    label: str
+    called: str
+    share: float
+    reverse_share: float
 
 
 class CostLine(Record):
@@ -125,7 +145,7 @@ class CostLine(Record):
 
 
 class Description(Record):
-    """Once a label is chosen, every figure is of the samples in the two classes."""
+    """Once a label is chosen, every figure is of the samples in the chosen classes."""
 
     format: str
     genes: int
@@ -158,6 +178,7 @@ class Design(Record):
     genes: int | None
     is_panel: bool
     samples: int
+    classes: dict[str, int]
     donors: int | None
     reads: float | None
     sequenced_reads: float | None
@@ -215,10 +236,13 @@ class Findings(Record):
     complete: bool
     replicates: Replicates
     metric: str
+    class_count: int
     focus: Focus | None
     leaderboard: list[PipelineScore]
     headline: Headline | None
     partner: dict[str, float]
+    classes: list[ClassScore]
+    confused: list[ConfusedPair]
     lead: Lead | None
     ranking: Ranking | None
     trends: list[Trend]
@@ -583,6 +607,7 @@ class WrongSample(Record):
 
     sample: str
     label: str
+    called: str
     times_tested: int
     times_wrong: int
     probability_of_label: float | None

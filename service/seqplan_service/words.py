@@ -76,8 +76,8 @@ def share_text(share: float) -> str:
     return f"{share:.1%}" if share >= 0.001 else "under 0.1%"
 
 
-def metric_title(metric: str) -> str:
-    return metric_of(metric).title
+def metric_title(metric: str, classes: int = 2) -> str:
+    return metric_of(metric, classes).title
 
 
 def field_title(name: str) -> str:

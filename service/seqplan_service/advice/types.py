@@ -6,6 +6,8 @@ from pydantic import Field
 
 from seqplan_service.cautions import Caution
 from seqplan_service.views import View
+from seqplan_workers.metrics import metric_of
+from seqplan_workers.metrics.base import Metric
 from seqplan_workers.spec.advice import AdviceRequest
 
 Verdict = Literal[
@@ -151,6 +153,11 @@ class Advice(View):
     """The design at a glance: titles with their text."""
     tables: list[Table] = Field(default_factory=list)
     """The bill, the cases, the panels and the frontier, as the page and the report show them."""
+
+    @property
+    def measure(self) -> Metric:
+        """The request's metric as it is for this many classes."""
+        return metric_of(self.request.metric, self.class_count)
 
     @property
     def shown(self) -> Design | None:

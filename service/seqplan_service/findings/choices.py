@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from seqplan_service.findings.axes import Axis
 from seqplan_service.findings.grid import Grid, leading_metric, nearest_scenario
 from seqplan_service.tables.source import JobResults
+from seqplan_workers.metrics import metric_of
+from seqplan_workers.metrics.base import Metric
 from seqplan_workers.study import Pipeline, Study
 
 
@@ -16,6 +18,10 @@ class Choices:
     grid: Grid  # with its focus on the chosen scenario
     settings: dict[str, str]  # that the pipelines must have
     pipelines: list[int]
+
+    @property
+    def measure(self) -> Metric:
+        return metric_of(self.metric, self.grid.study.classes)
 
 
 def choices_from(results: JobResults, grid: Grid, asked: Mapping[str, str]) -> Choices:

@@ -16,6 +16,7 @@ from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
 from seqplan_workers.arrays import Indices
 from seqplan_workers.metrics import metric_of
+from seqplan_workers.metrics.base import Metric
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Leaderboard:
     @property
     def classes(self) -> int:
         return self.grid.study.scenarios[self.grid.focus].shape.classes
+
+    @property
+    def measure(self) -> Metric:
+        """The metric as it is for this many classes."""
+        return metric_of(self.metric, self.classes)
 
 
 def scores_of(results: JobResults, metric: str) -> Scores:

@@ -8,6 +8,8 @@ from seqplan_service.advice.types import Advice
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets.description import BatchCheck
 from seqplan_service.views import View
+from seqplan_workers.metrics import metric_of
+from seqplan_workers.metrics.base import Metric
 from seqplan_workers.models.base import Kind
 
 
@@ -249,6 +251,11 @@ class Findings(View):
     cautions: list[Caution] = Field(default_factory=list)
     answer: Answer | None = None
     """Rendered from the rest."""
+
+    @property
+    def measure(self) -> Metric:
+        """The leading metric as it is for this many classes."""
+        return metric_of(self.metric, self.class_count)
 
     @property
     def is_corrected(self) -> bool:

@@ -78,7 +78,7 @@ def _recommendation(advice: Advice, design: Design) -> str:
     ]
     return (
         f"{opening} {priced(design)}, analysed with {design.pipeline_title}. Its expected "
-        f"{metric_title(metric)} is {expected} (80% range {low} to {high})"
+        f"{advice.measure.title} is {expected} (80% range {low} to {high})"
         f"{f', with {listed(others)}' if others else ''}. {outlook}, going by "
         f"{design.replicates} fresh replicates."
     )

@@ -30,7 +30,7 @@ def key_facts(advice: Advice) -> list[tuple[str, str]]:
     if not (design := advice.design):
         return []
     facts = {title: text(design) for title, text in _columns(advice, [design]).items()}
-    facts[f"Expected {metric_title(advice.request.metric)}"] = facts.pop("Expected")
+    facts[f"Expected {advice.measure.title}"] = facts.pop("Expected")
     del facts["Pipeline"], facts[_sure(advice)]
     if chance := facts.pop("Meets target", None):
         facts["Chance of meeting the target"] = chance
@@ -131,7 +131,7 @@ def _frontier(advice: Advice) -> Table | None:
         shown = [other for other in shown if other.cost != design.cost]
         shown = sorted([design, *shown], key=lambda one: one.cost)
     sentences = [
-        f"The best design at each cost, and its {metric_title(request.metric)}.",
+        f"The best design at each cost, and its {advice.measure.title}.",
         prices_text(advice),
         f"The “sure” value is reached or bettered with {request.probability:.0%} probability.",
         "The recommended design is in bold." if design else "",

@@ -15,7 +15,6 @@ from seqplan_service.words import (
     p_text,
     score,
 )
-from seqplan_workers.metrics import metric_of
 
 _FEWEST_FOR_NINE_IN_TEN = 10
 _MOST_NAMES = 6
@@ -34,7 +33,7 @@ def answer_to(findings: Findings) -> Answer:
         # Figures from a pilot that shows nothing would only be quoted out of context.
         headline, sentences = findings.objection.message, further
     elif not findings.leaderboard:
-        headline = f"No replicate has given a value of {metric_title(findings.metric)}, so far."
+        headline = f"No replicate has given a value of {findings.measure.title}, so far."
         sentences = []
     else:
         headline = advice.reason if advice else _performance(findings)
@@ -96,7 +95,7 @@ def _performance(findings: Findings) -> str:
     shown = findings.headline or leader
     claim = (
         f"{setting}, {who} {'is forecast to have' if is_forecast else 'has'} a mean "
-        f"{metric_title(metric)} of {score(shown.mean, metric)}"
+        f"{findings.measure.title} of {score(shown.mean, metric)}"
     )
     partner = "".join(
         f" Its {metric_title(name)} is {score(mean, name)}."
@@ -110,7 +109,7 @@ def _performance(findings: Findings) -> str:
         classes = (
             f"{listed(names) if len(names) <= _MOST_NAMES else f'the {len(names)} classes'} apart"
         )
-        if (chance := metric_of(metric, len(names)).chance) is not None:
+        if (chance := findings.measure.chance) is not None:
             classes += f", where guessing gives {score(chance, metric)}"
     span = f"{score(shown.low, metric)} to {score(shown.high, metric)}"
     doubt = (
@@ -148,7 +147,7 @@ def _trend(findings: Findings, trend: Trend) -> str:
     if trend.held and findings.advice and (design := findings.advice.shown) and not design.on_grid:
         opening = f"Near that design, with {listed(trend.held)}, going from"
     span = f"{first.level} to {last.level} {trend.unit}".strip()
-    words = f"{opening} {span}, the {metric_title(metric)} {change}."
+    words = f"{opening} {span}, the {findings.measure.title} {change}."
     if trend.enough:
         little = "a percentage point" if is_share(metric) else f"{trend.negligible}"
         words += f" Going beyond {trend.enough} reads gains less than {little}."
@@ -162,7 +161,7 @@ def _conditions(findings: Findings) -> str:
         return ""
     metric = findings.metric
     least, most = (f"{score(end.mean, metric)} ({end.level})" for end in findings.conditions)
-    return f"Over the conditions, the {metric_title(metric)} runs from {least} to {most}."
+    return f"Over the conditions, the {findings.measure.title} runs from {least} to {most}."
 
 
 def _panels(findings: Findings) -> str:
@@ -174,7 +173,7 @@ def _panels(findings: Findings) -> str:
         f"{score(best[genes], findings.metric)} with {f'{genes:,}' if genes else 'all'} genes"
         for genes in sorted(best, key=lambda genes: (genes is None, genes))
     )
-    return f"The best {metric_title(findings.metric)} is {listed(scores)}."
+    return f"The best {findings.measure.title} is {listed(scores)}."
 
 
 def _lead(findings: Findings) -> str:
@@ -247,7 +246,7 @@ def _baseline(findings: Findings) -> str:
         return ""
     return (
         f"The classes are unequal: always naming the {larger(findings.class_count)} one would "
-        f"score {score(findings.baseline, findings.metric)} in {metric_title(findings.metric)}."
+        f"score {score(findings.baseline, findings.metric)} in {findings.measure.title}."
     )
 
 
@@ -262,7 +261,7 @@ def _signal(findings: Findings) -> str:
     if shuffled:
         within = f" within each {label(shuffled.within)}" if shuffled.within else ""
         sentences.append(
-            f"With labels shuffled{within}, the {metric_title(findings.metric)} is "
+            f"With labels shuffled{within}, the {findings.measure.title} is "
             f"{score(shuffled.mean, findings.metric)}."
         )
     return " ".join(sentences)
@@ -280,5 +279,5 @@ def _batches(findings: Findings) -> str:
     mean, low, high = (score(value, metric) for value in (matched.mean, matched.low, matched.high))
     return (
         f"{message} With batch taken into account, by matching the classes within each "
-        f"batch, the {metric_title(metric)} is {mean} ({low} to {high})."
+        f"batch, the {findings.measure.title} is {mean} ({low} to {high})."
     )

@@ -4,7 +4,7 @@ from seqplan_service.findings.leaderboard import Leaderboard, fresh_figures
 from seqplan_service.tables.parts import knows_markers
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
-from seqplan_service.words import MISSING, capital, gap, is_share, metric_title, score, with_errors
+from seqplan_service.words import MISSING, capital, gap, is_share, score, with_errors
 from seqplan_workers.arrays import Floats
 
 
@@ -29,7 +29,7 @@ def compared(
     elif not grid.averaged():
         columns["Nine in ten replicates"] = ranges(summary.q05[grid.focus], summary.q95[grid.focus])
     caption = (
-        f"{capital(metric_title(metric))} of each pipeline, ± one standard error of the simulation"
+        f"{capital(board.measure.title)} of each pipeline, ± one standard error of the simulation"
     )
     caption += " in percentage points." if is_share(metric) else "."
     if len(order) > 1:

@@ -13,8 +13,8 @@ from seqplan_service.datasets.kept import KeptSamples, kept_in
 from seqplan_service.errors import NotFoundError
 from seqplan_service.presets import presets
 from seqplan_service.views import Estimate
-from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.dataset import MOST_CLASSES
+from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.schema import spec_schema
 from seqplan_workers.spec.text import read_spec, write_spec
 from seqplan_workers.study import Skipped

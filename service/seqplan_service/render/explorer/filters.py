@@ -12,7 +12,9 @@ _TITLES = {"features": "genes used", "selection": "gene selection"}
 
 def filters_of(choices: Choices) -> list[Filter]:
     grid = choices.grid
-    metrics = [(name, capital(metric_title(name))) for name in grid.study.metrics]
+    metrics = [
+        (name, capital(metric_title(name, grid.study.classes))) for name in grid.study.metrics
+    ]
     axes = sorted(grid.axes.values(), key=lambda axis: axis.name not in DESIGN_AXES)
     filters = [
         Filter(name="metric", title="Metric", options=metrics, chosen=choices.metric),

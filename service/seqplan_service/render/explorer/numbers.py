@@ -14,8 +14,7 @@ from seqplan_service.render.figures.chart import Look
 from seqplan_service.tables.means import rank_scores
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
-from seqplan_service.words import listed, metric_title
-from seqplan_workers.metrics import metric_of
+from seqplan_service.words import listed
 
 
 def numbers_table(results: JobResults, board: Leaderboard) -> Table:
@@ -30,7 +29,7 @@ def numbers_table(results: JobResults, board: Leaderboard) -> Table:
         if (sums := tally[board.scenarios].sum(axis=0)[board.order]).any():
             columns[title] = [f"{number:,}" for number in sums]
     if "Undefined" in columns:
-        caption += f" It is undefined where {metric_of(board.metric).undefined_when}."
+        caption += f" It is undefined where {board.measure.undefined_when}."
     return Table(
         name="pipelines",
         caption=f"{caption} {board.grid.context(free=board.grid.averaged())}".strip(),
@@ -58,14 +57,14 @@ def unscored(results: JobResults, choices: Choices) -> list[str]:
         tally[scenarios].sum(axis=0) for tally in (summary.count, summary.failed, summary.undefined)
     )
     reasons = {
-        metric_of(choices.metric).undefined_when: undefined > 0,
+        choices.measure.undefined_when: undefined > 0,
         "every fit failed": (failed > 0) & (undefined == 0),
     }
     lacking, sentences = [p for p in choices.pipelines if not count[p]], []
     for reason, applies in reasons.items():
         pipelines = [results.study.pipelines[p] for p in lacking if applies[p]]
         if titles := listed(f"“{pipeline.title}”" for pipeline in pipelines):
-            sentences.append(f"There is no {metric_title(choices.metric)} for {titles}: {reason}.")
+            sentences.append(f"There is no {choices.measure.title} for {titles}: {reason}.")
     return sentences
 
 

@@ -15,7 +15,7 @@ from seqplan_service.render.figures.chart import INK, MARKERS, Look, Panel, Seri
 from seqplan_service.render.figures.densities import density_panel
 from seqplan_service.render.figures.scales import span_of
 from seqplan_service.tables.source import JobResults
-from seqplan_service.words import capital, metric_title, score
+from seqplan_service.words import capital, score
 from seqplan_workers.arrays import Floats
 
 _MOST_CURVES = 2
@@ -79,7 +79,7 @@ def _curves(results: JobResults, board: Leaderboard, looks: dict[int, Look]) -> 
     free = grid.averaged()
     for x in [axis for axis in axes if curves.panel_levels(grid, axis, None, free)][:_MOST_CURVES]:
         yield _plot(
-            f"{capital(metric_title(board.metric))} against {x.title}",
+            f"{capital(board.measure.title)} against {x.title}",
             f"{grid.context([x.name], free)} {curves.how_to_read(board, x)}",
             curves.curve_panel(results, board, scores, looks, x, {}, free),
             _point_reading(_phrases(x), board.metric),
@@ -102,7 +102,7 @@ def _genes(results: JobResults, board: Leaderboard) -> Iterator[Plot]:
         ]
         sizes = {place: f"{tick} genes" for place, tick in (panel.x.ticks or {}).items()}
         yield _plot(
-            f"{capital(metric_title(board.metric))} against the number of genes",
+            f"{capital(board.measure.title)} against the number of genes",
             f"{chart.note} Each number of genes has its best pipeline.",
             replace(panel, series=series),
             _point_reading(sizes, board.metric),
@@ -119,7 +119,7 @@ def _density(results: JobResults, board: Leaderboard, looks: dict[int, Look]) ->
     panel = density_panel(board, results.values(board.metric), looks, {})
     if panel.series:
         note = f"How it varies between replicates, with {board.grid.describe(board.grid.focus)}."
-        yield _plot(f"Spread of the {metric_title(board.metric)}", note, panel, peak)
+        yield _plot(f"Spread of the {board.measure.title}", note, panel, peak)
 
 
 def _point_reading(places: Mapping[float, str], metric: str) -> Reading:

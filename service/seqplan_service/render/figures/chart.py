@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from seqplan_service.words import is_share, metric_title
 from seqplan_workers.arrays import Floats
-from seqplan_workers.metrics import metric_of
+from seqplan_workers.metrics.base import Metric
 
 FONT_SIZE = 7.5
 INK = "#333333"
@@ -57,9 +56,8 @@ class Scale:
     include: float | None = None  # a value that stays in view, such as 0
 
 
-def metric_scale(metric: str) -> Scale:
-    unit: Literal["percent", "plain"] = "percent" if is_share(metric) else "plain"
-    return Scale(metric_title(metric), unit, bounds=metric_of(metric).bounds)
+def metric_scale(metric: Metric) -> Scale:
+    return Scale(metric.title, "percent" if metric.is_share else "plain", bounds=metric.bounds)
 
 
 class Rule(NamedTuple):

@@ -22,7 +22,7 @@ from seqplan_service.render.figures.curves import baseline_rules, rank_scale
 from seqplan_service.tables.means import Means
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
-from seqplan_service.words import counted, is_share, metric_title
+from seqplan_service.words import counted, is_share
 from seqplan_workers.arrays import Floats
 
 _MOST_ROWS = 16
@@ -30,7 +30,7 @@ _ROW_HEIGHT = 0.21
 
 
 def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
-    title, whiskers = metric_title(board.metric), "with two standard errors either side"
+    title, whiskers = board.measure.title, "with two standard errors either side"
     if results.study.datasets:
         band = f" The bar {styles.range_meaning(board)}."
     else:
@@ -53,13 +53,13 @@ def _scores(results: JobResults, board: Leaderboard) -> Chart:
     if not grid.study.datasets and not grid.averages:
         summary = summarise(results, metric)
         band = np.stack([summary.q05[grid.focus], summary.q95[grid.focus]])
-    x = metric_scale(metric)
+    x = metric_scale(board.measure)
     rules, context = baseline_rules(board, "x"), grid.context(free=grid.averaged())
     return _rows(board, board.order, estimate.mean, _whiskers(estimate), x, context, rules, band)
 
 
 def _differences(board: Leaderboard) -> Chart:
-    grid, name = board.grid, f"difference in {metric_title(board.metric)}"
+    grid, name = board.grid, f"difference in {board.measure.title}"
     x = Scale(f"{name} (percentage points)", "points") if is_share(board.metric) else Scale(name)
     mean, _, *ends = board.differences
     context = grid.context(free=grid.averaged())

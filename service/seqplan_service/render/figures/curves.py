@@ -25,9 +25,8 @@ from seqplan_service.render.figures.chart import (
 from seqplan_service.tables.baseline import misleading_baseline
 from seqplan_service.tables.means import Scores, rank_scores
 from seqplan_service.tables.source import JobResults
-from seqplan_service.words import capital, larger, metric_title, short_number
+from seqplan_service.words import capital, larger, short_number
 from seqplan_workers.arrays import Array, Floats
-from seqplan_workers.metrics import metric_of
 
 _MOST_PANELS = 3
 # For real samples, by the kind of study and the axis.
@@ -41,7 +40,7 @@ LATENT = "“Latent” is the true expression, before any sequencing."
 
 def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
     grid, metric = board.grid, partial(scores_of, results, board.metric)
-    title = metric_title(board.metric)
+    title = board.measure.title
 
     def figure(
         name: str, what: str, scores: Callable[[], Scores], x: Axis, by: Axis | None, free: list
@@ -176,7 +175,7 @@ def curve_panel(
 ) -> Panel:
     grid, is_metric = board.grid, not scores.is_rank
     places, scale = x_scale(x)
-    y = metric_scale(board.metric) if is_metric else rank_scale(grid)
+    y = metric_scale(board.measure) if is_metric else rank_scale(grid)
     points = [grid.where({**levels, x.name: at}, free) for at in range(len(x.levels))]
     estimates = np.stack([scores.over(scenarios) for scenarios in points], axis=1)
     series = [
@@ -221,7 +220,7 @@ def _rules(results: JobResults, board: Leaderboard, x: Axis) -> list[Rule]:
 
 def baseline_rules(board: Leaderboard, on: Literal["x", "y"]) -> list[Rule]:
     shape = board.grid.study.scenarios[board.grid.focus].shape
-    metric = metric_of(board.metric, board.classes)
+    metric = board.measure
     if (baseline := misleading_baseline(board.metric, shape)) is not None:
         return [Rule(on, baseline, f"always naming the {larger(board.classes)} class")]
     if board.grid.study.datasets and metric.chance and metric.rests_on == "both":

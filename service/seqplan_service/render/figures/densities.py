@@ -24,7 +24,6 @@ from seqplan_service.render.figures.chart import (
 from seqplan_service.render.figures.curves import LATENT
 from seqplan_service.tables.densities import densities
 from seqplan_service.tables.source import JobResults
-from seqplan_service.words import metric_title
 from seqplan_workers.arrays import Floats
 
 _CUSTOMARY_DEPTHS = (25e6, 50e6)
@@ -35,7 +34,7 @@ _Y = Scale("probability density", "hidden", bounds=(0, np.inf), include=0)
 
 
 def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
-    subject = f"Probability density of the {metric_title(board.metric)} over replicates"
+    subject = f"Probability density of the {board.measure.title} over replicates"
     yield Figure("densities", f"{subject}.", partial(_by_pipeline, results, board))
     reads = board.grid.axes.get("reads")
     if not reads or not 2 == sum(level.is_named for level in reads.levels) < len(reads.levels):
@@ -97,7 +96,7 @@ def density_panel(
         for curve in _curve(board, values[..., p], levels, styles.title(board, p), look)
     ]
     title = ", ".join(board.grid.axes[name].levels[at].phrase for name, at in levels.items())
-    return Panel(title, series, metric_scale(board.metric), _y(series))
+    return Panel(title, series, metric_scale(board.measure), _y(series))
 
 
 def depth_rows(reads: Axis) -> list[int]:
@@ -144,5 +143,5 @@ def _by_technology(
                 )
             ]
             title = f"{reads.levels[depth].phrase} · {styles.title(board, pipeline)}"
-            panels.append(Panel(title, series, metric_scale(board.metric), _Y))
+            panels.append(Panel(title, series, metric_scale(board.measure), _Y))
     return Chart(panels, len(pipelines), grid.context(["samples", "reads"]), "all", 0.9)

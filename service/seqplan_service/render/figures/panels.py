@@ -17,7 +17,6 @@ from seqplan_service.render.figures.chart import (
 )
 from seqplan_service.tables.parts import genes_used, knows_markers, panel_size
 from seqplan_service.tables.source import JobResults
-from seqplan_service.words import metric_title
 
 _MOST_SIZES = 4
 
@@ -28,7 +27,7 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
     best = {genes_used(study.pipelines[place], focus): place for place in reversed(usable)}
     if len(best) > 1:
         caption = (
-            f"Mean {metric_title(board.metric)} against the number of genes that the classifier "
+            f"Mean {board.measure.title} against the number of genes that the classifier "
             "uses, with the best pipeline for each number."
         )
         yield Figure("panels", caption, partial(_chart, results, board, dict(sorted(best.items()))))
@@ -50,5 +49,5 @@ def _chart(results: JobResults, board: Leaderboard, best: dict[int, int]) -> Cha
         for size, pipeline in best.items()
     }
     x = Scale("genes used (log scale)", log=True, ticks=ticks)
-    panel = Panel("", series, x, metric_scale(board.metric))
+    panel = Panel("", series, x, metric_scale(board.measure))
     return Chart([panel], note=grid.context(["samples"], grid.averaged()), panel_height=1.7)

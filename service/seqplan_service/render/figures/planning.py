@@ -75,7 +75,7 @@ def frontier_chart(advice: Advice) -> Chart:
         rules = [rule._replace(label="target and budget") for rule in rules]
     log = bool(cost.min() > 0 and cost.max() > 10 * cost.min())
     x = Scale("cost" + " (log scale)" * log, "short", log, bounds=(0, np.inf))
-    y = metric_scale(metric)
+    y = metric_scale(advice.measure)
     note = prices_text(advice)
     return Chart([Panel("", series, x, y, rules)], note=note)
 

@@ -87,7 +87,7 @@ def content(results: JobResults) -> dict:
 
 def _terms(results: JobResults, findings: Findings) -> list[tuple[str, str]]:
     """Explain page one's words to a reader who has never met seqplan."""
-    metric = metric_of(findings.metric)
+    metric = findings.measure
     if findings.kind == "evaluation":
         replicate = "One random split of the samples into those to train on and those to test on."
     else:

@@ -82,12 +82,14 @@ def _all_metrics(results: JobResults, board: Leaderboard) -> Block:
         if len(set(cells)) > 1:
             strong += [(row, place + 1) for place, cell in enumerate(cells) if cell == best]
         cells += [score(majority_baseline(metric, shape), metric)] * has_unequal_classes(shape)
-        rows.append([capital(metric_title(metric)), *cells])
+        rows.append([capital(metric_title(metric, board.classes)), *cells])
         summary, shown = summarise(results, metric), np.ix_(board.scenarios, np.array(order))
         if missing := summary.undefined[shown].sum():
             share = share_text(missing / summary.finished[shown].sum())
             where = metric_of(metric).undefined_when
-            undefined.append(f"{metric_title(metric)} in {share} of the fits, where {where}")
+            undefined.append(
+                f"{metric_title(metric, board.classes)} in {share} of the fits, where {where}"
+            )
     context = board.grid.context(free=board.grid.averaged())
     caption = f"Means of every metric{', the best in bold' if strong else ''}. {context}"
     fresh = [metric_title(name) for name in study.metrics if fresh_figures(results, name)]

@@ -18,7 +18,6 @@ from seqplan_service.words import (
     MISSING,
     capital,
     listed,
-    metric_title,
     short_number,
     with_errors,
 )
@@ -107,7 +106,7 @@ def appendix(results: JobResults, board: Leaderboard) -> list[Block]:
         best = means[usable[best_first(means[usable], metric)[0]]]
         tied = [p for p in usable if math.isclose(means[p], best)]
         strong += [(row, len(axes) + pipelines.index(p)) for p in tied]
-    caption = f"Mean {metric_title(metric)} ± one standard error of the simulation."
+    caption = f"Mean {board.measure.title} ± one standard error of the simulation."
     if len(usable) > 1:
         caption += (
             f" The best{'' if usable == pipelines else ' without the true markers'} is in bold."

@@ -50,7 +50,7 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
         *_pipelines(study),
         _evaluation(study),
         f"Each scenario had {replicates(findings)}, scored by "
-        f"{listed(map(metric_title, study.metrics), 20)}.",
+        f"{listed((metric_title(name, study.classes) for name in study.metrics), 20)}.",
         f"A scenario stopped once its standard errors were at most {study.precision:g}."
         if study.precision
         else "",
