@@ -96,7 +96,12 @@ def made_up(study, replicates=None, seed=0, **fields):
     rng = np.random.default_rng(seed)
     cells = (study.replicates if replicates is None else replicates, *study.active.shape)
     outcomes = Outcomes.pending(
-        cells, len(study.metrics), study.tracked_features, 0, study.predicted_shape
+        cells,
+        len(study.metrics),
+        study.tracked_features,
+        0,
+        study.predicted_shape,
+        study.confusion_size,
     )
     shapes = [scenario.shape for scenario in study.scenarios]
     scarcity = np.array([[20 / sum(s.training) + 60 / (s.reads or np.inf) ** 0.5] for s in shapes])

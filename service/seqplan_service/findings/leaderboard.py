@@ -56,7 +56,8 @@ def scores_of(results: JobResults, metric: str) -> Scores:
     if fresh := fresh_figures(results, metric):
         design, (mean, *ends) = fresh
         cells, own, values = scores.cells[:, design.scenario], design.pipeline, [0, 2, 3]
-        cells[values] = np.clip(cells[values] + mean - cells[0, own], *metric_of(metric).bounds)
+        bounds = metric_of(metric, results.study.classes).bounds
+        cells[values] = np.clip(cells[values] + mean - cells[0, own], *bounds)
         cells[0, own] = mean
         if ends and not np.isnan(cells[2:, own]).any():
             cells[2:, own] = sorted(ends)

@@ -15,7 +15,6 @@ from seqplan_service.words import (
     score,
     short_number,
 )
-from seqplan_workers.metrics import metric_of
 
 _MOST_DESIGNS = 10
 _ITEMS = {
@@ -164,7 +163,7 @@ def _columns(advice: Advice, designs: list[Design]) -> dict[str, Callable[[Desig
         (_sure(advice), True, lambda d: score(d.assured, metric)),
         ("Meets target", advice.request.target_error, chance_text),
     ]
-    if partner := metric_of(metric).partner:
+    if partner := advice.measure.partner:
         title, is_known = f"Expected {metric_title(partner)}", partner in first.paired_metrics
         columns.append((title, is_known, lambda d: score(d.paired_metrics.get(partner), partner)))
     return {title: text for title, is_shown, text in columns if is_shown}

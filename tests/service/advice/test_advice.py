@@ -275,7 +275,7 @@ def test_an_error_that_naming_the_larger_class_would_reach_is_not_worth_paying_f
 
 def test_an_error_given_as_the_target_for_auc_is_refused():
     with pytest.raises(SpecError, match=r"such as 0\.9; got 0\.1"):
-        AdviceRequest(metric="auc", target_error=0.1)
+        AdviceRequest(metric="auc", target_error=0.1).check_for(2)
 
 
 def test_a_budget_is_spent_on_the_best_design_within_it():

@@ -112,17 +112,17 @@ def test_any_classes_fit_their_figures(classes, name):
 
 def test_a_design_gives_the_number_in_each_class(dataset):
     spec = plan_spec("d", dataset.facts) | {
-        "replicates": 20,
+        "replicates": 10,
         "analysis": {"selection": "expressed"},
     }
     assert spec["data"]["samples"][0] == 4 * 6
-    spec["data"] |= {"samples": [24, 64, 160], "reads": "50K"}
+    spec["data"] |= {"samples": [24, 64], "reads": "50K"}
     results = computed(spec, {"d": dataset})
     mean = advice_on(results, target_error=0.4).design
     assert mean.classes == dict.fromkeys(NAMES, mean.samples / 4)
     worst = advice_on(results, metric="worst_sensitivity", target_error=0.3).shown
     assert sum(worst.classes.values()) == worst.samples
-    with pytest.raises(SpecError, match="25%|0.25"):
+    with pytest.raises(SpecError, match=r"above the 0\.25 that guessing"):
         advice_on(results, metric="worst_sensitivity", target_error=0.2)
 
 

@@ -114,7 +114,8 @@ def test_a_mislabelled_sample_is_named(results):
     assert wrong.probability_of_label < 0.3
     assert any("“swapped”" in sentence for sentence in findings.answer.findings)
     text = " ".join(pages(results))
-    assert f"swapped {wrong.label} {wrong.times_wrong} of {wrong.times_tested}" in text
+    assert f"swapped {wrong.label} {wrong.called} {wrong.times_wrong} of" in text
+    assert wrong.called != wrong.label
     assert "ROC curves" in text
     assert all(collisions(chart(results, name)) == [] for name in ("roc", "calibration"))
 

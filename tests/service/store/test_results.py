@@ -58,7 +58,7 @@ def truth():
         chosen=rng.integers(0, 300, (*cells, 2), dtype=np.int32),
         notes=rng.choice(["", '{"failure": "α"}'], cells).astype(object),
         predictions=rng.random((PREDICTED, *cells[1:], len(SAMPLES)), dtype=np.float32),
-        confusion=np.zeros((*cells, 0, 0), np.int32),
+        confusion=rng.integers(0, 9, (*cells, 2, 2), dtype=np.int32),
     )
 
 
@@ -68,7 +68,7 @@ def cut(truth, scenarios, start, stop):
 
 
 def prefix(truth, done):
-    shown = Outcomes.pending((max(done), SCENARIOS, PIPELINES), 2, 2, PREDICTED, (len(SAMPLES),))
+    shown = Outcomes.pending((max(done), SCENARIOS, PIPELINES), 2, 2, PREDICTED, (len(SAMPLES),), 2)
     for name, array in vars(shown).items():
         for scenario, count in enumerate(done):
             array[:count, scenario] = getattr(truth, name)[:count, scenario]

@@ -56,7 +56,6 @@ def _design_name(design: Design) -> str:
 
 def frontier_chart(advice: Advice) -> Chart:
     request, design = advice.request, advice.design
-    metric = request.metric
     cost, assured, expected, low, high = (
         np.array([getattr(point, key) for point in advice.frontier], dtype=float)
         for key in ("cost", "assured", "expected", "low", "high")

@@ -20,7 +20,6 @@ from seqplan_service.render.typesetting import typeset
 from seqplan_service.tables.parts import declared, knows_markers
 from seqplan_service.tables.source import JobResults
 from seqplan_service.words import capital, counted, label
-from seqplan_workers.metrics import metric_of
 
 _TITLES = {  # by the kind of study, and whether it has real samples
     ("evaluation", True): "Evaluation of a dataset",
