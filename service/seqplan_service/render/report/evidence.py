@@ -21,8 +21,8 @@ from seqplan_service.tables.summary import summarise
 from seqplan_service.words import (
     MISSING,
     capital,
-    listed,
     larger,
+    listed,
     metric_title,
     score,
     share_text,
