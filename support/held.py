@@ -67,10 +67,10 @@ class Held:
     def gene_names(self, dataset_id):
         return self.inputs.datasets[dataset_id].gene_names
 
-    def simulate(self, scenarios, pipeline, replicates):
+    def simulate(self, scenarios, pipeline, replicates, targets):
         """Run fresh replicates, as the workers do for `advise`."""
         parts = {"scenarios": scenarios, "pipelines": [self.study.pipelines[pipeline]]}
-        study = narrowed(self.study, 0).model_copy(update=parts)
+        study = narrowed(self.study, 0).model_copy(update=parts | {"targets": targets})
         outcomes = run_bundle(Bundle.of(study, range(len(scenarios)), replicates), self.inputs)
         return outcomes.values[:, :, 0], outcomes.status[:, :, 0]
 
@@ -131,11 +131,13 @@ def answer_of(results):
 
 def advice_on(results, simulate=None, **request):
     """Advice with its words, as a request over HTTP gets it."""
-    given = advise(results, AdviceRequest(**request), simulate or results.simulate)
+    asked = AdviceRequest(**request).suited_to(results.study.classes)
+    given = advise(results, asked, simulate or results.simulate)
     return worded_advice(results, given)
 
 
 def advised(results, **request):
     """The same results, holding that advice as their own."""
-    given = advise(results, AdviceRequest(**request), results.simulate)
+    asked = AdviceRequest(**request).suited_to(results.study.classes)
+    given = advise(results, asked, results.simulate)
     return replace(results, advice=given.model_dump(mode="json"))

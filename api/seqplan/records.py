@@ -36,12 +36,16 @@ class Advice(Record):
     frontier: list[Design]
     cases: list[CaseAdvice]
     panels: list[PanelAdvice]
+    curve: list[Design]
+    validation: Validation | None
+    split: Split | None
     larger_pilot: LargerPilot | None
     cautions: list[Caution]
     request: AdviceRequest
     covers_depth: bool
     class_count: int
     reason: str
+    justification: str
     notes: list[str]
     bill: list[CostLine]
     key_facts: list[list[str]]
@@ -52,7 +56,12 @@ class AdviceRequest(Record):
     """A target, a budget or both. With neither, the advice is where more money stops helping."""
 
     target_error: float | None
+    sensitivity: float | None
+    specificity: float | None
+    prevalence: float | None
     budget: float | None
+    total_budget: float | None
+    currency: str | None
     metric: str
     probability: float
     cost_per_sample: float
@@ -64,6 +73,19 @@ class AdviceRequest(Record):
     cost_per_gene: float
     biology: list[str]
     genes_chosen: Literal["beforehand", "on-labels"] | None
+    validation_width: float
+    dropout: float
+    cost_per_screened: float
+    sensitivity_floor: float | None
+    specificity_floor: float | None
+    auc_floor: float | None
+    power: float
+    alpha: float
+    calibration_width: float | None
+    calibration_floor: float | None
+    assumed_sensitivity: float | None
+    assumed_specificity: float | None
+    assumed_auc: float | None
 
 
 class Answer(Record):
@@ -138,10 +160,26 @@ class ConfusedPair(Record):
 
 
 class CostLine(Record):
-    item: Literal["donors", "samples", "million_reads", "genes"]
+    item: Literal["screened", "donors", "samples", "million_reads", "genes"]
     quantity: float
     price: float
     cost: float
+
+
+class Criterion(Record):
+    """What is asked of one measure in the validation study, and what the study gives."""
+
+    measure: str
+    expected: float
+    basis: Literal["forecast", "assumed", "derived"]
+    by: Literal["width", "power"]
+    wanted_width: float
+    floor: float | None
+    chance_above_floor: float | None
+    needs: int | None
+    is_met: bool | None
+    width: float | None
+    power: float | None
 
 
 class Description(Record):
@@ -190,6 +228,8 @@ class Design(Record):
     high: float
     probability: float | None
     paired_metrics: dict[str, float]
+    predictive_values: dict[str, float]
+    margin: float | None
     replicates: int
     confirmed: bool
 
@@ -538,6 +578,15 @@ class Skipped(Record):
     reason: str
 
 
+class Split(Record):
+    """How best to divide one budget between training and validation."""
+
+    budget: float
+    training: Design
+    validation_samples: int
+    validation_cost: float
+
+
 class StudyOutline(Record):
     """`axes` holds the values of each field that varies."""
 
@@ -589,6 +638,27 @@ class Trend(Record):
     is_beyond_noise: bool
     enough: str | None
     negligible: float
+
+
+class Validation(Record):
+    """The independent study that tests the design's classifier, sequenced as deeply."""
+
+    samples: int
+    classes: dict[str, int]
+    cases: int | None
+    controls: int | None
+    samples_needed: int
+    is_cohort: bool
+    is_paired: bool
+    dropout: float
+    samples_to_collect: int
+    people_to_enrol: int
+    people_to_screen: int | None
+    people_to_screen_with_dropout: int | None
+    cost: float
+    bill: list[CostLine]
+    total_cost: float
+    criteria: list[Criterion]
 
 
 class ValidationResult(Record):

@@ -58,14 +58,24 @@ def gap_with_unit(value: float, metric: str) -> str:
     return gap(value, metric) + (" points" if is_share(metric) else "")
 
 
-def money(amount: float) -> str:
+def money(amount: float, currency: str | None = None) -> str:
     """To the cent, so that a sum can be checked."""
-    return f"{amount:,.2f}".removesuffix(".00")
+    return _in_currency(f"{amount:,.2f}".removesuffix(".00"), currency)
 
 
-def price(amount: float) -> str:
+def price(amount: float, currency: str | None = None) -> str:
     """In full, since it will be multiplied."""
-    return money(amount) if round(amount, 2) == amount else f"{amount:,.12g}"
+    return _in_currency(
+        money(amount) if round(amount, 2) == amount else f"{amount:,.12g}", currency
+    )
+
+
+def _in_currency(number: str, currency: str | None) -> str:
+    """A sign comes first, as in €50 or US$50, and a word last, as in 50 EUR."""
+    if not currency:
+        return number
+    is_sign = unicodedata.category(currency[-1]) == "Sc"
+    return currency + number if is_sign else f"{number}\N{NO-BREAK SPACE}{currency}"
 
 
 def p_text(p_value: float) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from seqplan_workers.arrays import Array
+from seqplan_workers.classifiers.threshold import Targets
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.models.base import Shape
@@ -61,6 +62,7 @@ class Study(BaseModel, frozen=True):
     tracked_features: int  # how many chosen genes a replicate records; 0 without a dataset
     predicted_replicates: int = 0  # how many of the first keep each held-out sample's prediction
     confusion_size: int = 0  # how many classes its confusion counts have room for, if it keeps any
+    targets: Targets | None = None  # what every fit's threshold aims for; set to confirm advice
 
     @cached_property
     def classes(self) -> int:

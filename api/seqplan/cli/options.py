@@ -14,6 +14,10 @@ def _text(placeholder: str, words: str, *names: str) -> Any:
     return Option(*names, metavar=placeholder, help=words, show_default=False)
 
 
+def _validation(placeholder: str, words: str) -> Any:
+    return _text(placeholder, f"Validation: {words[0].lower()}{words[1:]}")
+
+
 Spec = Annotated[str, Argument(metavar="SPEC_OR_PRESET", help="A YAML or JSON file, or a preset.")]
 JobId = Annotated[str, Argument(metavar="JOB", help="A job's id.")]
 Out = Annotated[Path, _text("DIR", "The folder for the report, figures and tables.")]
@@ -52,11 +56,7 @@ MinReads = Annotated[str | None, _text("READS", "Drop libraries with fewer reads
 Genes = Annotated[Path | None, _text("FILE", "Use only these genes, listed one on each line.")]
 
 TargetError = Annotated[float | None, _text("E", "The error to stay under, such as 0.1.")]
-Budget = Annotated[float | None, _text("B", "The most that the study may cost.")]
-Sensitivity = Annotated[float | None, _text("SHARE", "The share of cases to find, such as 0.9.")]
-Specificity = Annotated[
-    float | None, _text("SHARE", "The share of controls to clear, such as 0.8.")
-]
+Budget = Annotated[float | None, _text("B", "The most that the training study may cost.")]
 Metric = Annotated[str | None, _text("NAME", "The target's metric; by default balanced_error.")]
 Probability = Annotated[float | None, _text("P", "How sure to be of the target; by default 0.8.")]
 CostPerSample = Annotated[float | None, _text("PRICE", "Collecting and preparing one sample.")]
@@ -70,22 +70,39 @@ Biology = Annotated[
     list[str] | None, _text("COLUMN", "A column that fixes the class and is no batch. Repeatable.")
 ]
 GenesChosen = Annotated[str | None, _text("WHEN", "For a short table: beforehand or on-labels.")]
+Target = Annotated[
+    float | None, _text("VALUE", "The value to reach in --metric; the same as --target-error.")
+]
+Sensitivity = Annotated[float | None, _text("SHARE", "The share of cases to find, such as 0.9.")]
+Specificity = Annotated[
+    float | None, _text("SHARE", "The share of controls to clear, such as 0.8.")
+]
+Prevalence = Annotated[float | None, _text("SHARE", "The share of cases among the people tested.")]
+TotalBudget = Annotated[
+    float | None, _text("B", "One sum, to split between training and validation.")
+]
+Currency = Annotated[str | None, _text("CODE", "Shown with every price, such as EUR or €.")]
 
-_ADVICE = (
-    "target_error",
-    "budget",
-    "metric",
-    "probability",
-    "cost_per_sample",
-    "cost_per_million_reads",
-    "cost_per_donor",
-    "assigned_fraction",
-    "pilot_reads",
-    "max_genes",
-    "cost_per_gene",
-    "biology",
-    "genes_chosen",
-)
+ValidationWidth = Annotated[float | None, _validation("W", "Of its 95% intervals; by default 0.1.")]
+SensitivityFloor = Annotated[float | None, _validation("SHARE", "Size by the power to beat this.")]
+SpecificityFloor = Annotated[float | None, _validation("SHARE", "Size by the power to beat this.")]
+AucFloor = Annotated[float | None, _validation("AUC", "Size by the power to beat this.")]
+Power = Annotated[float | None, _validation("P", "To beat a floor; by default 0.8.")]
+Alpha = Annotated[float | None, _validation("P", "The one-sided level; by default 0.05.")]
+CalibrationWidth = Annotated[
+    float | None, _validation("W", "Size for calibration too, such as 0.2.")
+]
+CalibrationFloor = Annotated[
+    float | None, _validation("SLOPE", "Size by the power to beat this slope.")
+]
+AssumedSensitivity = Annotated[float | None, _validation("SHARE", "In place of the forecast's.")]
+AssumedSpecificity = Annotated[float | None, _validation("SHARE", "In place of the forecast's.")]
+AssumedAuc = Annotated[float | None, _validation("AUC", "In place of the forecast's.")]
+Dropout = Annotated[
+    float | None, _validation("SHARE", "The share of samples lost; by default 0.1.")
+]
+CostPerScreened = Annotated[float | None, _validation("PRICE", "Screening one person.")]
+
 _READING = (
     "label",
     "classes",
@@ -105,7 +122,12 @@ def reading_options(parameters: dict[str, Any]) -> dict[str, Any]:
 
 def advice_request(parameters: dict[str, Any]) -> dict[str, Any]:
     """Pick those given that say what to advise on."""
-    return given(**{name: parameters[name] for name in _ADVICE if parameters[name] != ()})
+    from seqplan_workers.spec.advice import AdviceRequest
+
+    names = AdviceRequest.model_fields
+    return given(
+        **{name: value for name, value in parameters.items() if name in names and value != ()}
+    )
 
 
 def parsed_changes(changes: list[str] | None) -> dict[str, Any]:

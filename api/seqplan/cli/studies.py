@@ -86,7 +86,13 @@ def plan(
         str | None, typer.Option(metavar="ID", help="Plan from a job, with no new grid.")
     ] = None,
     target_error: options.TargetError = None,
+    target: options.Target = None,
+    sensitivity: options.Sensitivity = None,
+    specificity: options.Specificity = None,
+    prevalence: options.Prevalence = None,
     budget: options.Budget = None,
+    total_budget: options.TotalBudget = None,
+    currency: options.Currency = None,
     metric: options.Metric = None,
     probability: options.Probability = None,
     cost_per_sample: options.CostPerSample = None,
@@ -96,6 +102,19 @@ def plan(
     pilot_reads: options.PilotReads = None,
     max_genes: options.MaxGenes = None,
     cost_per_gene: options.CostPerGene = None,
+    validation_width: options.ValidationWidth = None,
+    sensitivity_floor: options.SensitivityFloor = None,
+    specificity_floor: options.SpecificityFloor = None,
+    auc_floor: options.AucFloor = None,
+    power: options.Power = None,
+    alpha: options.Alpha = None,
+    calibration_width: options.CalibrationWidth = None,
+    calibration_floor: options.CalibrationFloor = None,
+    assumed_sensitivity: options.AssumedSensitivity = None,
+    assumed_specificity: options.AssumedSpecificity = None,
+    assumed_auc: options.AssumedAuc = None,
+    dropout: options.Dropout = None,
+    cost_per_screened: options.CostPerScreened = None,
     biology: options.Biology = None,
     genes_chosen: options.GenesChosen = None,
     sheet: options.Sheet = None,
@@ -117,16 +136,17 @@ def plan(
     replicates_csv: options.WithReplicates = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Recommend samples, reads and a classifier.
+    """Recommend samples, reads and a classifier, and size their validation.
 
     Give a pilot's counts, a spec or a job. Asking again with the same --out and other costs or
-    another target reuses the simulations. The verdict is in advice.json.
+    another target reuses the simulations. The verdict is in advice.json, and a paragraph for
+    a proposal in justification.txt.
 
     \b
     Examples:
       seqplan plan pilot.tsv --sheet samples.csv --label condition --target-error 0.1 --out plan
       seqplan plan --spec no-pilot --budget 30000 --cost-per-sample 150 --out plan
-      seqplan plan --job 5f0c2a9be1d4 --target-error 0.05 --out plan
+      seqplan plan --job 5f0c2a9be1d4 --sensitivity 0.9 --specificity 0.8 --out plan
     """
     if [bool(counts), bool(spec), bool(job)].count(True) != 1:
         raise InputError("give one of: a pilot's count files, --spec or --job")

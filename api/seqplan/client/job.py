@@ -187,8 +187,9 @@ class Job:
     def advice(self, **request: float | str | Sequence[str] | None) -> Advice:
         """Recommend a design from the results, with no new grid.
 
-        Takes the fields of a spec's `advice` section, such as `target_error`, `budget` and
-        `cost_per_sample`. On your own job it replaces the job's request; see `saved_advice`.
+        Takes the fields of a spec's `advice` section, such as `target_error`, `sensitivity`,
+        `budget` and `cost_per_sample`. On your own job it replaces the job's request; see
+        `saved_advice`. The answer has the `design`, its `validation` and a `justification`.
         """
         return Advice(self._call("POST", "advice", json=given(**request)))
 
@@ -252,7 +253,10 @@ class Job:
             with self._fetched("results.zarr.zip") as file, zipfile.ZipFile(file) as archive:
                 archive.extractall(staging / "results.zarr")
             findings = self.findings()
-            for name, document in [("findings", findings), ("advice", advice or findings.advice)]:
+            advice = advice or findings.advice
+            if paragraph := advice and advice.get("justification"):
+                (staging / "justification.txt").write_text(f"{paragraph}\n", encoding="utf-8")
+            for name, document in [("findings", findings), ("advice", advice)]:
                 if document:
                     text = json.dumps(document, indent=2, ensure_ascii=False)
                     (staging / f"{name}.json").write_text(text, encoding="utf-8")

@@ -16,6 +16,7 @@ _MEDIA_TYPES = {
     "pdf": "application/pdf",
     "png": "image/png",
     "svg": "image/svg+xml",
+    "txt": "text/plain",
     "yaml": "application/yaml",
     "zip": "application/zip",
 }
@@ -32,7 +33,9 @@ def headers_for(job_name: str, file_name: str, attached: bool = False) -> dict[s
     JSON is an answer and not a file, unless it is `attached`.
     """
     suffix = file_name.rpartition(".")[2]
-    headers = {"Content-Type": _MEDIA_TYPES[suffix] + "; charset=utf-8" * (suffix == "csv")}
+    headers = {
+        "Content-Type": _MEDIA_TYPES[suffix] + "; charset=utf-8" * (suffix in ("csv", "txt"))
+    }
     if attached or suffix != "json":
         plain, full = (_file_name(job_name, file_name, flags) for flags in (re.ASCII, re.UNICODE))
         disposition = f'attachment; filename="{plain}"'

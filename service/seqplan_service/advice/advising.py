@@ -19,9 +19,11 @@ from seqplan_service.advice.choosing import (
     useful,
 )
 from seqplan_service.advice.confirming import confirmed, corrected, without_luck
+from seqplan_service.advice.curve import curve_through
 from seqplan_service.advice.menu import Menu, Row, Simulate
 from seqplan_service.advice.objections import VERDICTS, objection_to
 from seqplan_service.advice.types import Advice, Design, Shortfall, Verdict
+from seqplan_service.advice.validation.sizing import validation_of
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.spec.advice import AdviceRequest
@@ -63,6 +65,8 @@ def _from_designs(menu: Menu, simulate: Simulate) -> dict[str, Any]:
     hoped = alternatives.candidates(menu, grid)
     row, measured = confirmed(menu, hoped, simulate)
     designs = corrected(menu, hoped, measured)
+    if menu.request.clinical_targets:  # the grid's own figures are for another threshold
+        grid = designs[designs["on_grid"]]
     found: dict[str, Any]
     if row:
         design = menu.design(row)
@@ -74,6 +78,11 @@ def _from_designs(menu: Menu, simulate: Simulate) -> dict[str, Any]:
         found = _refusal(menu, allowed(menu, hoped), without_luck(menu, measured, designs))
     advised, nearest = found.get("design"), found.get("nearest")
     shown = None if found.get("shortfall") == "guessing" else advised or nearest
+    if shown:
+        found["curve"] = curve_through(menu, designs, shown, simulate if advised else None)
+        found["validation"] = validation_of(menu, shown)
+    if advised and found["validation"]:
+        found["split"] = alternatives.split_of(menu, designs, advised, found["validation"])
     return found | {
         "frontier": _frontier(menu, grid, shown, advised or found.get("needed")),
         "cases": alternatives.by_case(menu, advised, nearest),
@@ -93,12 +102,12 @@ def _frontier(
         return list(map(menu.design, frontier(designs).to_dict("records")))
 
     grid = useful(allowed(menu, grid))
-    if (target := menu.request.target_error) is not None:
+    if menu.goal is not None and not menu.request.total_budget:
         too_cheap = grid[grid["cost"] < (enough.cost if enough else math.inf)]
-        grid = grid.drop(reaching(menu, too_cheap, target).index)
+        grid = grid.drop(reaching(too_cheap, menu.goal).index)
     if shown is None:
         return best_of(grid)
-    extra, gain = grid["cost"] - shown.cost, menu.metric.sign * shown.assured - grid["loss"]
+    extra, gain = grid["cost"] - shown.cost, menu.loss(dict(shown)) - grid["loss"]
     cheaper, dearer = grid[(extra < 0) & (gain < 0)], grid[(extra > 0) & (gain > 0)]
     return [*best_of(cheaper), shown, *best_of(dearer)]
 
@@ -108,15 +117,17 @@ def _refusal(menu: Menu, designs: pd.DataFrame, measured: pd.DataFrame) -> dict[
         named = {name: menu.design(row) for name, row in rows.items() if row}
         return {"verdict": verdict, "shortfall": shortfall, **named}
 
-    target, within = menu.request.target_error, affordable(menu, designs)
+    target, within = menu.goal, affordable(menu, designs)
     if within.empty:
         return refused("over_budget", "buys_nothing", needed=cheapest(designs))
-    if target is not None and len(useful(measured)):
-        return refused("unconfirmed", "fell_short", nearest=best(useful(measured)))
-    meeting = designs[:0] if target is None else reaching(menu, designs, target)
-    if len(useful(meeting)) and measured.empty:
+    meeting = designs[:0] if target is None else reaching(designs, target)
+    nearest, was_hoped = best(useful(measured)), len(affordable(menu, useful(meeting)))
+    if was_hoped and nearest:
+        return refused("unconfirmed", "fell_short", nearest=nearest)
+    nearest = nearest or closest(within)
+    if len(useful(meeting)) and not was_hoped:
         needed = cheapest(useful(meeting))
-        return refused("over_budget", "target_over_budget", needed=needed, nearest=closest(within))
+        return refused("over_budget", "target_over_budget", needed=needed, nearest=nearest)
     if target is None or len(meeting) or useful(designs).empty:
-        return refused("unreachable", "guessing", nearest=closest(within))
-    return refused("unreachable", "out_of_reach", nearest=closest(within))
+        return refused("unreachable", "guessing", nearest=nearest)
+    return refused("unreachable", "out_of_reach", nearest=nearest)

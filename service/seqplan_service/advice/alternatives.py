@@ -9,6 +9,7 @@ from seqplan_service.advice.between import filled_in
 from seqplan_service.advice.choosing import (
     affordable,
     allowed,
+    best_split,
     cheapest,
     choose,
     closest,
@@ -18,8 +19,16 @@ from seqplan_service.advice.choosing import (
 )
 from seqplan_service.advice.menu import Menu, Row
 from seqplan_service.advice.pilots import PilotSamples
-from seqplan_service.advice.prices import cost_of
-from seqplan_service.advice.types import CaseAdvice, Design, LargerPilot, PanelAdvice
+from seqplan_service.advice.prices import Order
+from seqplan_service.advice.splitting import validated
+from seqplan_service.advice.types import (
+    CaseAdvice,
+    Design,
+    LargerPilot,
+    PanelAdvice,
+    Split,
+    Validation,
+)
 from seqplan_workers.models.pilot.narrowing import range_ratio
 
 _MOST_PANELS, _MOST_CASES_FILLED_IN = 6, 12
@@ -58,11 +67,11 @@ def by_panel(
 ) -> list[PanelAdvice]:
     """At the reference's depth, the fewest samples with which each panel does as well as asked."""
     sizes, found = _panel_sizes(designs), []
-    level = menu.request.target_error or reference.assured
+    level = menu.loss(dict(reference)) if menu.goal is None else menu.goal
     at_depth = designs[designs["reads"] == (reference.reads or 0)]
     for size in sizes if len(sizes) > 1 else []:
         own = at_depth[at_depth["genes"] == size]
-        design, best = _or_nearest(menu, cheapest(reaching(menu, useful(own), level)), own)
+        design, best = _or_nearest(menu, cheapest(reaching(useful(own), level)), own)
         if reference.confirmed and size == reference.genes:
             design, best = (reference, None) if is_advised else (None, reference)
         if shown := design or best:
@@ -94,13 +103,31 @@ def with_margin(menu: Menu, designs: pd.DataFrame, design: Design) -> Design | N
     return menu.design(found) if found else None
 
 
+def split_of(
+    menu: Menu, designs: pd.DataFrame, design: Design, validation: Validation
+) -> Split | None:
+    """What a total budget came to, or what to run if the training budget is all that there is."""
+    if total := menu.request.total_budget:
+        samples, cost = validation.samples, validation.cost
+        return Split(
+            budget=total, training=design, validation_samples=samples, validation_cost=cost
+        )
+    if not (budget := menu.request.budget) or validation.total_cost <= budget:
+        return None
+    if not (row := best_split(menu, useful(allowed(menu, designs)), budget)):
+        return None
+    samples = int(validated(menu, pd.DataFrame([row]), budget).iloc[0]) * menu.study.classes
+    training, rest = menu.design(row), round(budget - row["cost"], 6)
+    return Split(budget=budget, training=training, validation_samples=samples, validation_cost=rest)
+
+
 def larger_pilot(menu: Menu, pilot: PilotSamples) -> LargerPilot | None:
     """The fewest whole donors, sequenced like the pilot's, that narrow the range by a quarter."""
     step, donor_share = menu.sample_step, len(pilot.cohort.donor_classes) / pilot.samples
     for added in range(step, (_LARGEST_GROWTH - 1) * pilot.samples + 1, step):
         narrowing = 1 - range_ratio(pilot.samples, pilot.samples + added)
         if narrowing >= _USEFUL_NARROWING:
-            sequenced = pilot.depth / (menu.assigned_share or math.inf)
-            cost = cost_of(menu.request, added, math.ceil(added * donor_share), sequenced, 0)
+            sequenced = menu.sequenced(pilot.depth)
+            cost = Order(added, math.ceil(added * donor_share), sequenced).cost(menu.request)
             return LargerPilot(added_samples=added, cost=round(cost, 6), narrowing=narrowing)
     return None

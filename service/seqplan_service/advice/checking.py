@@ -1,5 +1,6 @@
 """Whether a request suits a study. All of it is known before any replicate has run."""
 
+from seqplan_service.advice.clinical import PAIR
 from seqplan_service.advice.pilots import pilots_of
 from seqplan_service.advice.target import guard_of, target_of
 from seqplan_service.tables.parts import genes_used, kind_of
@@ -10,7 +11,6 @@ from seqplan_workers.study import Study
 
 
 def check_request(study: Study, request: AdviceRequest) -> None:
-    request.check_for(study.classes)
     if any(kind_of(scenario) == "evaluation" for scenario in study.scenarios):
         message = (
             "this job evaluates a dataset, which cannot forecast another study. "
@@ -18,6 +18,8 @@ def check_request(study: Study, request: AdviceRequest) -> None:
         )
         raise SpecError(Problem("", message))
     guard_of(study, target_of(study, request.metric))
+    for name in PAIR if request.clinical_targets else ():
+        target_of(study, name)
     fewest = min(genes_used(each, study.scenarios[0]) for each in study.pipelines)
     if request.max_genes is not None and request.max_genes < fewest:
         message = (

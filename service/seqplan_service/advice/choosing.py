@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from seqplan_service.advice.menu import Menu, Row
+from seqplan_service.advice.splitting import FEWEST_VALIDATED, provable_loss, validated
 
 NEARLY_THE_BEST = 0.02  # with no target or budget, what is not worth paying to remove
 _AS_GOOD = 0.001  # what not even a budget is spent on
@@ -17,7 +18,14 @@ def allowed(menu: Menu, designs: pd.DataFrame) -> pd.DataFrame:
 
 
 def affordable(menu: Menu, designs: pd.DataFrame) -> pd.DataFrame:
-    return designs[designs["cost"] <= (menu.request.budget or np.inf)]
+    designs = designs[designs["cost"] <= (menu.request.budget or np.inf)]
+    return (
+        _leaving_enough(menu, designs, total) if (total := menu.request.total_budget) else designs
+    )
+
+
+def _leaving_enough(menu: Menu, designs: pd.DataFrame, budget: float) -> pd.DataFrame:
+    return designs[validated(menu, designs, budget) >= FEWEST_VALIDATED]
 
 
 def useful(designs: pd.DataFrame) -> pd.DataFrame:
@@ -25,8 +33,8 @@ def useful(designs: pd.DataFrame) -> pd.DataFrame:
     return designs[designs["edge"] > _LEAST_EDGE]
 
 
-def reaching(menu: Menu, designs: pd.DataFrame, level: float) -> pd.DataFrame:
-    return designs[designs["loss"] <= menu.metric.sign * level]
+def reaching(designs: pd.DataFrame, loss: float) -> pd.DataFrame:
+    return designs[designs["loss"] <= loss]
 
 
 def cheapest(designs: pd.DataFrame) -> Row | None:
@@ -51,6 +59,16 @@ def frontier(designs: pd.DataFrame) -> pd.DataFrame:
 def choose(menu: Menu, designs: pd.DataFrame) -> Row | None:
     """Return what the request asks for."""
     request, options = menu.request, useful(affordable(menu, allowed(menu, designs)))
-    if request.target_error is not None:
-        return cheapest(reaching(menu, options, request.target_error))
+    if request.total_budget:
+        return best_split(menu, options, request.total_budget)
+    if menu.goal is not None:
+        return cheapest(reaching(options, menu.goal))
     return best(options, _AS_GOOD if request.budget else NEARLY_THE_BEST)
+
+
+def best_split(menu: Menu, designs: pd.DataFrame, budget: float) -> Row | None:
+    """Of the designs that meet any target, the one that the rest of the budget proves best."""
+    options = _leaving_enough(menu, designs, budget)
+    options = options if menu.goal is None else reaching(options, menu.goal)
+    proved = provable_loss(menu, options, budget)
+    return cheapest(options[proved <= proved.min() + _AS_GOOD])

@@ -21,16 +21,18 @@ def confirmed(
 
     Return that one, with all that were measured.
     """
-    measured, has_target = designs[:0], menu.request.target_error is not None
+    measured, has_target = designs[:0], menu.goal is not None
     holding, untried = None, np.ones(len(designs), dtype=bool)
     curves = designs
     for _ in range(_MOST_ROUNDS if has_target else 1):
         hope = choose(menu, hopes := curves[untried])
-        if hope is None and holding is None and len(measured):
+        ladder = _LADDER if has_target and (hope or len(measured)) else np.ones(1)
+        # The grid can only guess at clinical targets, so it does not have the last word on them.
+        if hope is None and holding is None and (len(measured) or menu.request.clinical_targets):
             hope = _safest(menu, hopes, measured)
         if hope is None or (holding and holding["cost"] <= _RUNG * hope["cost"]):
             break
-        rungs = _ladder(affordable(menu, hopes), hope, _LADDER if has_target else np.ones(1))
+        rungs = _ladder(affordable(menu, hopes), hope, ladder)
         untried[designs.index.get_indexer(rungs.index)] = False
         if len(fresh := menu.measured(rungs, simulate)):
             measured = pd.concat([measured, fresh], ignore_index=True)
@@ -53,7 +55,8 @@ def corrected(menu: Menu, designs: pd.DataFrame, measured: pd.DataFrame) -> pd.D
     moved = designs[figures] + softmax(-0.5 * (distances / _NEARBY) ** 2, axis=1) @ gaps
     own = ["expected", "assured", "low", "high"]
     moved[own] = moved[own].clip(*menu.metric.bounds)
-    moved["probability"] = moved["probability"].clip(0, 1)
+    shares = ["probability", *menu.prospects.paired]
+    moved[shares] = moved[shares].clip(0, 1)
     return menu.priced(designs.assign(**moved))
 
 
@@ -62,10 +65,10 @@ def without_luck(menu: Menu, measured: pd.DataFrame, curves: pd.DataFrame) -> pd
 
     Such a design gets the curve's figures.
     """
-    if (target := menu.request.target_error) is None:
+    if (goal := menu.goal) is None:
         return measured
     on_curve = measured[POINT].merge(curves, on=POINT)
-    passed, agreed = (reaching(menu, each, target).index for each in (measured, on_curve))
+    passed, agreed = (reaching(each, goal).index for each in (measured, on_curve))
     lucky = passed.difference(agreed)
     return pd.concat([measured.drop(lucky), on_curve.loc[lucky]])
 
@@ -73,7 +76,7 @@ def without_luck(menu: Menu, measured: pd.DataFrame, curves: pd.DataFrame) -> pd
 def _safest(menu: Menu, hopes: pd.DataFrame, measured: pd.DataFrame) -> Row | None:
     """The luck may have been local, so the best design gets a try before the target is given up."""
     found = best(affordable(menu, allowed(menu, hopes)))
-    return found if found and found["cost"] > measured["cost"].max() else None
+    return found if found and (found["cost"] > measured["cost"]).all() else None
 
 
 def _ladder(designs: pd.DataFrame, middle: Row, ratios: np.ndarray) -> pd.DataFrame:

@@ -6,28 +6,31 @@ Designs are rows of a frame until one is chosen, since the search weighs thousan
 import json
 import math
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from operator import add
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from seqplan_service.advice.clinical import at_threshold, predictive_values
 from seqplan_service.advice.pilots import pilots_of
-from seqplan_service.advice.prices import cost_of
-from seqplan_service.advice.prospects import Prospects
+from seqplan_service.advice.prices import Order
+from seqplan_service.advice.prospects import Prospects, Read
 from seqplan_service.advice.types import Design
 from seqplan_service.tables.parts import declared, genes_used, knows_markers, model_of, panel_size
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.classifiers.threshold import Targets
 from seqplan_workers.evaluation import ClassSizes
-from seqplan_workers.models.base import DESIGN_AXES
+from seqplan_workers.models.base import DESIGN_AXES, Shape
 from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.spec.scenarios import resized
 from seqplan_workers.study import Scenario
 
-# From scenarios, a pipeline and replicates to values and status, as replicate × scenario × metric.
-Simulate = Callable[[list[Scenario], int, range], tuple[Floats, Array]]
+# From scenarios, a pipeline, replicates and what its threshold aims for, to values and status,
+# as replicate × scenario × metric.
+Simulate = Callable[[list[Scenario], int, range, Targets | None], tuple[Floats, Array]]
 Row = Mapping[str, Any]
 
 POINT = ["pipeline", "reads", "samples"]  # what tells designs apart
@@ -52,14 +55,28 @@ class Menu:
         self.cases = self._cases(self._usable_scenarios())
         blind = [place for place, each in enumerate(study.pipelines) if not knows_markers(each)]
         self.knows_markers = not blind
-        read = cache(lambda metric: (results.values(metric), results.status(metric)))
+        self._stored = cache(lambda metric: (results.values(metric), results.status(metric)))
+        self._fresh: dict[tuple, tuple[Shape, Read]] = {}  # by `POINT`
         self._cells = pd.DataFrame(
             row
             for scenarios in self.cases.values()
             for place in scenarios
             for pipeline in blind or range(len(study.pipelines))
-            if (row := self._row(study.scenarios[place], place, pipeline, read, (place, pipeline)))
+            if (
+                row := self._row(study.scenarios[place], place, pipeline, self._on(place, pipeline))
+            )
         )
+
+    @property
+    def goal(self) -> float | None:
+        """The most `loss` with which a design meets the target, if there is one."""
+        if self.request.clinical_targets:
+            return 0.0
+        return self.request.target_error and self.metric.sign * self.request.target_error
+
+    @property
+    def is_paired(self) -> bool:
+        return any(pilot.cohort.paired for pilot in self.pilots)
 
     @property
     def leading_cases(self) -> list[str]:
@@ -95,45 +112,64 @@ class Menu:
         return cells.sort_values("loss", kind="stable").drop_duplicates(POINT, keep="last")
 
     def priced(self, designs: pd.DataFrame) -> pd.DataFrame:
-        """Add `cost`, and `loss`: the assured value, signed so that lower is better."""
+        """Add `cost`, and `loss`: the assured value or margin, signed so that lower is better."""
         samples = designs["samples"]
         donors = np.ceil((samples * designs["donor_share"]).round(9))
-        sequenced = designs["reads"] / (self.assigned_share or math.inf)
-        cost = cost_of(self.request, samples, donors, sequenced, designs["genes"])
-        loss = self.metric.sign * designs["assured"]
+        sequenced = self.sequenced(designs["reads"])
+        cost = Order(samples, donors, sequenced, designs["genes"]).cost(self.request)
+        loss = self.loss(designs)
         designs = designs.assign(donors=donors, cost=cost.round(6), loss=loss)
-        if (target := self.request.target_error) is not None:
+        if self.goal is not None:
             # Read off two curves, the chance could contradict the assured value.
             chance, wanted = designs["probability"], self.request.probability
-            agrees = (loss <= self.metric.sign * target) == (chance >= wanted)
+            agrees = (loss <= self.goal) == (chance >= wanted)
             nearest = np.where(chance < wanted, wanted, wanted - 0.01)
             designs["probability"] = chance.where(agrees, nearest)
         return designs
 
-    def measured(self, designs: pd.DataFrame, simulate: Simulate) -> pd.DataFrame:
+    def loss(self, figures: Any) -> Any:
+        """Of one design's figures, or of columns of them."""
+        if self.request.clinical_targets:
+            return -figures["margin"]
+        return self.metric.sign * figures["assured"]
+
+    def sequenced(self, reads: Any) -> Any:
+        """The reads to pay for."""
+        return reads / (self.assigned_share or math.inf)
+
+    def measured(
+        self, designs: pd.DataFrame, simulate: Simulate, quickly: bool = False
+    ) -> pd.DataFrame:
         """Run designs of one pipeline on replicates that the grid did not use."""
         rows, study = designs.to_dict("records"), self.study
         scenarios = [self._scenario_of(row) for row in rows]
-        count = min(max(2 * study.replicates, _FEWEST_FRESH), _MOST_FRESH)
+        count = min(max(2 * study.replicates * (not quickly), _FEWEST_FRESH), _MOST_FRESH)
         fresh = range(_FIRST_FRESH_REPLICATE, _FIRST_FRESH_REPLICATE + count)
-        values, status = simulate(scenarios, rows[0]["pipeline"], fresh)
+        found = simulate(scenarios, rows[0]["pipeline"], fresh, self.request.clinical_targets)
 
-        def read(metric: str) -> tuple[Any, Any]:
-            place = study.metrics.index(metric)
-            return values[..., place], status[..., place]
+        def read(number: int, metric: str) -> list[Array]:
+            return [each[:, number, study.metrics.index(metric)] for each in found]
 
-        again = [
-            {**row, **fresh_row, "confirmed": True, "on_grid": row["on_grid"]}
-            for number, (row, scenario) in enumerate(zip(rows, scenarios, strict=True))
-            if (fresh_row := self._row(scenario, row["scenario"], row["pipeline"], read, (number,)))
-        ]
+        again = []
+        for number, (row, scenario) in enumerate(zip(rows, scenarios, strict=True)):
+            own = partial(read, number)
+            self._fresh[tuple(row[name] for name in POINT)] = scenario.shape, own
+            if figures := self._row(scenario, row["scenario"], row["pipeline"], own):
+                again.append({**row, **figures, "confirmed": True, "on_grid": row["on_grid"]})
         return self.priced(pd.DataFrame(again, columns=designs.columns))
+
+    def replicates_of(self, design: Design) -> tuple[Shape, Read]:
+        """Its fresh ones, or else those of the nearest scenario."""
+        shape = self.study.scenarios[design.scenario].shape
+        nearest = shape, self._on(design.scenario, design.pipeline)
+        return self._fresh.get((design.pipeline, design.reads or 0, design.samples), nearest)
 
     def design(self, row: Row) -> Design:
         pipeline, reads = self.study.pipelines[row["pipeline"]], row["reads"] or None
         scenario = self._scenario_of(row)
         has_donors = scenario.shape.donors is not None
         same = ("scenario", "on_grid", "pipeline", "genes", "samples", "cost", "confirmed")
+        paired = {name: row[name] for name in self.prospects.paired if not math.isnan(row[name])}
         return Design(
             **{name: row[name] for name in (*same, "expected", "assured", "low", "high")},
             classes=dict(
@@ -145,10 +181,10 @@ class Menu:
             reads=reads,
             sequenced_reads=reads and self.assigned_share and reads / self.assigned_share,
             times_pilot_depth=reads / self.pilots[0].depth if reads and self.pilots else None,
-            probability=None if self.request.target_error is None else row["probability"],
-            paired_metrics={
-                name: row[name] for name in self.prospects.paired if not math.isnan(row[name])
-            },
+            probability=None if self.goal is None else row["probability"],
+            paired_metrics=paired,
+            predictive_values=predictive_values(paired, self.request.prevalence),
+            margin=row.get("margin"),
             replicates=row["replicates"],
         )
 
@@ -205,11 +241,19 @@ class Menu:
         depth = {"reads": row["reads"]} if row["reads"] not in (0, nearest.shape.reads) else {}
         return resized(self.study, nearest, samples=row["samples"], **depth)
 
-    def _row(
-        self, scenario: Scenario, place: int, pipeline: int, read: Any, cell: tuple[int, ...]
-    ) -> Row | None:
+    def _on(self, scenario: int, pipeline: int) -> Read:
+        """Read one cell of the grid."""
+        targets, test = self.request.clinical_targets, self.study.scenarios[scenario].shape.test
+
+        def read(metric: str) -> tuple[Floats, Array]:
+            values, status = (each[:, scenario, pipeline] for each in self._stored(metric))
+            return at_threshold(metric, values, targets, test) if targets else values, status
+
+        return read
+
+    def _row(self, scenario: Scenario, place: int, pipeline: int, read: Read) -> Row | None:
         shape = scenario.shape
-        figures = self.prospects.of(shape, lambda name: [a[:, *cell] for a in read(name)])
+        figures = self.prospects.of(shape, read)
         return figures and {
             "scenario": place,
             "pipeline": pipeline,

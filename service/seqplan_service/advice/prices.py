@@ -1,41 +1,41 @@
-"""What a design costs."""
+"""What a study costs."""
 
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
-from seqplan_service.advice.types import CostLine, Design
+from seqplan_service.advice.types import CostLine, Design, Item
 from seqplan_workers.spec.advice import AdviceRequest
 
-_Item = Literal["donors", "samples", "million_reads", "genes"]
 
+class Order(NamedTuple):
+    """What one study buys, or columns of that for many."""
 
-def cost_of(request: AdviceRequest, samples: Any, donors: Any, sequenced: Any, genes: Any) -> Any:
-    """Price one design, or columns of them. `sequenced` is 0 where depth is not priced."""
-    lines = _lines(request, samples, donors, sequenced, genes)
-    return sum(quantity * price for quantity, price in lines.values())
+    samples: Any
+    donors: Any
+    sequenced: Any  # reads for each sample; 0 where depth is not priced
+    genes: Any = 0
+    screened: Any = 0
 
+    @classmethod
+    def of(cls, design: Design) -> "Order":
+        donors = design.donors or design.samples
+        return cls(design.samples, donors, design.sequenced_reads or 0, design.genes or 0)
 
-def bill(request: AdviceRequest, design: Design) -> list[CostLine]:
-    """The lines that cost anything."""
-    lines = _lines(
-        request,
-        design.samples,
-        design.donors or design.samples,
-        design.sequenced_reads or 0,
-        design.genes or 0,
-    )
-    return [
-        CostLine(item=item, quantity=quantity, price=price, cost=round(quantity * price, 6))
-        for item, (quantity, price) in lines.items()
-        if quantity * price
-    ]
+    def cost(self, request: AdviceRequest) -> Any:
+        return sum(quantity * price for quantity, price in self._lines(request).values())
 
+    def bill(self, request: AdviceRequest) -> list[CostLine]:
+        """The lines that cost anything."""
+        return [
+            CostLine(item=item, quantity=quantity, price=price, cost=round(quantity * price, 6))
+            for item, (quantity, price) in self._lines(request).items()
+            if quantity * price
+        ]
 
-def _lines(
-    request: AdviceRequest, samples: Any, donors: Any, sequenced: Any, genes: Any
-) -> dict[_Item, tuple[Any, float]]:
-    return {
-        "donors": (donors, request.cost_per_donor),
-        "samples": (samples, request.cost_per_sample),
-        "million_reads": (samples * sequenced / 1e6, request.cost_per_million_reads),
-        "genes": (genes, request.cost_per_gene),
-    }
+    def _lines(self, request: AdviceRequest) -> dict[Item, tuple[Any, float]]:
+        return {
+            "screened": (self.screened, request.cost_per_screened),
+            "donors": (self.donors, request.cost_per_donor),
+            "samples": (self.samples, request.cost_per_sample),
+            "million_reads": (self.samples * self.sequenced / 1e6, request.cost_per_million_reads),
+            "genes": (self.genes, request.cost_per_gene),
+        }

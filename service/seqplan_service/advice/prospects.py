@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from seqplan_service.advice.clinical import PAIR, margins
 from seqplan_service.advice.target import WantedMetric, guard_of, target_of
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.metrics import metric_of
@@ -33,7 +34,8 @@ class Prospects:
         """Each figure, and whether a better design has more of it."""
         own = dict.fromkeys(("expected", "assured", "low", "high"), self.target.metric.sign < 0)
         paired = {name: metric_of(name).higher_is_better for name in self.paired}
-        return own | paired | {"probability": True, "edge": True}
+        others = ["probability", "edge", *["margin"] * bool(self._request.clinical_targets)]
+        return own | paired | dict.fromkeys(others, True)
 
     def of(self, shape: Shape, read: Read) -> dict[str, float] | None:
         """`edge` is by how much the design is sure to beat guessing. None if no fit worked."""
@@ -52,7 +54,16 @@ class Prospects:
             "edge": min(self._guard.guessing_loss(shape) - self._assured(guarded), 1.0),
             "replicates": len(losses),
             **{name: _mean(*read(name)) for name in self.paired},
+            **self._of_both_targets(shape, read),
         }
+
+    def _of_both_targets(self, shape: Shape, read: Read) -> dict[str, float]:
+        if not (targets := self._request.clinical_targets):
+            return {}
+        values, status = np.stack([read(name) for name in PAIR], axis=-1)
+        seen = values[(status == Status.OK).all(axis=1)]
+        losses = _with_lost(-margins(seen, targets, shape.test, shape.model_error), status[:, 0], 1)
+        return {"margin": -self._assured(losses), "probability": float(np.mean(losses <= 0))}
 
     def _assured(self, losses: Floats) -> float:
         rank = math.ceil(round(self._request.probability * losses.size, 9)) - 1
@@ -61,14 +72,28 @@ class Prospects:
 
 def _outlook(wanted: WantedMetric, shape: Shape, read: Read) -> tuple[Floats, Floats]:
     """Return the values seen, and replicate × equally likely true losses."""
-    metric = wanted.metric
-    values, status = read(wanted.source.name)
-    seen = wanted.convert(values[status == Status.OK])
-    true = possible_values(seen, metric.name, shape.test, shape.model_error)
-    # A study whose fit fails, or that has no value, has missed its target.
+    metric, status = wanted.metric, read(wanted.source.name)[1]
     worst = max(metric.sign * bound for bound in metric.bounds)
+    losses = metric.sign * true_values(wanted, shape, read)
+    return seen_values(wanted, read), _with_lost(losses, status, worst)
+
+
+def true_values(wanted: WantedMetric, shape: Shape, read: Read) -> Floats:
+    """Replicate × equally likely true values, of the fits that worked."""
+    return possible_values(
+        seen_values(wanted, read), wanted.metric.name, shape.test, shape.model_error
+    )
+
+
+def seen_values(wanted: WantedMetric, read: Read) -> Floats:
+    values, status = read(wanted.source.name)
+    return wanted.convert(values[status == Status.OK])
+
+
+def _with_lost(losses: Floats, status: Array, worst: float) -> Floats:
+    """A study whose fit fails, or that has no value, has missed its target."""
     lost = np.isin(status, (Status.FAILED, Status.UNDEFINED)).sum()
-    return seen, np.vstack([metric.sign * true, np.full((lost, true.shape[1]), worst)])
+    return np.vstack([losses, np.full((lost, losses.shape[1]), worst)])
 
 
 def _mean(values: Floats, status: Array) -> float:

@@ -19,6 +19,7 @@ Verdict = Literal[
     "confounded",
     "chosen_genes",
 ]
+Item = Literal["screened", "donors", "samples", "million_reads", "genes"]
 Shortfall = Literal[
     "no_fit", "buys_nothing", "target_over_budget", "guessing", "fell_short", "out_of_reach"
 ]
@@ -59,6 +60,10 @@ class Design(View):
     """Of meeting the target, if there is one."""
     paired_metrics: dict[str, float] = Field(default_factory=dict)
     """The expected values of metrics that are only read together, such as sensitivity."""
+    predictive_values: dict[str, float] = Field(default_factory=dict)
+    """The `ppv` and `npv` that these give at the request's prevalence."""
+    margin: float | None = None
+    """With clinical targets: by how much both are cleared, with the requested probability."""
     replicates: int
     confirmed: bool = False
     """The figures come from fresh replicates, not from the grid."""
@@ -96,10 +101,71 @@ class LargerPilot(View):
 
 
 class CostLine(View):
-    item: Literal["donors", "samples", "million_reads", "genes"]
+    item: Item
     quantity: float
     price: float
     cost: float
+
+
+class Criterion(View):
+    """What is asked of one measure in the validation study, and what the study gives."""
+
+    measure: str
+    """`sensitivity`, `specificity`, `auc`, `calibration_slope` or `observed_over_expected`."""
+    expected: float
+    basis: Literal["forecast", "assumed", "derived"]
+    """Where that comes from. A measure that the job lacks is derived from its error or its AUC."""
+    by: Literal["width", "power"]
+    """By width if there is no floor, or if no study would have the power to beat it."""
+    wanted_width: float
+    floor: float | None
+    chance_above_floor: float | None
+    """That the true value is above the floor. A study can hardly have more power than this."""
+    needs: int | None
+    """Samples for this alone: of one class for sensitivity and specificity, and else in all.
+    Null if a million are too few."""
+    is_met: bool | None
+    """Null, like `width` and `power`, if the study is not sized for this measure."""
+    width: float | None
+    """The expected width of its 95% interval in this study."""
+    power: float | None
+
+
+class Validation(View):
+    """The independent study that tests the design's classifier, sequenced as deeply."""
+
+    samples: int
+    """Usable ones, after any dropout."""
+    classes: dict[str, int]
+    cases: int | None
+    controls: int | None
+    """Null with more than two classes."""
+    samples_needed: int
+    """To meet every criterion. A total budget may buy more or fewer."""
+    is_cohort: bool
+    """Whether it takes people as they come, as calibration needs, and not so many of a class."""
+    is_paired: bool
+    dropout: float
+    samples_to_collect: int
+    people_to_enrol: int
+    """Both allow for dropout."""
+    people_to_screen: int | None
+    """Among whom the usable cases and controls are expected. Null without a prevalence."""
+    people_to_screen_with_dropout: int | None
+    cost: float
+    bill: list[CostLine]
+    total_cost: float
+    """With that of the training study."""
+    criteria: list[Criterion]
+
+
+class Split(View):
+    """How best to divide one budget between training and validation."""
+
+    budget: float
+    training: Design
+    validation_samples: int
+    validation_cost: float
 
 
 class Table(View):
@@ -136,6 +202,12 @@ class Advice(View):
     """Empty unless the job varies something that a lab cannot choose."""
     panels: list[PanelAdvice] = Field(default_factory=list)
     """Empty unless the pipelines use different numbers of genes."""
+    curve: list[Design] = Field(default_factory=list)
+    """By rising size: the design or the nearest, among others of its pipeline and depth."""
+    validation: Validation | None = None
+    """For the design, or for the nearest. Null if there is none that beats guessing."""
+    split: Split | None = None
+    """Of `total_budget`. With only a `budget`, what to do if that must pay for validation too."""
     larger_pilot: LargerPilot | None = None
     cautions: list[Caution] = Field(default_factory=list)
     request: AdviceRequest
@@ -145,6 +217,8 @@ class Advice(View):
     # The rest is rendered from the facts above, for each reader.
     reason: str = ""
     """The answer in plain sentences, whatever the verdict."""
+    justification: str = ""
+    """A paragraph on the sample size, to paste into a proposal. Empty without a design."""
     notes: list[str] = Field(default_factory=list)
     """The messages of the cautions."""
     bill: list[CostLine] = Field(default_factory=list)

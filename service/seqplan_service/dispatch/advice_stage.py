@@ -24,6 +24,7 @@ from seqplan_service.store.paths import job_path
 from seqplan_service.store.storage import Storage
 from seqplan_service.views import Job
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.classifiers.threshold import Targets
 from seqplan_workers.study import Scenario
 
 _MOST_REMEMBERED = 400  # designs, of some 20 kB each
@@ -68,15 +69,24 @@ class AdviceStage:
             working.cancel()
 
     async def fresh_replicates(
-        self, owner: str, job_id: str, scenarios: list[Scenario], pipeline: int, replicates: range
+        self,
+        owner: str,
+        job_id: str,
+        scenarios: list[Scenario],
+        pipeline: int,
+        replicates: range,
+        targets: Targets | None,
     ) -> tuple[Floats, Array]:
         """Return values and status, as replicate × scenario × metric. Nothing is stored."""
-        keys = [(job_id, json.dumps(each.settings), pipeline, replicates) for each in scenarios]
+        run = (job_id, pipeline, replicates, targets)
+        keys = [(*run, json.dumps(each.settings)) for each in scenarios]
         known = {key: self._remembered[key] for key in keys if key in self._remembered}
         if new := {
             key: each for key, each in zip(keys, scenarios, strict=True) if key not in known
         }:
-            tasks = await asyncio.to_thread(self._tasks, owner, job_id, [*new.values()], pipeline)
+            tasks = await asyncio.to_thread(
+                self._tasks, owner, job_id, [*new.values()], pipeline, targets
+            )
             values, status = await tasks.scores(replicates)
             known |= {key: (values[:, at], status[:, at]) for at, key in enumerate(new)}
         self._remembered |= known
@@ -86,12 +96,17 @@ class AdviceStage:
         return values, status
 
     def _tasks(
-        self, owner: str, job_id: str, scenarios: list[Scenario], pipeline: int
+        self,
+        owner: str,
+        job_id: str,
+        scenarios: list[Scenario],
+        pipeline: int,
+        targets: Targets | None,
     ) -> RequestTasks:
         with self._database.read() as connection:
             whole, groups = documents.study(connection, job_id), progress.groups(connection, job_id)
         parts = {"scenarios": scenarios, "pipelines": [whole.pipelines[pipeline]]}
-        study = work.narrowed(whole, 0).model_copy(update=parts)
+        study = work.narrowed(whole, 0).model_copy(update=parts | {"targets": targets})
         inputs = StudyInputs(self._database, self._storage, study)
         inputs.use_stored(job_path(job_id), groups)
         return RequestTasks(self._pool, owner, study, inputs)

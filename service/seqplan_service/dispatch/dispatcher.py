@@ -23,6 +23,7 @@ from seqplan_service.errors import NotFoundError, OutdatedError, ServiceError, U
 from seqplan_service.store.storage import Storage
 from seqplan_service.views import Job, State
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.classifiers.threshold import Targets
 from seqplan_workers.engine.version import SCIENCE_VERSION
 from seqplan_workers.errors import SpecError
 from seqplan_workers.study import Scenario
@@ -102,10 +103,18 @@ class Dispatcher:
             raise UnavailableError("The service is stopping.") from None
 
     def simulate(
-        self, owner: str, job_id: str, scenarios: list[Scenario], pipeline: int, replicates: range
+        self,
+        owner: str,
+        job_id: str,
+        scenarios: list[Scenario],
+        pipeline: int,
+        replicates: range,
+        targets: Targets | None,
     ) -> tuple[Floats, Array]:
         """Run the fresh replicates that advice on a job asks for, in this user's turn."""
-        fresh = self._advising.fresh_replicates(owner, job_id, scenarios, pipeline, replicates)
+        fresh = self._advising.fresh_replicates(
+            owner, job_id, scenarios, pipeline, replicates, targets
+        )
         return self.wait_for(fresh)
 
     def with_outlook(self, job: Job) -> Job:

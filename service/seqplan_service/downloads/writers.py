@@ -141,6 +141,15 @@ def own_advice(path: Path, source: ResultsSource) -> None:
     path.write_bytes(found.advice.model_dump_json().encode())
 
 
+def justification(path: Path, source: ResultsSource) -> None:
+    from seqplan_service.render.findings import worded_findings
+
+    advice = worded_findings(view_of(source)).advice
+    if not (advice and advice.justification):
+        raise NotFoundError("This job has no recommended design to justify.")
+    path.write_bytes(f"{advice.justification}\n".encode())
+
+
 def view_of(source: ResultsSource) -> JobResults:
     """Summaries and drawings are memoized for each view, so the next download reuses it."""
     key = (source.job_id, source.revision, source.with_data)

@@ -69,6 +69,8 @@ def fresh_figures(results: JobResults, metric: str) -> tuple[Design, list[float]
     design = (advice := advice_of(results)) and advice.shown
     if not (advice and design and design.confirmed and design.on_grid):
         return None
+    if advice.request.clinical_targets:  # its thresholds were not those of the grid
+        return None
     wanted = WantedMetric.find(results.study, advice.request.metric)
     if wanted and wanted.source.name == metric:
         return design, wanted.convert(np.array([design.expected, design.low, design.high])).tolist()

@@ -32,6 +32,7 @@ def completed(study: Study, request: AdviceRequest, sees_the_sheet: bool) -> Adv
     """
     earlier = study.spec.get("advice", {})
     kept = {name: earlier[name] for name in _ABOUT_THE_PILOT if name in earlier}
+    request = request.suited_to(study.classes)
     said = request.model_dump(exclude_unset=True, exclude=None if sees_the_sheet else {"biology"})
     request = AdviceRequest.model_validate(kept | said)
     check_request(study, request)

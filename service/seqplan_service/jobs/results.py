@@ -16,6 +16,7 @@ from seqplan_service.store.paths import counts_path, job_path
 from seqplan_service.store.storage import Storage
 from seqplan_service.views import Job, State, User
 from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.classifiers.threshold import Targets
 from seqplan_workers.engine.counts import Counts, CountsPart
 from seqplan_workers.study import Scenario
 
@@ -78,13 +79,21 @@ class Results:
         return self._dispatcher.wait_for(drawing)
 
     def simulate(
-        self, user: User, job_id: str, scenarios: list[Scenario], pipeline: int, replicates: range
+        self,
+        user: User,
+        job_id: str,
+        scenarios: list[Scenario],
+        pipeline: int,
+        replicates: range,
+        targets: Targets | None,
     ) -> tuple[Floats, Array]:
         """Run the fresh replicates of advice that the job will not keep."""
         with self._database.read() as connection:
             job = visible_job(connection, user, job_id)
         require_same_science(job, "confirmed on fresh replicates")
-        return self._dispatcher.simulate(user.name, job_id, scenarios, pipeline, replicates)
+        return self._dispatcher.simulate(
+            user.name, job_id, scenarios, pipeline, replicates, targets
+        )
 
     def _request_tasks(self, user: User, job: Job) -> RequestTasks:
         with self._database.read() as connection:

@@ -1,11 +1,20 @@
 """The advice in plain sentences."""
 
 from seqplan_service.advice.choosing import NEARLY_THE_BEST
-from seqplan_service.advice.prices import bill
+from seqplan_service.advice.prices import Order
 from seqplan_service.advice.types import Advice, Design, PanelAdvice
 from seqplan_service.findings.types import Findings
-from seqplan_service.render import advice_tables, cautions
-from seqplan_service.render.designs import chance_text, level_text, panel_text, priced
+from seqplan_service.render import advice_tables, cautions, validation
+from seqplan_service.render.designs import (
+    aim_text,
+    chance_text,
+    classes_text,
+    level_text,
+    panel_text,
+    percent,
+    priced,
+)
+from seqplan_service.render.justification import justification
 from seqplan_service.tables.parts import declared
 from seqplan_service.words import gap_with_unit, listed, metric_title, money, p_text, score
 from seqplan_workers.spec.advice import AdviceRequest
@@ -23,12 +32,13 @@ def worded(advice: Advice, study: Study, findings: Findings) -> Advice:
             "cautions": own,
             "notes": advice.notes or [each.message for each in own],
             "objection": advice.objection and cautions.worded(advice.objection),
-            "bill": bill(advice.request, advice.design) if advice.design else [],
+            "bill": Order.of(advice.design).bill(advice.request) if advice.design else [],
         }
     )
     return advice.model_copy(
         update={
             "reason": advice.reason or _reason(advice, study, findings),
+            "justification": justification(advice, findings),
             "key_facts": advice_tables.key_facts(advice),
             "tables": advice_tables.tables(advice),
         }
@@ -37,8 +47,8 @@ def worded(advice: Advice, study: Study, findings: Findings) -> Advice:
 
 def further_sentences(advice: Advice) -> list[str]:
     """What page one says after the reason."""
-    sentences = [_margin(advice), _panels(advice), _larger_pilot(advice), _default_prices(advice)]
-    return list(filter(None, sentences))
+    others = (_predictive_values, _margin, _panels, _larger_pilot, _default_prices)
+    return validation.sentences(advice) + [words for each in others if (words := each(advice))]
 
 
 def _reason(advice: Advice, study: Study, findings: Findings) -> str:
@@ -57,68 +67,109 @@ def _reason(advice: Advice, study: Study, findings: Findings) -> str:
 
 
 def _recommendation(advice: Advice, design: Design) -> str:
-    request, metric = advice.request, advice.request.metric
+    request, currency = advice.request, advice.request.currency
     among = f" with at most {request.max_genes:,} genes" if request.max_genes else ""
-    if request.target_error is not None:
-        opening = f"The cheapest design{among} that meets the target ({_target(request)}) is"
-        outlook = f"Its chance of meeting the target is {chance_text(design)}"
+    meeting = f" that meets the target ({_target(advice)})" * request.has_target
+    if request.total_budget:
+        total = money(request.total_budget, currency)
+        opening = f"With {total} for training and validation, the best design{among}{meeting} is"
+    elif request.has_target:
+        opening = f"The cheapest design{among}{meeting} is"
+    elif request.budget:
+        opening = (
+            f"The best design{among} within the budget of {money(request.budget, currency)} is"
+        )
     else:
         opening = (
-            f"The best design{among} within the budget of {money(request.budget)} is"
-            if request.budget
-            else f"With no target or budget given, the cheapest design{among} within "
-            f"{gap_with_unit(NEARLY_THE_BEST, metric)} of the best on the grid is"
+            f"With no target or budget given, the cheapest design{among} within "
+            f"{gap_with_unit(NEARLY_THE_BEST, request.metric)} of the best on the grid is"
         )
-        outlook = f"It reaches {_promise(request, design.assured)}"
-    expected, low, high = (score(v, metric) for v in (design.expected, design.low, design.high))
-    others = [
-        f"{metric_title(name)} {score(mean, name)}"
-        for name, mean in design.paired_metrics.items()
-        if name != metric
-    ]
+    outlook = f"It reaches {_promise(advice, design.assured)}"
+    if request.has_target:
+        outlook = f"Its chance of meeting the target is {chance_text(design)}"
     return (
-        f"{opening} {priced(design)}, analysed with {design.pipeline_title}. Its expected "
-        f"{advice.measure.title} is {expected} (80% range {low} to {high})"
-        f"{f', with {listed(others)}' if others else ''}. {outlook}, going by "
-        f"{design.replicates} fresh replicates."
+        f"{opening} {priced(design, currency)}, analysed with {design.pipeline_title}. These "
+        f"samples are for training: {classes_text(design.classes)}. {_expected(advice, design)}. "
+        f"{outlook}, going by {design.replicates} fresh replicates."
     )
 
 
+def _expected(advice: Advice, design: Design) -> str:
+    metric = advice.request.metric
+    if advice.request.clinical_targets:
+        return (
+            f"With its threshold set for the target, it should have {_means(design.paired_metrics)}"
+        )
+    expected, low, high = (score(v, metric) for v in (design.expected, design.low, design.high))
+    others = _means({name: mean for name, mean in design.paired_metrics.items() if name != metric})
+    return (
+        f"Its expected {advice.measure.title} is {expected} (80% range {low} to {high})"
+        f"{others and f', with {others}'}"
+    )
+
+
+def _means(means: dict[str, float]) -> str:
+    return listed(f"{metric_title(name)} {score(mean, name)}" for name, mean in means.items())
+
+
 def _refusal(advice: Advice) -> str:
-    request, budget = advice.request, money(advice.request.budget or 0)
-    needed = advice.needed and priced(advice.needed)
+    request, currency = advice.request, advice.request.currency
+    limit = min(filter(None, [request.budget, request.total_budget]), default=0)
+    budget = money(limit, currency) + " for training and validation" * (
+        limit == request.total_budget
+    )
+    needed = advice.needed and priced(advice.needed, currency)
     if advice.shortfall == "buys_nothing":
         return f"The budget of {budget} buys no design on the grid. The cheapest is {needed}."
-    if not advice.nearest:
+    if not (design := advice.nearest):
         return "No design was simulated, and could be fitted, in every case."
-    nearest = f"{priced(advice.nearest)}, which reaches {_promise(request, advice.nearest.assured)}"
+    nearest = f"{priced(design, currency)}, which reaches {_promise(advice, design.assured)}"
+    if request.clinical_targets:
+        nearest = (
+            f"{priced(design, currency)}, which should have {_means(design.paired_metrics)}, and "
+            f"meets both with a chance of {chance_text(design)}"
+        )
     match advice.shortfall:
         case "guessing":
             return "No design that does what was asked is clearly better than guessing."
         case "target_over_budget":
+            excess = "leaves too little of" if limit == request.total_budget else "is over"
             return (
-                f"Meeting the target ({_target(request)}) takes {needed}, which is over the "
+                f"Meeting the target ({_target(advice)}) takes {needed}, which {excess} the "
                 f"budget of {budget}. The best within it is {nearest}."
             )
         case "fell_short":
             return (
-                f"The target ({_target(request)}) is at the edge of what these designs can do. "
+                f"The target ({_target(advice)}) is at the edge of what these designs can do. "
                 "Some met it on the grid, but fell short on fresh replicates. The best of them, "
-                f"{priced(advice.nearest)}, has a chance of {chance_text(advice.nearest)}. "
+                f"{priced(design, currency)}, has a chance of {chance_text(design)}. "
                 "Relax the target, or simulate larger studies or more replicates."
             )
     among = f" with at most {request.max_genes:,} genes" if request.max_genes else ""
-    within = " within the budget" if request.budget else ""
+    within = " within the budget" if limit else ""
     return (
-        f"No design on the grid{among} meets the target ({_target(request)}). "
+        f"No design on the grid{among} meets the target ({_target(advice)}). "
         f"The best{within} is {nearest}. Relax the target, or simulate larger studies."
     )
+
+
+def _predictive_values(advice: Advice) -> str:
+    if not (advice.design and (values := advice.design.predictive_values)):
+        return ""
+    answers = {"ppv": "positive", "npv": "negative"}
+    right = (
+        f"{score(value, name)} of {answers[name]} results ({metric_title(name)})"
+        for name, value in values.items()
+    )
+    prevalence = percent(advice.request.prevalence or 0)
+    return f"At a prevalence of {prevalence}, {listed(right)} should be right."
 
 
 def _margin(advice: Advice) -> str:
     if not advice.safer:
         return ""
-    return f"The design only just meets the target. For a margin, take {priced(advice.safer)}."
+    safer = priced(advice.safer, advice.request.currency)
+    return f"The design only just meets the target. For a margin, take {safer}."
 
 
 def _panels(advice: Advice) -> str:
@@ -140,7 +191,8 @@ def _panels(advice: Advice) -> str:
 def _larger_pilot(advice: Advice) -> str:
     if not (larger := advice.larger_pilot):
         return ""
-    added = f"{larger.added_samples:,} more pilot samples, at a cost of {money(larger.cost)},"
+    cost = money(larger.cost, advice.request.currency)
+    added = f"{larger.added_samples:,} more pilot samples, at a cost of {cost},"
     narrowing = f"narrow the range of a forecast by about {larger.narrowing:.0%}"
     if advice.objection:
         return f"Adding {added} would give a real signal a better chance to show, and {narrowing}."
@@ -159,9 +211,9 @@ def _default_prices(advice: Advice) -> str:
     )
 
 
-def _target(request: AdviceRequest) -> str:
-    return _promise(request, request.target_error or 0)
+def _target(advice: Advice) -> str:
+    return f"{aim_text(advice)} with probability {advice.request.probability:.0%}"
 
 
-def _promise(request: AdviceRequest, value: float) -> str:
-    return f"{level_text(request.metric, value)} with probability {request.probability:.0%}"
+def _promise(advice: Advice, value: float) -> str:
+    return f"{level_text(advice, value)} with probability {advice.request.probability:.0%}"

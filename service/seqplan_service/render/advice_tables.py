@@ -1,11 +1,18 @@
 """The advice as tables of text, which the page, the commands and the report all show."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from seqplan_service.advice.types import Advice, CostLine, Design, Table
-from seqplan_service.render.designs import chance_text, panel_text, prices_text, times_text
+from seqplan_service.render.designs import (
+    chance_text,
+    panel_text,
+    prices_text,
+    times_text,
+)
+from seqplan_service.render.validation import criteria_table, studies_table
 from seqplan_service.words import (
     MISSING,
     capital,
@@ -16,8 +23,13 @@ from seqplan_service.words import (
     short_number,
 )
 
+CLINICAL_GUESS = (
+    "Only designs near the advised one were simulated with their thresholds set for the target; "
+    "the rest are estimated from them and from the grid."
+)
 _MOST_DESIGNS = 10
 _ITEMS = {
+    "screened": "People screened",
     "donors": "Donors",
     "samples": "Samples",
     "million_reads": "Million reads",
@@ -29,34 +41,66 @@ def key_facts(advice: Advice) -> list[tuple[str, str]]:
     if not (design := advice.design):
         return []
     facts = {title: text(design) for title, text in _columns(advice, [design]).items()}
-    facts[f"Expected {advice.measure.title}"] = facts.pop("Expected")
-    del facts["Pipeline"], facts[_sure(advice)]
+    del facts["Pipeline"]
+    if not advice.request.clinical_targets:
+        facts[f"Expected {advice.measure.title}"] = facts.pop("Expected")
+        del facts[_sure(advice)]
     if chance := facts.pop("Meets target", None):
         facts["Chance of meeting the target"] = chance
     return list(facts.items())
 
 
 def tables(advice: Advice) -> list[Table]:
-    builders = (_bill, _cases, _panels, _frontier)
+    builders = (
+        studies_table,
+        criteria_table,
+        _training_bill,
+        _validation_bill,
+        _cases,
+        _panels,
+        _frontier,
+    )
     return [table for build in builders if (table := build(advice))]
 
 
-def _bill(advice: Advice) -> Table | None:
-    if not (advice.design and advice.bill):
+def _training_bill(advice: Advice) -> Table | None:
+    if not (design := advice.design):
         return None
-    rows = [
-        [_ITEMS[line.item], _quantity(line), price(line.price), money(line.cost)]
-        for line in advice.bill
-    ]
-    caption = "The cost of the recommended design."
-    if advice.design.reads and advice.design.sequenced_reads:
-        share = advice.design.reads / advice.design.sequenced_reads
+    caption = "The cost of the recommended design, for training."
+    if design.reads and design.sequenced_reads:
+        share = design.reads / design.sequenced_reads
         caption += f" Of the reads ordered, {100 * share:.3g}% count in genes."
+    return _bill("bill", caption, advice.bill, design.cost, advice.request.currency)
+
+
+def _validation_bill(advice: Advice) -> Table | None:
+    if not (advice.design and (study := advice.validation)):
+        return None
+    caption = (
+        f"The cost of validation{', with the samples that will be lost' * bool(study.dropout)}."
+    )
+    return _bill("validation-bill", caption, study.bill, study.cost, advice.request.currency)
+
+
+def _bill(
+    name: str, caption: str, lines: list[CostLine], total: float, currency: str | None
+) -> Table | None:
+    rows = [
+        [
+            _ITEMS[line.item],
+            _quantity(line),
+            price(line.price, currency),
+            money(line.cost, currency),
+        ]
+        for line in lines
+    ]
+    if not rows:
+        return None
     return Table(
-        name="bill",
+        name=name,
         caption=caption,
         header=["Item", "Quantity", "Price", "Cost"],
-        rows=[*rows, ["Total", "", "", money(advice.design.cost)]],
+        rows=[*rows, ["Total", "", "", money(total, currency)]],
         strong_row=len(rows),
     )
 
@@ -109,7 +153,7 @@ def _alternatives(
     if not any(shown):
         return None
     columns = _columns(advice, list(filter(None, shown)))
-    del columns["Pipeline"], columns["Expected"]
+    columns = {title: columns[title] for title in columns if title not in ("Pipeline", "Expected")}
     rows = [
         [
             name + ("" if design else " (falls short)"),
@@ -129,10 +173,13 @@ def _frontier(advice: Advice) -> Table | None:
     if design:
         shown = [other for other in shown if other.cost != design.cost]
         shown = sorted([design, *shown], key=lambda one: one.cost)
+    is_clinical = bool(request.clinical_targets)
     sentences = [
-        f"The best design at each cost, and its {advice.measure.title}.",
+        f"The best design at each cost{f', and its {advice.measure.title}' * (not is_clinical)}.",
         prices_text(advice),
-        f"The “sure” value is reached or bettered with {request.probability:.0%} probability.",
+        CLINICAL_GUESS
+        if is_clinical
+        else f"The “sure” value is reached or bettered with {request.probability:.0%} probability.",
         "The recommended design is in bold." if design else "",
     ]
     columns = _columns(advice, shown)
@@ -151,19 +198,24 @@ def _sure(advice: Advice) -> str:
 
 def _columns(advice: Advice, designs: list[Design]) -> dict[str, Callable[[Design], str]]:
     """Those that say something of these designs."""
-    metric, first = advice.request.metric, designs[0]
+    request, metric, first = advice.request, advice.request.metric, designs[0]
+    is_clinical = bool(request.clinical_targets)
     columns: list[tuple[str, object, Callable[[Design], str]]] = [
         ("Pipeline", True, lambda d: d.pipeline_title),
         ("Samples", True, lambda d: f"{d.samples:,}"),
         ("Donors", first.donors not in (None, first.samples), lambda d: f"{d.donors:,}"),
         ("Reads to order", advice.covers_depth, lambda d: short_number(d.sequenced_reads or 0)),
         ("Pilot’s depth", first.times_pilot_depth, times_text),
-        ("Cost", True, lambda d: money(d.cost)),
-        ("Expected", True, lambda d: score(d.expected, metric)),
-        (_sure(advice), True, lambda d: score(d.assured, metric)),
-        ("Meets target", advice.request.target_error, chance_text),
+        ("Cost", True, lambda d: money(d.cost, request.currency)),
+        ("Expected", not is_clinical, lambda d: score(d.expected, metric)),
+        (_sure(advice), not is_clinical, lambda d: score(d.assured, metric)),
+        ("Meets target", request.has_target, chance_text),
     ]
-    if partner := advice.measure.partner:
-        title, is_known = f"Expected {metric_title(partner)}", partner in first.paired_metrics
-        columns.append((title, is_known, lambda d: score(d.paired_metrics.get(partner), partner)))
+    for name in first.paired_metrics:
+        is_wanted = is_clinical or name == advice.measure.partner
+        columns.append((f"Expected {metric_title(name)}", is_wanted, partial(_paired, name)))
     return {title: text for title, is_shown, text in columns if is_shown}
+
+
+def _paired(name: str, design: Design) -> str:
+    return score(design.paired_metrics.get(name), name)

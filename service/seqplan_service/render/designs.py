@@ -1,15 +1,30 @@
 """One design's size, chance and prices in words, the same wherever they stand."""
 
 from seqplan_service.advice.types import Advice, Design, PanelAdvice
-from seqplan_service.words import listed, money, price, score, short_number
-from seqplan_workers.metrics import metric_of
+from seqplan_service.words import label, listed, money, price, score, short_number
+
+_MOST_NAMED = 4
 
 
-def priced(design: Design) -> str:
+def priced(design: Design, currency: str | None) -> str:
     size = f"{design.samples:,} samples"
     if design.donors and design.donors != design.samples:
         size = f"{design.donors:,} donors ({size})"
-    return f"{size}{_depth(design)}, at a cost of {money(design.cost)}"
+    return f"{size}{_depth(design)}, at a cost of {money(design.cost, currency)}"
+
+
+def classes_text(classes: dict[str, int]) -> str:
+    """Such as "45 “tumour” and 45 “normal”", with the positive class first."""
+    sizes = list(classes.values())
+    if len(sizes) > _MOST_NAMED and len(set(sizes)) == 1:
+        return f"{sizes[0]:,} in each of the {len(sizes)} classes"
+    named = [f"{size:,} “{label(name, 30)}”" for name, size in classes.items()]
+    return listed(reversed(named) if len(named) == 2 else named, len(named))
+
+
+def percent(share: float) -> str:
+    """A share that the user gave, with all its digits."""
+    return f"{100 * share:g}%"
 
 
 def _depth(design: Design) -> str:
@@ -35,17 +50,25 @@ def chance_text(design: Design) -> str:
     return f"{most:.0%} or more" if chance > most else f"{chance:.0%}"
 
 
-def level_text(name: str, value: float) -> str:
-    metric = metric_of(name)
-    side = "more" if metric.higher_is_better else "less"
-    return f"{metric.title} of {score(value, name)} or {side}"
+def level_text(advice: Advice, value: float) -> str:
+    name = advice.request.metric
+    side = "more" if advice.measure.higher_is_better else "less"
+    return f"{advice.measure.title} of {score(value, name)} or {side}"
+
+
+def aim_text(advice: Advice) -> str:
+    request = advice.request
+    if request.sensitivity and request.specificity:
+        found, cleared = percent(request.sensitivity), percent(request.specificity)
+        return f"both {found} sensitivity and {cleared} specificity"
+    return level_text(advice, request.target_error or 0)
 
 
 def panel_text(panel: PanelAdvice) -> str:
     return f"a panel of {panel.genes:,} genes" if panel.is_panel else "all genes"
 
 
-def prices_text(advice: Advice) -> str:
+def prices_text(advice: Advice, opening: str = "At") -> str:
     """Only those that were charged."""
     request = advice.request
     charged = {
@@ -54,5 +77,9 @@ def prices_text(advice: Advice) -> str:
         "million reads": request.cost_per_million_reads * advice.covers_depth,
         "gene": request.cost_per_gene,
     }
-    named = [f"{price(amount)} per {unit}" for unit, amount in charged.items() if amount]
-    return f"At {listed(named)}." if named else ""
+    named = [
+        f"{price(amount, request.currency)} per {unit}"
+        for unit, amount in charged.items()
+        if amount
+    ]
+    return f"{opening} {listed(named)}." if named else ""

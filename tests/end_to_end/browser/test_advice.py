@@ -102,6 +102,31 @@ def test_two_browsers_show_one_design_and_only_asking_changes_it(ana, api, visit
     assert api.get(f"/v1{path}/advice").json()["request"]["cost_per_sample"] == 444
 
 
+def test_clinical_targets_give_both_studies_and_a_paragraph_to_copy(ana, api):
+    job = run_job(api, PLAN | {"metrics": ["sensitivity", "specificity"], "advice": {}})["id"]
+    ana.go(f"/jobs/{job}")
+    for title in ("Set the target and costs", "Clinical targets", "The validation study"):
+        ana.unfold(title)
+    typed = {"Sensitivity to reach": "80", "Prevalence": "20"}
+    for title, text in (typed | {"Sensitivity floor": "90", "Assumed sensitivity": "95"}).items():
+        ana.field(f"{title} (%)").fill(text)
+    ana.field("Currency").fill("€")
+    ana.press("Get the advice")
+    ana.sees("Is needed too")
+    ana.field("Specificity to reach (%)").fill("60")
+    ana.press("Get the advice")
+    expect(ana.page.locator(".headline")).to_contain_text("80% sensitivity and 60% specificity")
+    expect(ana.column("That takes", "validation").first).to_have_text("179 cases")
+    expect(ana.column("Cost", "studies").last).to_contain_text("€")
+    ana.check_page()
+
+    ana.page.context.grant_permissions(["clipboard-read"])
+    ana.press("Copy the justification")
+    ana.sees("Copied.")
+    served = api.get(f"/v1/jobs/{job}/justification.txt").text
+    assert ana.page.evaluate("navigator.clipboard.readText()").strip() == served.strip()
+
+
 def test_old_advice_heads_neither_an_extended_job_nor_a_report_saved_meanwhile(
     ana, api, visit, server
 ):

@@ -9,66 +9,9 @@ from scipy.stats import norm
 
 from seqplan_workers.errors import SpecError
 from seqplan_workers.metrics import METRICS
-from seqplan_workers.outcomes import Outcomes, Status
+from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.advice import AdviceRequest
-from support.held import Held, advice_on, study_of
-
-SPREAD = 0.02  # of the true error between studies
-PRICES = {"cost_per_sample": 50, "cost_per_million_reads": 10, "assigned_fraction": 0.5}
-HANDICAPS = {"weak": 0.1, "lda": 0.03, "markers": -0.05}
-
-
-def mean_error(scenario, pipeline):
-    fields = [*scenario.fields.values(), *pipeline.fields.values()]
-    handicap = sum(HANDICAPS.get(value, 0) for value in fields)
-    handicap += {10: 0.05, 50: 0.02}.get(pipeline.fields["features"], 0) * ("ridge" in fields)
-    reads = scenario.shape.reads or np.inf
-    return 0.06 + 4 / scenario.settings["samples"] + 60_000 / reads + handicap
-
-
-class Job:
-    def __init__(self, data=None, lucky=(), **document):
-        data = data or {"model": "transcriptome", "reads": ["1M", "10M"]}
-        self.study = study_of(
-            {
-                "replicates": 2000,
-                "data": {"samples": [20, 40, 80, 160], **data},
-                "analysis": {
-                    "transform": "none",
-                    "selection": "t-test",
-                    "features": 10,
-                    "classifier": ["lda", "knn"],
-                },
-                "evaluation": {"test_samples": 100},
-                "metrics": ["balanced_error"],
-                **document,
-            }
-        )
-        self.rounds = []
-        outcomes = self.run(self.study.scenarios, range(len(self.study.pipelines)), 2000)
-        for place, scenario in enumerate(self.study.scenarios):
-            outcomes.values[:, place] -= 0.15 * (scenario.settings["samples"] in lucky)
-        self.results = Held(self.study, outcomes)
-
-    def run(self, scenarios, pipelines, count):
-        study, random = self.study, np.random.default_rng(count)
-        outcomes = Outcomes.pending((count, len(scenarios), len(pipelines)), len(study.metrics), 0)
-        means = [[mean_error(s, study.pipelines[p]) for p in pipelines] for s in scenarios]
-        true = random.normal(means, SPREAD, outcomes.values.shape[:3]).clip(0, 1)
-        errors = random.binomial(100, true) / 100
-        for place, metric in enumerate(study.metrics):
-            outcomes.values[..., place] = 1 - errors if METRICS[metric].higher_is_better else errors
-        outcomes.status[:] = Status.OK
-        return outcomes
-
-    def simulate(self, scenarios, pipeline, replicates):
-        assert replicates.start >= self.study.replicates
-        self.rounds.append([scenario.settings["samples"] for scenario in scenarios])
-        outcomes = self.run(scenarios, [pipeline], len(replicates))
-        return outcomes.values[:, :, 0], outcomes.status[:, :, 0]
-
-    def advise(self, **request):
-        return advice_on(self.results, self.simulate, **PRICES | request)
+from tests.service.advice.known import SPREAD, Job
 
 
 def cheapest_in_truth(target, per_sample=50, handicap=0.0):
@@ -223,12 +166,13 @@ def test_a_small_panel_costs_samples_and_genes_cost_money():
 def test_the_printed_prices_give_the_printed_cost():
     prices = {"cost_per_sample": 149.5, "cost_per_donor": 33.33, "cost_per_million_reads": 4.125}
     advice = Job().advise(target_error=0.2, assigned_fraction=0.7, **prices)
-    *lines, total = ([cell.replace(",", "") for cell in row[1:]] for row in advice.tables[0].rows)
+    (bill,) = (table for table in advice.tables if table.name == "bill")
+    *lines, total = ([cell.replace(",", "") for cell in row[1:]] for row in bill.rows)
     assert {float(price) for _, price, _ in lines} == set(prices.values())
     for quantity, price, cost in lines:
         assert round(float(quantity) * float(price), 2) == float(cost)
     assert sum(float(cost) for *_, cost in lines) == pytest.approx(float(total[-1]), abs=1e-6)
-    assert f"at a cost of {advice.tables[0].rows[-1][-1]}," in advice.reason
+    assert f"at a cost of {bill.rows[-1][-1]}," in advice.reason
 
 
 @pytest.mark.parametrize("metric", ["specificity", "sensitivity", "ppv", "ks", "brier"])
@@ -275,7 +219,7 @@ def test_an_error_that_naming_the_larger_class_would_reach_is_not_worth_paying_f
 
 def test_an_error_given_as_the_target_for_auc_is_refused():
     with pytest.raises(SpecError, match=r"such as 0\.9; got 0\.1"):
-        AdviceRequest(metric="auc", target_error=0.1).check_for(2)
+        AdviceRequest(metric="auc", target_error=0.1).suited_to(2)
 
 
 def test_a_budget_is_spent_on_the_best_design_within_it():

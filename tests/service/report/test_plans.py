@@ -52,8 +52,31 @@ def test_a_recommendation_leads_the_report_and_is_marked_in_its_figure_and_table
     (table,) = (each for each in content["body"] if "at each cost" in each.get("caption", ""))
     (bold,) = ([cell for cell, _ in row] for row in table["rows"] if row[0][1])
     assert bold[:2] == [design["pipeline_title"], str(design["samples"])]
-    assert "What money buys" in pages(results)[0]
-    assert "The cost of the recommended design" in pages(results)[0]
+
+
+def test_a_reviewer_finds_both_studies_on_page_one_and_the_reasons_in_the_methods(forecast):
+    results = advised(forecast, target=0.25, prevalence=0.2, currency="€")
+    advice = worded_findings(results).advice
+    design, validation, (first, *rest) = advice.design, advice.validation, pages(results)
+    half = design.samples // 2
+    assert f"for training: {half} “" in first
+    assert f"Training {half} {half} {design.samples} " in first
+    assert f"Validation {validation.cases} {validation.controls} {validation.samples} " in first
+    assert f"€{int(validation.total_cost):,}" in first
+    text = " ".join(rest)
+    assert "was to reach balanced error of 25.0% or less on new samples" in text
+    assert all(source in text for source in ("Dobbin KK", "Riley RD", "public cohorts left out"))
+    assert advice.justification[:60] in text
+    assert 110 < len(advice.justification.split()) <= 160
+    assert f"{validation.people_to_screen_with_dropout:,} at 20% prevalence" in advice.justification
+
+    (panel,) = chart(results, "design").panels
+    curve, marked = panel.series[-2:]
+    assert (*marked.x, *marked.y) == (design.samples, design.assured)
+    assert curve.x.max() > design.samples
+    for name in ("design", "forecast"):
+        assert ("y", 0.25, "target") in chart(results, name).panels[0].rules
+        assert collisions(chart(results, name)) == []
 
 
 def test_a_plans_report_says_when_it_has_no_advice(forecast):

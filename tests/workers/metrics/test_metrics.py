@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 from scipy.special import softmax
 from sklearn import metrics as sklearn
+from sklearn.calibration import calibration_curve
 
 from seqplan_workers.metrics import METRICS, metrics_for
 from seqplan_workers.metrics.decisions import by_class
 from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.outcomes import all_probabilities
 
-RANK_BASED = ["auc", "ks", "h_measure"]
+RANK_BASED = ["auc", "ks", "h_measure", "sensitivity_at_90", "sensitivity_at_95"]
 
 
 def measure(truth, scores):
@@ -36,6 +37,19 @@ def h_by_integration(truth, scores):
     least = (np.outer(cost, false_positives) + np.outer(1 - cost, false_negatives)).min(axis=1)
     trivial = np.minimum(cost * (1 - share), (1 - cost) * share)
     return 1 - integrate.trapezoid(least * weight) / integrate.trapezoid(trivial * weight)
+
+
+def clinical(truth, called, scores):
+    """For one class against the rest."""
+    false_alarms, found, _ = sklearn.roc_curve(truth, scores, drop_intermediate=False)
+    observed, expected = calibration_curve(truth, scores, n_bins=10)
+    _, sizes = np.unique(np.digitize(scores, np.linspace(0, 1, 11)[1:-1], True), return_counts=True)
+    return {
+        "npv": sklearn.precision_score(~truth, ~called),
+        "sensitivity_at_90": found[false_alarms <= 0.1].max(),
+        "sensitivity_at_95": found[false_alarms <= 0.05].max(),
+        "calibration_error": np.average(abs(observed - expected), weights=sizes),
+    }
 
 
 def test_every_case_from_r(shared_reference):
@@ -75,6 +89,7 @@ def test_agrees_with_scikit_learn_and_scipy(size, share, shift, decimals):
             "partial_gini": 2 * sklearn.roc_auc_score(truth[low], scores[low]) - 1,
             "worst_sensitivity": sklearn.recall_score(truth, classes, average=None).min(),
             "brier": sklearn.brier_score_loss(truth, scores),
+            **clinical(truth, classes, scores),
         },
         abs=1e-12,
     )
@@ -145,6 +160,8 @@ def test_more_classes_agree_with_scikit_learn(sizes):
         "auc": sklearn.roc_auc_score(truth, probabilities, multi_class="ovr"),
         "brier": sklearn.brier_score_loss(truth, probabilities),
     }
+    by_rest = [clinical(truth == k, called == k, probabilities[:, k]) for k in range(classes)]
+    expected |= {name: np.mean([each[name] for each in by_rest]) for name in by_rest[0]}
     found = {name: metrics_for(classes)[name].compute(predictions) for name in expected}
     assert found == pytest.approx(expected, abs=1e-12)
 

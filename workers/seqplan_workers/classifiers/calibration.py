@@ -49,7 +49,11 @@ class Recalibrated(OddsPredictor):
         self.prior = prior_log_odds(labels, balanced)
 
     def log_odds(self, values: Floats) -> Floats:
-        return (self.rule.log_odds(values) - self.boundary) @ self.slopes + self.prior
+        return self.rescaled(self.rule.log_odds(values))
+
+    def rescaled(self, scores: Floats) -> Floats:
+        """Turn the rule's own scores into log odds."""
+        return (scores - self.boundary) @ self.slopes + self.prior
 
 
 def _discriminant(log_odds: Floats, labels: Labels) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from seqplan_workers.arrays import Array, indicators
+from seqplan_workers.classifiers.threshold import Targets
 from seqplan_workers.engine.fitting import Fit, fit_all, numbered
 from seqplan_workers.engine.gene_lists import GeneLists
 from seqplan_workers.engine.pipeline import PipelineSettings
@@ -39,6 +40,7 @@ class Bundle:
     confusion_size: int
     seed: int
     replicates: range
+    targets: Targets | None = None
 
     @classmethod
     def of(
@@ -61,6 +63,7 @@ class Bundle:
             confusion_size=study.confusion_size,
             seed=study.seed,
             replicates=replicates,
+            targets=study.targets,
         )
 
 
@@ -100,7 +103,7 @@ class _Recorder:
     def __init__(self, bundle: Bundle, inputs: Inputs) -> None:
         self._lists = GeneLists(inputs.datasets)
         self._dataset_ids = [settings.get("dataset") for settings in bundle.scenarios]
-        self._active = bundle.active
+        self._active, self._targets = bundle.active, bundle.targets
         self._pipelines = [np.flatnonzero(row).tolist() for row in bundle.active]
         self._numbered = numbered([PipelineSettings.model_validate(p) for p in bundle.pipelines])
         self._metrics = [METRICS[name] for name in bundle.metrics]
@@ -124,7 +127,7 @@ class _Recorder:
         dataset_id = self._dataset_ids[scenario]
         bound = [self._lists.bind(self._numbered[p], dataset_id, draw.gene_ids) for p in pipelines]
         ready, left_out = zip(*bound, strict=True)
-        fits = fit_all(ready, draw.training, draw.markers, key, self._calibrate)
+        fits = fit_all(ready, draw.training, draw.markers, key, self._calibrate, self._targets)
         distinct = dict.fromkeys(fit for fit in fits if isinstance(fit, Fit))
         answers = predict_all(distinct, draw.test, self._with_probabilities)
         scores = {

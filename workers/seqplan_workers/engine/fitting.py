@@ -9,6 +9,7 @@ import numpy as np
 from seqplan_workers.arrays import Indices
 from seqplan_workers.classifiers.base import Classifier, Predictor
 from seqplan_workers.classifiers.calibration import Recalibrated, moves_boundaries
+from seqplan_workers.classifiers.threshold import Targets, threshold_for
 from seqplan_workers.engine.cross_validation import CrossValidation
 from seqplan_workers.engine.features import Features, form_of
 from seqplan_workers.engine.pipeline import PipelineSettings
@@ -29,6 +30,7 @@ class Fit:
     features: Features
     predictor: Predictor
     tuned: str = ""  # the settings that tuning chose
+    threshold: float | None = None  # the log odds above which class 1 is called, if not 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +69,12 @@ def fit_all(
     markers: Indices | None,
     key: int,
     calibrate: bool = True,
+    targets: Targets | None = None,
 ) -> list[Fit | FitError]:
     """Fit each pipeline, doing once the steps that several share. A failure takes its place.
 
     Without `calibrate`, classes and the order of probabilities are the same, but the probabilities
-    themselves may mean nothing.
+    themselves may mean nothing. With `targets`, samples held out in turn set each fit's threshold.
     """
     transformed: dict[int, _TransformedTraining] = {}
     fits: list[Fit | FitError] = []
@@ -80,7 +83,7 @@ def fit_all(
             if pipeline.transform not in transformed:
                 transform = pipeline.settings.transform
                 transformed[pipeline.transform] = _TransformedTraining(
-                    transform, training, markers, key, calibrate
+                    transform, training, markers, key, calibrate, targets
                 )
             fits.append(transformed[pipeline.transform].fit(pipeline))
         except FitError as failure:
@@ -100,6 +103,7 @@ class _TransformedTraining:
         markers: Indices | None,
         key: int,
         calibrate: bool,
+        targets: Targets | None,
     ) -> None:
         self._transform = None
         if transform.needs_whole_counts:
@@ -108,17 +112,19 @@ class _TransformedTraining:
         self._samples = training
         self._markers = markers
         self._key = key
+        self._targets = targets
         self._calibrate = calibrate or moves_boundaries(training.labels)
         self._genes: dict[int, Indices] = {}
         self._features: dict[Hashable, Features] = {}
-        self._fits: dict[tuple[Features, int], Fit] = {}
+        self._fits: dict[tuple[Features, Hashable], Fit] = {}
         self._validations: dict[Samples, CrossValidation] = {}
 
     def fit(self, pipeline: NumberedPipeline) -> Fit:
         features = self._features_for(pipeline)
-        if (features, pipeline.rule) not in self._fits:
-            self._fits[features, pipeline.rule] = self._learn(pipeline.settings, features)
-        return self._fits[features, pipeline.rule]
+        rule = pipeline.settings if self._targets else pipeline.rule  # see `numbered`
+        if (features, rule) not in self._fits:
+            self._fits[features, rule] = self._learn(pipeline.settings, features)
+        return self._fits[features, rule]
 
     def _features_for(self, pipeline: NumberedPipeline) -> Features:
         settings, classifier = pipeline.settings, pipeline.settings.classifier
@@ -139,15 +145,20 @@ class _TransformedTraining:
             classifier = self._validation(settings).best(settings, grid) if grid[1:] else grid[0]
             tuned = _chosen_settings(classifier, [settings.classifier, *grid])
         predictor = features.fit(classifier, settings.balanced, self._key)
-        if classifier.recalibrate and self._calibrate:
-            held_out = self._validation(settings).scores(settings, classifier)
-            if held_out is None:
-                predictor.fallbacks += (UNCALIBRATED,)
-            else:
-                held_out *= features.unit(classifier, predictor)
-                labels = self._samples.labels
-                predictor = Recalibrated(predictor, held_out, labels, settings.balanced)
-        return Fit(self._transform, features, predictor, tuned)
+        calibrates, labels = classifier.recalibrate and self._calibrate, self._samples.labels
+        if not (calibrates or self._targets):
+            return Fit(self._transform, features, predictor, tuned)
+        if (held_out := self._validation(settings).scores(settings, classifier)) is None:
+            if self._targets:
+                raise FitError("a class has one donor, so no threshold could be set")
+            predictor.fallbacks += (UNCALIBRATED,)
+            return Fit(self._transform, features, predictor, tuned)
+        held_out *= features.unit(classifier, predictor)
+        if calibrates:
+            predictor = Recalibrated(predictor, held_out, labels, settings.balanced)
+            held_out = predictor.rescaled(held_out)
+        threshold = self._targets and threshold_for(held_out[:, 0], labels == 1, self._targets)
+        return Fit(self._transform, features, predictor, tuned, threshold)
 
     def _validation(self, settings: PipelineSettings) -> CrossValidation:
         screened = self._screened(settings)

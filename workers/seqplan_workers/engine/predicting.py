@@ -35,6 +35,7 @@ def predict_all(
     }
 
     answers: dict[Fit, list[Array]] = {fit: [] for fit in fits}
+    calls: dict[Fit, list[Array]] = {fit: [] for fit in fits}  # by a threshold of its own
     failures: dict[Fit, FitError] = {}
     for start in range(0, len(test.labels), step):
         rows = slice(start, min(start + step, len(test.labels)))
@@ -45,10 +46,12 @@ def predict_all(
                 )
                 try:
                     answers[fit].append(answer(values))
+                    if fit.threshold is not None:
+                        calls[fit].append(fit.predictor.log_odds(values)[:, 0] > fit.threshold)
                 except FitError as failure:
                     failures[fit] = failure
     return {
-        fit: failures.get(fit) or _predictions(test, pieces, fit.features.classes)
+        fit: failures.get(fit) or _predictions(test, pieces, calls[fit], fit.features.classes)
         for fit, pieces in answers.items()
     }
 
@@ -85,12 +88,16 @@ def _inputs(
             yield features.arranged(chosen), users
 
 
-def _predictions(test: Samples, pieces: list[Array], classes: int) -> Predictions | FitError:
+def _predictions(
+    test: Samples, pieces: list[Array], calls: list[Array], classes: int
+) -> Predictions | FitError:
     answers = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
     if test.classes > classes:
         return FitError(NO_TRAINING_SAMPLE)
     if answers.ndim == 1:
-        return Predictions(test.labels, answers, None, classes)
+        return Predictions(test.labels, np.concatenate(calls) if calls else answers, None, classes)
     if np.isnan(answers).any():
         return FitError("the classifier gave no probability for some test samples")
+    if calls:
+        return Predictions(test.labels, np.concatenate(calls), answers)
     return Predictions.of(test.labels, answers)

@@ -1,7 +1,7 @@
 """The metrics. A new one is a function and an entry in `_REGISTERED`."""
 
 import math
-from functools import cache
+from functools import cache, partial
 
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.metrics import constant_scores, decisions, scores, variances
@@ -88,6 +88,34 @@ _REGISTERED = [
         undefined_when="no test sample is called positive",
     ),
     Metric(
+        "npv",
+        "NPV",
+        "Negative predictive value: the share of samples called class 0 that are class 0. "
+        "It depends on the prevalence, and is undefined if no sample is called class 0.",
+        decisions.npv,
+        is_share=True,
+        rests_on="negatives",
+        follows_prevalence=True,
+        constant_score=constant_scores.npv,
+        variance=variances.share_of_negatives,  # about as many are called negative as are so
+        undefined_when="no test sample is called negative",
+    ),
+    *(
+        Metric(
+            f"sensitivity_at_{percent}",
+            f"sensitivity at {percent}% specificity",
+            f"The share of class 1 samples that are found when the threshold clears {percent}% of "
+            "the class 0 test samples.",
+            partial(scores.sensitivity_at, percent / 100),
+            is_share=True,
+            chance=(100 - percent) / 100,
+            constant_score=lambda shares, given: 0.0,
+            variance=variances.share_of_positives,  # the threshold's own noise stays in
+            needs_probabilities=True,
+        )
+        for percent in (90, 95)
+    ),
+    Metric(
         "ks",
         "KS",
         "Kolmogorov–Smirnov statistic: the widest gap between the two classes' distributions of "
@@ -140,6 +168,19 @@ _REGISTERED = [
         scores.brier,
         follows_prevalence=True,
         constant_score=constant_scores.brier,
+        higher_is_better=False,
+        needs_probabilities=True,
+        needs_calibration=True,
+    ),
+    Metric(
+        "calibration_error",
+        "calibration error",
+        "How far the predicted probabilities are from the shares that come true, on average over "
+        "ten bins. It depends on the prevalence.",
+        scores.calibration_error,
+        is_share=True,
+        follows_prevalence=True,
+        constant_score=constant_scores.calibration_error,
         higher_is_better=False,
         needs_probabilities=True,
         needs_calibration=True,

@@ -35,6 +35,16 @@ def ppv(shares: Shares, given: Shares) -> float:
     return accuracy(shares, given) if len(shares) > 2 or _called(given) else math.nan
 
 
+def npv(shares: Shares, given: Shares) -> float:
+    if len(shares) == 2:
+        return math.nan if _called(given) else shares[0]
+    return 1 - error(shares, given) / (len(shares) - 1)
+
+
+def calibration_error(shares: Shares, given: Shares) -> float:
+    return sum(abs(s - p) for s, p in zip(shares, given, strict=True)) / len(shares)
+
+
 def partial_gini(shares: Shares, given: Shares) -> float:
     return 0.0 if given[1] <= PARTIAL_GINI_CUTOFF else math.nan
 

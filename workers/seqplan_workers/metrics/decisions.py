@@ -44,6 +44,13 @@ def ppv(predictions: Predictions) -> float:
     return _mean([share for share in _shares(predictions, "ppv") if share[1]])
 
 
+def npv(predictions: Predictions) -> float:
+    cleared, called = _shares(predictions, "specificity"), _shares(predictions, "ppv")
+    total = len(predictions.truth)
+    pairs = zip(cleared, called, strict=True)
+    return _mean([(right, total - calls) for (right, _), (_, calls) in pairs if calls < total])
+
+
 def _against_the_rest(confusion: Array) -> dict[str, tuple[Array, Array]]:
     """Each share's part and whole, by class."""
     right, sizes, calls = confusion.diagonal(0, -2, -1), confusion.sum(-1), confusion.sum(-2)

@@ -31,6 +31,15 @@ def for_more_classes(metric: Metric, classes: int) -> Metric:
             "help": "The share of the samples put in a class that belong to it, averaged over the "
             "classes that get any. It depends on the classes' shares.",
         },
+        "npv": {
+            **mean,
+            "help": "The share of the samples kept out of a class that do not belong to it, "
+            "averaged over the classes. It depends on the classes' shares.",
+        },
+        **dict.fromkeys(
+            ("sensitivity_at_90", "sensitivity_at_95"),
+            mean | {"help": "That of each class against the rest, averaged over the classes."},
+        ),
         "auc": {
             "title": "macro AUC",
             "help": "Area under the ROC curve of each class against the rest, averaged over the "

@@ -7,6 +7,7 @@ import numpy as np
 from seqplan_workers.arrays import Floats
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.metrics import metric_of
+from seqplan_workers.metrics.variances import share_of_negatives, share_of_positives
 
 RANGE = (0.1, 0.9)
 _NORMAL_SCORES = np.array([NormalDist().inv_cdf(p) for p in np.arange(0.02, 1, 0.04)])
@@ -32,10 +33,30 @@ def possible_values(values: Floats, metric: str, test: ClassSizes, model_error: 
     `model_error` is the SD of a normal error on the scale of arcsin √value, on which a share is as
     uncertain near its bounds as anywhere.
     """
-    true = without_test_noise(values, metric, test)[:, None]
+    true = without_test_noise(values, metric, test)
+    return _with_model_error(true, metric_of(metric, len(test)).bounds, model_error)
+
+
+def possible_pairs(values: Floats, test: ClassSizes, model_error: float) -> Floats:
+    """From replicate × sensitivity and specificity, to replicate × equally likely true pairs.
+
+    Their test noise is independent, and their true values are not. In units of that noise, each
+    principal axis is drawn in as one metric would be. A model that errs does so for both.
+    """
+    if len(values) > 1:
+        variances = share_of_positives(values[:, 0], test), share_of_negatives(values[:, 1], test)
+        noise, mean = np.sqrt(np.mean(variances, axis=1) + 1e-18), values.mean(axis=0)
+        scaled = (values - mean) / noise
+        spreads, axes = np.linalg.eigh(np.cov(scaled.T))
+        kept = np.sqrt(1 - 1 / np.maximum(spreads, 1))
+        values = np.clip(mean + noise * (scaled @ (axes * kept) @ axes.T), 0, 1)
+    return np.stack([_with_model_error(each, (0, 1), model_error) for each in values.T], axis=-1)
+
+
+def _with_model_error(values: Floats, bounds: tuple[float, float], model_error: float) -> Floats:
+    true, (least, most) = values[:, None], bounds
     if not model_error:
         return true
-    least, most = metric_of(metric, len(test)).bounds
     angles = np.arcsin(np.sqrt(np.clip((true - least) / (most - least), 0, 1)))
     angles = np.clip(angles + model_error * _NORMAL_SCORES, 0, np.pi / 2)
     return least + (most - least) * np.sin(angles) ** 2

@@ -9,6 +9,7 @@ from seqplan_workers.compiled import kernel
 from seqplan_workers.metrics.predictions import Predictions
 
 PARTIAL_GINI_CUTOFF = 0.4
+_BIN_EDGES = np.linspace(0, 1, 11)[1:-1]
 
 
 def auc(predictions: Predictions) -> float:
@@ -32,6 +33,28 @@ def brier(predictions: Predictions) -> float:
         for label in predictions.positive_classes
     )
     return squares / len(predictions.truth) if len(predictions.truth) else math.nan
+
+
+def sensitivity_at(specificity: float, predictions: Predictions) -> float:
+    """At the lowest threshold that has at least this specificity on the test samples."""
+    found = 0.0
+    for _, negatives, positives in predictions.rocs:
+        if not (negatives[-1] and positives[-1]):
+            return math.nan
+        point = negatives.searchsorted(round(specificity * negatives[-1], 9))
+        found += (positives[-1] - positives[point]) / positives[-1]
+    return float(found / len(predictions.rocs))
+
+
+def calibration_error(predictions: Predictions) -> float:
+    """In ten bins of probability, the gap between the expected and the observed, by bin size."""
+    gaps = 0.0
+    for label in predictions.positive_classes:
+        given = predictions.probability_of(label)
+        excess = np.bincount(_BIN_EDGES.searchsorted(given), given - (predictions.truth == label))
+        gaps += float(np.abs(excess).sum())
+    cells = len(predictions.truth) * len(predictions.positive_classes)
+    return gaps / cells if cells else math.nan
 
 
 @kernel

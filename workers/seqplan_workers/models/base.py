@@ -81,6 +81,7 @@ class DataModel(Part):
     leading_case: ClassVar[tuple[str, str] | None] = None
     # For the report: words that its first page explains, and where the results stop holding.
     terms: ClassVar[Mapping[str, str]] = {}
+    back_test: ClassVar[str] = ""  # how accurate a forecast has proved, for the methods
     limits: ClassVar[Sequence[str]] = (
         "The data are simulated. The results hold for real samples only as far as the model and "
         "its settings resemble them; batch effects and wrong labels would make them worse.",

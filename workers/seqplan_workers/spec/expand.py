@@ -56,7 +56,10 @@ def expand(
         metrics = [name for name in metrics if name in metrics_for(classes)]
     for name in metrics:
         refuse_if_undefined(name, classes, "metrics")
-    metrics += _metrics_for_advice(request, metrics, scenarios) if request else []
+    if request:
+        counts = sorted({scenario.shape.classes for scenario in scenarios})
+        request = _suited(request, counts)
+        metrics += request.metrics_besides(metrics, counts[0])
     check_size(len(models), len(pipelines), header.replicates, len(metrics), classes)
     tracked = [
         pipeline.features
@@ -130,16 +133,13 @@ def _request(written: Any) -> AdviceRequest:
         raise error.under("advice") from None
 
 
-def _metrics_for_advice(
-    request: AdviceRequest, measured: list[str], scenarios: list[Scenario]
-) -> list[str]:
-    counts = sorted({scenario.shape.classes for scenario in scenarios})
+def _suited(request: AdviceRequest, class_counts: list[int]) -> AdviceRequest:
     try:
-        for classes in counts:
-            request.check_for(classes)
+        for classes in reversed(class_counts):
+            request = request.suited_to(classes)
     except SpecError as error:
         raise error.under("advice") from None
-    return request.metrics_besides(measured, counts[0])
+    return request
 
 
 def _scenarios(

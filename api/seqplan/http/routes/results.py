@@ -189,6 +189,12 @@ async def get_advice(send: SendAdvised) -> Response:
     return await send("advice.json", writers.own_advice)
 
 
+@router.get("/justification.txt", response_class=Response, responses=files.gives("txt"))
+async def get_justification(send: SendAdvised) -> Response:
+    """A paragraph that justifies the recommended sample sizes, to paste into a proposal."""
+    return await send("justification.txt", writers.justification)
+
+
 @router.get("/tables")
 async def list_tables(send: Send) -> Response:
     """The names of the tables that have rows, apart from `replicates`."""

@@ -9,7 +9,12 @@ import { capital, percent, plain } from "../lib/format.js";
 import { asList, modelsIn, numberOrText } from "../spec/values.js";
 
 const TARGET = "target_error";
-const FIRST = [TARGET, "metric", "budget", "cost_per_sample", "cost_per_million_reads"];
+const FIRST = [TARGET, "metric", "budget", "cost_per_sample", "cost_per_million_reads", "currency"];
+const FOLDS = {
+  clinical: "Clinical targets",
+  validation: "The validation study",
+  other: "More about the target and costs",
+};
 const ONLY_WHEN_ASKED = ["biology", "genes_chosen"]; // a refusal brings them up
 const BOUNDS = {
   minimum: "at least",
@@ -29,7 +34,9 @@ export const isPlan = (spec, schema) =>
  */
 export function costsForm({ metrics, advice }, request = {}, typed = {}) {
   const rules = Object.fromEntries(
-    Object.entries(advice).map(([name, rule]) => [name, { ...rule.anyOf?.[0], ...rule }]),
+    Object.entries(advice)
+      .filter(([, rule]) => !rule.same_as)
+      .map(([name, rule]) => [name, { ...rule.anyOf?.[0], ...rule }]),
   );
   const names = [...new Set([...FIRST, ...Object.keys(rules)])];
   const controls = Object.fromEntries(names.map((name) => [name, controlFor(name, rules[name])]));
@@ -52,6 +59,7 @@ export function costsForm({ metrics, advice }, request = {}, typed = {}) {
     const text = controls[name].value.trim();
     if (!text) return undefined;
     if (rules[name].type === "array") return text.split(/\s*\n\s*/);
+    if (rules[name].type === "string") return text;
     if (!inPercent(name)) return numberOrText(text);
     const number = numberOrText(text.replace(/\s*%$/, ""));
     if (typeof number !== "number") throw mistake(`advice.${name}`, rangeOf(name));
@@ -66,8 +74,16 @@ export function costsForm({ metrics, advice }, request = {}, typed = {}) {
     return Number((number / 100).toPrecision(12));
   }
 
+  const ownBounds = (name) => (name === TARGET ? { exclusiveMinimum: metric().target_above } : {});
+
+  function isOutOfRange(name) {
+    const [value, bounds] = [valueOf(name), { ...rules[name], ...ownBounds(name) }];
+    const isLow = value < bounds.minimum || value <= bounds.exclusiveMinimum;
+    return isLow || value > bounds.maximum || value >= bounds.exclusiveMaximum;
+  }
+
   function rangeOf(name) {
-    const own = name === TARGET ? { exclusiveMinimum: metric().target_above } : {};
+    const own = ownBounds(name);
     const bounds = { ...rules[name], ...own };
     const ends = Object.keys(BOUNDS).filter((bound) => bound in bounds);
     const range = ends.map((bound) => `${BOUNDS[bound]} ${percent(bounds[bound])}`).join(" and ");
@@ -101,7 +117,7 @@ export function costsForm({ metrics, advice }, request = {}, typed = {}) {
   function explain(error) {
     for (const problem of error instanceof ApiError ? error.errors : []) {
       const name = names.find((each) => [each, `advice.${each}`].includes(problem.field));
-      if (name && inPercent(name)) problem.message = rangeOf(name);
+      if (name && inPercent(name) && isOutOfRange(name)) problem.message = rangeOf(name);
     }
   }
 
@@ -120,14 +136,18 @@ export function costsForm({ metrics, advice }, request = {}, typed = {}) {
     describeTarget();
   });
 
-  const [main, more] = [FIRST, names.slice(FIRST.length)].map((some) =>
+  const grid = (some) =>
     h(
       ".fields",
       some.map((name) => fields[name]),
-    ),
-  );
+    );
+  const folds = Object.entries(FOLDS).map(([group, title]) => {
+    const own = names.slice(FIRST.length).filter((n) => (rules[n].group ?? "other") === group);
+    const open = group === "clinical" && own.some((name) => controls[name].value);
+    return Object.assign(fold(title, grid(own)), { open });
+  });
   return {
-    element: h(".stack", main, fold("More about the target and costs", more)),
+    element: h(".stack", grid(FIRST), h("", folds)),
     read: () => Object.fromEntries(names.map((name) => [name, valueOf(name)])),
     typed: () => Object.fromEntries(texts().filter(([name, text]) => text !== atFirst[name])),
     offer,
@@ -140,5 +160,5 @@ function controlFor(name, rule) {
   if (rule.enum)
     return select([["", "Not set"], ...rule.enum.map((each) => [each, capital(each)])]);
   if (rule.type === "array") return h("textarea", { rows: 2 });
-  return input("", { "data-numbers": true });
+  return input("", { "data-numbers": rule.type !== "string" });
 }

@@ -34,12 +34,13 @@ def key_of(label: str, look: Look, has_marker: bool = True) -> Key:
 
 def frontier_plot(advice: Advice) -> Plot:
     chart = planning.frontier_chart(advice)
-    designs = {each.cost: priced(each) for each in (*advice.frontier, advice.design) if each}
+    request, shown = advice.request, filter(None, (*advice.frontier, advice.design))
+    designs = {each.cost: priced(each, request.currency) for each in shown}
     return _plot(
         "What money buys",
-        f"{planning.FRONTIER} {chart.note}",
+        f"{planning.frontier_note(advice)} {chart.note}",
         chart.panels[0],
-        _point_reading(designs, advice.request.metric),
+        _point_reading(designs, "sensitivity" if request.clinical_targets else request.metric),
         has_legend=True,
     )
 

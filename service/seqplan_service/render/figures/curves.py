@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from seqplan_service.findings.axes import Axis
-from seqplan_service.findings.grid import Grid
+from seqplan_service.findings.grid import Grid, advice_of
 from seqplan_service.findings.leaderboard import Leaderboard, scores_of
 from seqplan_service.findings.reading import findings_of
 from seqplan_service.render.figures import pipeline_styles as styles
@@ -183,7 +183,8 @@ def curve_panel(
         for pipeline, look in looks.items()
         for part in _series(board, pipeline, look, x, places, estimates[..., pipeline], y.bounds)
     ]
-    return Panel("", series, scale, y, _rules(results, board, x) if is_metric else [])
+    rules = _rules(results, board, x) + _advised(results, board, x)
+    return Panel("", series, scale, y, rules if is_metric else [])
 
 
 def _series(
@@ -216,6 +217,17 @@ def _rules(results: JobResults, board: Leaderboard, x: Axis) -> list[Rule]:
         if x.name in places:
             return [Rule("x", places[x.name], "the pilot")]
     return baseline_rules(board, "y")
+
+
+def _advised(results: JobResults, board: Leaderboard, x: Axis) -> list[Rule]:
+    """Mark the design and, where it is in this metric, the target."""
+    if not (advice := advice_of(results)):
+        return []
+    design, request = advice.design, advice.request
+    place = design and {"samples": design.samples, "reads": design.reads}.get(x.name)
+    target = request.target_error if request.metric == board.metric else None
+    rules = [Rule("x", place, "the design")] if place else []
+    return [*rules, Rule("y", target, "target")] if target else rules
 
 
 def baseline_rules(board: Leaderboard, on: Literal["x", "y"]) -> list[Rule]:

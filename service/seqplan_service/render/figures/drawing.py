@@ -4,6 +4,7 @@ import io
 import threading
 import warnings
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -62,7 +63,7 @@ _STYLE: dict[Any, Any] = {
     "ytick.major.pad": 0,
     **{f"axes.spines.{side}": False for side in ("top", "right", "left")},
 }
-_RULE: dict[str, Any] = {"color": INK, "linewidth": 0.8, "linestyle": (0, (1, 2))}
+_RULE_DASHES = [(1, 2), (7, 2.5), (6, 2, 1, 2)]  # for a chart's reference lines, in turn
 _SHADES = LinearSegmentedColormap.from_list("shares", ["#f4f7f9", COLOURS[0]])
 _style_lock = threading.Lock()  # matplotlib's settings are global
 
@@ -86,7 +87,7 @@ def _figure(chart: Chart) -> Figure:
         x, y = layout.corner(place)
         box = np.array([x, y, layout.panel_width, layout.panel_height])
         axes = figure.add_axes(tuple(box / np.tile(figure.get_size_inches(), 2)))
-        _draw_panel(axes, panel, *layout.spans(place))
+        _draw_panel(axes, panel, *layout.spans(place), _rule_styles(chart.panels))
         write(x, y + layout.panel_height + 0.06, "\n".join(layout.titles[place]), weight="bold")
     for panel, (left, bottom, right, top) in zip(chart.panels, layout.label_boxes(), strict=False):
         write((left + right) / 2, bottom - 0.34, capital(panel.x.label), ha="center")
@@ -98,7 +99,15 @@ def _figure(chart: Chart) -> Figure:
     return figure
 
 
-def _draw_panel(axes: Axes, panel: Panel, x: Span, y: Span) -> None:
+def _rule_styles(panels: list[Panel]) -> dict[str, dict[str, Any]]:
+    labels = dict.fromkeys(rule.label for panel in panels for rule in panel.rules)
+    return {
+        label: {"color": INK, "linewidth": 0.8, "linestyle": (0, dashes)}
+        for label, dashes in zip(labels, cycle(_RULE_DASHES))
+    }
+
+
+def _draw_panel(axes: Axes, panel: Panel, x: Span, y: Span, rules: dict[str, Any]) -> None:
     for axis, scale in ((axes.xaxis, panel.x), (axes.yaxis, panel.y)):
         if scale.log:
             axes.set(**{f"{axis.axis_name}scale": "log"})
@@ -115,7 +124,7 @@ def _draw_panel(axes: Axes, panel: Panel, x: Span, y: Span) -> None:
     axes.xaxis.set_label_coords(0, 0)
     axes.yaxis.set_label_coords(0, 0)
     for rule in panel.rules:
-        (axes.axvline if rule.on == "x" else axes.axhline)(rule.value, **_RULE)
+        (axes.axvline if rule.on == "x" else axes.axhline)(rule.value, **rules[rule.label])
     looks = list(dict.fromkeys(s.look for s in panel.series if s.kind == "line" and s.whiskers))
     for series in panel.series:
         place = looks.index(series.look) - (len(looks) - 1) / 2 if series.look in looks else 0
@@ -170,5 +179,5 @@ def _line(look: Look, kind: str, x: Any = (), y: Any = ()) -> Line2D:
 def _legend_entries(panels: list[Panel]) -> dict[str, Line2D]:
     named = {series.label: series for panel in panels for series in panel.series if series.label}
     entries = {capital(name): _line(series.look, series.kind) for name, series in named.items()}
-    rules = dict.fromkeys(rule.label for panel in panels for rule in panel.rules if rule.label)
-    return entries | {capital(name): Line2D([], [], **_RULE) for name in rules}
+    rules = _rule_styles(panels).items()
+    return entries | {capital(name): Line2D([], [], **style) for name, style in rules if name}

@@ -9,7 +9,8 @@ from seqplan_service.advice.types import Advice, Design
 from seqplan_service.findings.grid import advice_of
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.findings.real_samples import fit_of
-from seqplan_service.render.designs import prices_text
+from seqplan_service.render.advice_tables import CLINICAL_GUESS
+from seqplan_service.render.designs import aim_text, prices_text
 from seqplan_service.render.figures.chart import (
     INK,
     Chart,
@@ -26,17 +27,16 @@ from seqplan_service.words import label, short_number
 from seqplan_workers.arrays import Floats
 from seqplan_workers.models.base import Prepared
 
-FRONTIER = (
-    "Each point is the best design at its cost. The band holds 80% of the studies that could "
-    "result."
-)
 _SOURCES = {"pilot": Look(INK), "simulated": Look.numbered(1, dashed=True)}
 _SHARES = np.linspace(0.005, 0.995, 100)
 
 
 def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
-    if (advice := advice_of(results)) and advice.frontier:
-        caption = f"What money buys. {FRONTIER}"
+    if (advice := advice_of(results)) and len(advice.curve) > 1:
+        caption = f"What more training samples bring. {_how_to_read(advice)}"
+        yield Figure("design", caption, partial(_curve_chart, advice))
+    if advice and advice.frontier:
+        caption = f"What money buys. {frontier_note(advice)}"
         yield Figure("frontier", caption, partial(frontier_chart, advice))
     scenario = results.study.scenarios[board.grid.focus]
     if board.grid.is_from_pilot and "check_mean" in (fit := fit_of(results, scenario) or {}):
@@ -47,6 +47,16 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
         yield Figure("fit", caption, partial(_fit, fit))
 
 
+def frontier_note(advice: Advice) -> str:
+    return f"Each point is the best design at its cost. {_how_to_read(advice)}"
+
+
+def _how_to_read(advice: Advice) -> str:
+    if advice.request.clinical_targets:
+        return CLINICAL_GUESS
+    return "The band holds 80% of the studies that could result."
+
+
 def _design_name(design: Design) -> str:
     depth = (
         f", {short_number(design.reads)} reads" if design.reads and design.sequenced_reads else ""
@@ -55,28 +65,57 @@ def _design_name(design: Design) -> str:
 
 
 def frontier_chart(advice: Advice) -> Chart:
-    request, design = advice.request, advice.design
-    cost, assured, expected, low, high = (
-        np.array([getattr(point, key) for point in advice.frontier], dtype=float)
-        for key in ("cost", "assured", "expected", "low", "high")
-    )
-    series = [
-        Series("expected", cost, expected, Look(dashed=True), "curve", band=(low, high)),
-        Series(f"reached with {request.probability:.0%} probability", cost, assured),
-    ]
-    if design:
-        price, value = np.array([[design.cost], [design.assured]])
+    request = advice.request
+    costs = np.array([each.cost for each in advice.frontier])
+    log = bool(costs.min() > 0 and costs.max() > 10 * costs.min())
+    units = ", ".join(filter(None, [request.currency, "log scale" * log]))
+    x = Scale("cost of training" + (units and f" ({units})"), "short", log, bounds=(0, np.inf))
+    rules = [Rule("x", request.budget, "budget")] if request.budget else []
+    return Chart([_prospects(advice, advice.frontier, "cost", x, rules)], note=prices_text(advice))
+
+
+def _curve_chart(advice: Advice) -> Chart:
+    sizes, first = [each.samples for each in advice.curve], advice.curve[0]
+    log = max(sizes) >= 10 * min(sizes)
+    x = Scale("training samples" + " (log scale)" * log, "short", log, bounds=(0, np.inf))
+    depth = f", at {short_number(first.reads)} assigned reads" if first.reads else ""
+    panel = _prospects(advice, advice.curve, "samples", x, [])
+    return Chart([panel], note=f"{first.pipeline_title}{depth}.", panel_height=1.55)
+
+
+def _prospects(
+    advice: Advice, designs: list[Design], along: str, x: Scale, rules: list[Rule]
+) -> Panel:
+    """What the target is judged by, with the target and the design marked."""
+    request = advice.request
+
+    def column(field: str, among: list[Design] = designs) -> Floats:
+        return np.array([getattr(each, field) for each in among], dtype=float)
+
+    if request.clinical_targets:
+        judged, y = (
+            "probability",
+            Scale("chance of meeting both", "percent", bounds=(0, 1), include=1),
+        )
+        series = [Series(aim_text(advice), column(along), column(judged))]
+        rules = [Rule("y", request.probability, "chance asked for"), *rules]
+    else:
+        judged, y = "assured", metric_scale(advice.measure)
+        band, sure = (column("low"), column("high")), f"{request.probability:.0%} probability"
+        series = [
+            Series(
+                "expected", column(along), column("expected"), Look(dashed=True), "curve", band=band
+            ),
+            Series(f"reached with {sure}", column(along), column(judged)),
+        ]
+        rules = (
+            [Rule("y", request.target_error, "target"), *rules] if request.target_error else rules
+        )
+    if design := advice.design:
         name = label(f"recommended: {_design_name(design)}")
-        series.append(Series(name, price, value, Look.numbered(1), "dots"))
-    rules = [Rule("y", request.target_error, "target")] if request.target_error else []
-    rules += [Rule("x", request.budget, "budget")] if request.budget else []
-    if len(rules) == 2:
-        rules = [rule._replace(label="target and budget") for rule in rules]
-    log = bool(cost.min() > 0 and cost.max() > 10 * cost.min())
-    x = Scale("cost" + " (log scale)" * log, "short", log, bounds=(0, np.inf))
-    y = metric_scale(advice.measure)
-    note = prices_text(advice)
-    return Chart([Panel("", series, x, y, rules)], note=note)
+        place = column(along, [design]), column(judged, [design])
+        series.append(Series(name, *place, Look.numbered(1), "dots"))
+    return Panel("", series, x, y, rules)
 
 
 def _fit(fit: Prepared) -> Chart:

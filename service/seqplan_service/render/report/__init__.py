@@ -26,8 +26,16 @@ _TITLES = {  # by the kind of study, and whether it has real samples
     ("forecast", True): "Forecast from a pilot",
     ("forecast", False): "Forecast from assumptions",
 }
-_FIRST_FIGURES = ["frontier", "forecast", "learning-curve", "samples", "reads", "pipelines"]
-_FIRST_TABLES = ("bill", "cases")
+_FIRST_FIGURES = [
+    "design",
+    "frontier",
+    "forecast",
+    "learning-curve",
+    "samples",
+    "reads",
+    "pipelines",
+]
+_FIRST_TABLES = ("studies",)
 _MOST_CAUTIONS = 4
 
 
@@ -54,9 +62,15 @@ def content(results: JobResults) -> dict:
     tables = findings.advice.tables if findings.advice else []
     early = [blocks.ready_table(table) for table in tables if table.name in _FIRST_TABLES]
     later = [blocks.ready_table(table) for table in tables if table.name not in _FIRST_TABLES]
-    body = [blocks.heading("Designs and their costs"), *later] if later else []
+    later += [blocks.figure(results, name) for name in ["frontier"] if name in {*names} - {*first}]
+    body = []
+    if findings.advice and (paragraph := findings.advice.justification):
+        body += [blocks.heading("Sample size justification"), blocks.paragraph(paragraph)]
+    body += [blocks.heading("Designs and their costs"), *later] if later else []
     if board:
-        body += evidence.section(results, board, [name for name in names if name not in first])
+        body += evidence.section(
+            results, board, [n for n in names if n not in (*first, "frontier")]
+        )
         body += grid_tables.recovery(results, board)
     body += notes.section(results) + dataset.section(results, findings)
     body += limits.section(
@@ -98,6 +112,12 @@ def _terms(results: JobResults, findings: Findings) -> list[tuple[str, str]]:
         ("Replicate", replicate),
         ("Reads", "Those counted in genes, per sample."),
     ]
+    if findings.advice and findings.advice.request.clinical_targets:
+        terms.insert(
+            0, ("Sensitivity, specificity", "The shares of cases found, and of controls cleared.")
+        )
+    if findings.advice and findings.advice.validation:
+        terms.append(("Validation", "Testing the finished classifier on samples from new people."))
     if any(map(knows_markers, results.study.pipelines)):
         terms.append(("True markers", "The genes simulated to differ, which no real study knows."))
     terms += declared(results.study.scenarios[0]).terms.items()

@@ -14,8 +14,9 @@ def heading(text: str, new_page: bool = False) -> Block:
     return {"kind": "heading", "text": text, "new_page": new_page}
 
 
-def paragraph(text: str, keep_with_next: bool = False) -> Block:
-    return {"kind": "paragraph", "text": text, "sticky": keep_with_next}
+def paragraph(text: str, keep_with_next: bool = False, lead: str = "") -> Block:
+    """A `lead` of a few words opens it in bold."""
+    return {"kind": "paragraph", "text": text, "sticky": keep_with_next, "lead": lead}
 
 
 def bullets(items: Sequence[str]) -> Block:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from seqplan_service.findings.grid import request_of
 from seqplan_service.findings.leaderboard import (
     Leaderboard,
     fresh_figures,
@@ -31,12 +32,18 @@ from seqplan_workers.metrics import metric_of
 
 _MOST_PIPELINES = 24
 _MOST_COLUMNS = 6
+_USUAL_THRESHOLD = (
+    "From here on, each sample is called its likelier class. The design’s threshold is set for the "
+    "target instead, so its sensitivity and specificity differ from those below."
+)
 
 
 def section(results: JobResults, board: Leaderboard, figure_names: list[str]) -> list[Block]:
     found = [blocks.heading("Evidence")]
     if objection := worded_findings(results).objection:
         found.append(blocks.paragraph(f"{objection.message} {REFUSED}"))
+    if (request := request_of(results)) and request.clinical_targets:
+        found.append(blocks.paragraph(_USUAL_THRESHOLD, keep_with_next=True))
     found.append(_comparison(results, board))
     if len(results.study.metrics) > 1:
         found.append(_all_metrics(results, board))

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from seqplan_service.findings.axes import axis_title, level_in, splits_a_dataset
 from seqplan_service.findings.types import Findings
-from seqplan_service.render.report import blocks
+from seqplan_service.render.report import blocks, design_methods
 from seqplan_service.render.report.blocks import Block
 from seqplan_service.store.redaction import shared_spec
-from seqplan_service.tables.parts import kind_of, model_of
+from seqplan_service.tables.parts import declared, kind_of, model_of
 from seqplan_service.tables.source import JobResults
-from seqplan_service.words import counted, listed, metric_title
+from seqplan_service.words import capital, counted, listed, metric_title
 from seqplan_workers.engine.pipeline import PARTS
 from seqplan_workers.models.base import DataModel
 from seqplan_workers.settings import Part
@@ -43,10 +43,11 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
     models = list(filter(None, map(model_of, first_of_model.values())))
     version = results.versions.get("seqplan", "")
     is_compared, is_corrected = len(study.pipelines) > 1, findings.is_corrected
+    advice = None if findings.objection else findings.advice
     sentences = [
         f"Classification performance was estimated with seqplan {version} (seed {study.seed}).",
         *_data(study, models),
-        _settings(study),
+        "" if advice else _settings_sentence(study),
         *_pipelines(study),
         _evaluation(study),
         f"Each scenario had {replicates(findings)}, scored by "
@@ -60,18 +61,22 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
         "The best pipeline’s score was corrected for that selection by randomised splitting "
         "(Rasines and Young 2023), with a covariance from jackknifing the held-out predictions "
         "by donor." * is_corrected,
-        _advice(findings),
         "Densities are Gaussian kernel estimates, reflected at the bounds (Silverman 1986).",
     ]
     parts: list[type[Part]] = [type(model) for model in models]
     parts += [part for step in PARTS for part in _parts(study, step)]
     others = [_SILVERMAN, _BENJAMINI * is_compared, _RASINES * is_corrected]
+    others += design_methods.citations(advice) if advice else []
     citations = sorted({*(part.citation for part in parts), *others} - {""}, key=str.casefold)
-    return [
-        blocks.heading("Methods"),
-        blocks.paragraph(" ".join(filter(None, sentences))),
-        blocks.references(citations),
-    ]
+    text = " ".join(filter(None, sentences))
+    told = [blocks.paragraph(text)]
+    if advice:
+        paragraphs = design_methods.paragraphs(advice) | {"Simulation": text}
+        told = [blocks.paragraph(words, lead=lead) for lead, words in paragraphs.items()]
+        told.append(_settings_table(study))
+    if back_test := declared(study.scenarios[0]).back_test:
+        told.append(blocks.paragraph(back_test, lead="Accuracy of the forecast"))
+    return [blocks.heading("Methods"), *told, blocks.references(citations)]
 
 
 def _data(study: Study, models: list[DataModel]) -> Iterable[str]:
@@ -81,17 +86,9 @@ def _data(study: Study, models: list[DataModel]) -> Iterable[str]:
     return dict.fromkeys(part for text in descriptions for part in re.split(r"(?<=\.) ", text))
 
 
-def _advice(findings: Findings) -> str:
-    if not (design := findings.advice and findings.advice.design):
-        return ""
-    where = "from" if design.on_grid else "by interpolating between"
-    check = f", and checked on {design.replicates:,} fresh replicates" * design.confirmed
-    return f"The design was chosen for its cost {where} these scenarios{check}."
-
-
-def _settings(study: Study) -> str:
-    """State every data setting, defaults included: a reader of the paragraph has no spec."""
-    phrases = []
+def _settings(study: Study) -> dict[str, str]:
+    """Every data setting's values, defaults included: a reader of the methods has no spec."""
+    found = {}
     for name in study.scenarios[0].fields:
         given = [scenario for scenario in study.scenarios if scenario.fields.get(name) is not None]
         given = study.scenarios if name == "samples" else given
@@ -100,9 +97,32 @@ def _settings(study: Study) -> str:
             ticks = dict.fromkeys(
                 level.tick for level in sorted(levels, key=lambda at: at.number or 0)
             )
-            equals = " =" * name[-1].isdigit()  # "mean1 1" would read as one word
-            phrases.append(f"{axis_title(study, name)}{equals} {listed(ticks, 20)}")
+            found[name] = listed(ticks, 20)
+    return found
+
+
+def _settings_sentence(study: Study) -> str:
+    phrases = [
+        f"{axis_title(study, name)}{' =' * name[-1].isdigit()} {values}"  # not "mean1 1"
+        for name, values in _settings(study).items()
+    ]
     return f"The settings were: {'; '.join(phrases)}." if phrases else ""
+
+
+def _settings_table(study: Study) -> Block:
+    fields = {k: v for each in study.scenarios for k, v in declared(each).model_fields.items()}
+
+    def meaning(name: str) -> str:
+        """The first sentence of the field's help, without its example."""
+        words = " ".join((getattr(fields.get(name), "description", None) or "").split())
+        first = re.split(r"(?<=\.) ", words.replace("`", "").replace("_", " "))[0]
+        return re.sub(r", such as \S+\.$", ".", first)
+
+    rows = [
+        [capital(axis_title(study, name)), values, meaning(name)]
+        for name, values in _settings(study).items()
+    ]
+    return blocks.table("What was simulated.", ["Setting", "Values", "Meaning"], rows, 3)
 
 
 def _parts(study: Study, step: str) -> list[type[Part]]:

@@ -78,7 +78,7 @@
     if it.new_page { pagebreak(weak: true) }
     heading(it.text)
   },
-  paragraph: it => block(sticky: it.sticky, par(it.text)),
+  paragraph: it => block(sticky: it.sticky, par(if it.lead != "" [#strong[#it.lead.] ] + it.text)),
   bullets: it => list(tight: false, ..it.items),
   references: it => text(9pt, for item in it.items { par(hanging-indent: 1.2em, spacing: 0.7em, item) }),
   code: it => block(

@@ -45,9 +45,12 @@ class Pilot(CohortModel):
     limits = (
         "The forecast takes the pilot to be a fair sample of the future study, with the same "
         "tissue, protocol and labelling.",
-        "It can be too hopeful as well as too cautious: quote the range. On public cohorts left "
-        "out of its calibration, pilots of 12, 24 and 40 samples missed a larger study’s error by "
-        "about 8, 5 and 4 points, and the 80% range held it 72%, 87% and 78% of the time.",
+        "It can be too hopeful as well as too cautious: quote the range.",
+    )
+    back_test = (
+        "On public cohorts left out of its calibration, pilots of 12, 24 and 40 samples missed a "
+        "larger study’s error by about 8, 5 and 4 points, and the 80% range held it 72%, 87% and "
+        "78% of the time."
     )
     defaults: ClassVar[dict[str, Any]] = {
         "replicates": 200,

@@ -1,0 +1,79 @@
+"""The sample size justification: about 150 words, in the voice of a proposal."""
+
+from seqplan_service.advice.types import Advice, Design
+from seqplan_service.findings.types import Findings
+from seqplan_service.render import validation as validation_words
+from seqplan_service.render.designs import (
+    aim_text,
+    chance_text,
+    classes_text,
+    level_text,
+    percent,
+)
+from seqplan_service.words import listed, money, score, short_number
+
+
+def justification(advice: Advice, findings: Findings) -> str:
+    if not (design := advice.design):
+        return ""
+    sentences = [_source(findings), _training(design), _outlook(advice, design)]
+    currency = advice.request.currency
+    if validation := advice.validation:
+        people = f"{validation.people_to_enrol:,} people"
+        if screened := validation.people_to_screen_with_dropout:
+            prevalence = f"{percent(advice.request.prevalence or 0)} prevalence"
+            people += f" (screening {screened:,} at {prevalence})"
+        allowing = f"Allowing for {percent(validation.dropout)} dropout, we"
+        sentences += [
+            f"We will validate the fixed classifier on {validation.samples:,} independent samples "
+            f"({classes_text(validation.classes)}), giving "
+            f"{validation_words.achievements(validation)} (Riley et al., BMJ 2024;384:e074821).",
+            f"{allowing if validation.dropout else 'We'} will enrol {people} for this.",
+            f"Training will cost {money(design.cost, currency)} and validation "
+            f"{money(validation.cost, currency)}.",
+        ]
+    else:
+        sentences.append(f"This will cost {money(design.cost, currency)}.")
+    return " ".join(sentences)
+
+
+def _source(findings: Findings) -> str:
+    if not (pilot := findings.samples):
+        return (
+            "We sized the study by simulation with seqplan, from assumptions and without a pilot."
+        )
+    doubt = ", whose signal is borderline" * bool(findings.signal and findings.signal.is_borderline)
+    return (
+        "We sized the study by simulation with seqplan, from an RNA-seq pilot of "
+        f"{sum(pilot.classes.values()):,} samples{doubt}, allowing for its uncertainty."
+    )
+
+
+def _training(design: Design) -> str:
+    donors = (
+        f" from {design.donors:,} donors" if design.donors not in (None, design.samples) else ""
+    )
+    reads = (
+        design.sequenced_reads
+        and f", sequenced to {short_number(design.sequenced_reads)} reads each"
+    )
+    return (
+        f"We will train a classifier ({design.pipeline_title}) on {design.samples:,} samples"
+        f"{donors} ({classes_text(design.classes)}){reads or ''}."
+    )
+
+
+def _outlook(advice: Advice, design: Design) -> str:
+    request, metric = advice.request, advice.request.metric
+    aim, chance = level_text(advice, design.assured), percent(request.probability)
+    if request.has_target:
+        aim, chance = aim_text(advice), chance_text(design)
+    expected, low, high = (score(v, metric) for v in (design.expected, design.low, design.high))
+    mean = f"The expected {advice.measure.title} is {expected} (80% range {low} to {high})."
+    if request.clinical_targets:
+        means = (f"{score(value, name)} {name}" for name, value in design.paired_metrics.items())
+        mean = f"With the threshold set on training samples alone, we expect {listed(means)}."
+    return (
+        f"Going by {design.replicates:,} simulated studies, the probability of reaching {aim} is "
+        f"{chance}. {mean}"
+    )
