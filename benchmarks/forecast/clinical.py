@@ -4,6 +4,7 @@
 
 A pilot's design is the smallest size at which some default pipeline is likely enough to meet both.
 Studies of that size are then drawn from the cohort, and tested on all of its other samples.
+Those can be few, so the forecast's chance of meeting both on just so many is given as well.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binom
 
 from benchmarks.forecast.calibration import fit_curves, pilots_of
 from benchmarks.forecast.cases import (
@@ -35,6 +37,7 @@ from seqplan_workers.engine.fitting import fit_all, numbered
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.engine.predicting import predict_all
 from seqplan_workers.metrics import METRICS
+from seqplan_workers.metrics.sampling_noise import possible_pairs
 from seqplan_workers.models import build_model
 from seqplan_workers.models.base import Inputs
 from seqplan_workers.models.pilot.real_curves import Curves
@@ -86,7 +89,9 @@ def designs_of(pilot: AdvisedPilot, curves: Curves) -> list[dict]:
             if hope >= _PROBABILITY:
                 seen = run_bundle(Bundle.of(aiming, [scenario], fresh, [best]), inputs).values
                 if (stated := chance(seen[:, 0, 0], targets)) >= _PROBABILITY:
-                    yield {"targets": targets, "size": size, "pipeline": best, "stated": stated}
+                    true = possible_pairs(seen[:, 0, 0], shape.test, shape.model_error)
+                    design = {"targets": targets, "size": size, "pipeline": best}
+                    yield design | {"stated": stated, "true": true}
 
     found = {
         kind: next((design for pair in ladder for design in designs(Targets(*pair))), None)
@@ -111,6 +116,13 @@ def real_studies(case: Case, size: int, pipeline: int, targets: Targets) -> Floa
     return found
 
 
+def chance_on_the_rest(case: Case, design: dict) -> float:
+    """By the forecast, that the cohort's other samples show both targets met."""
+    tested = np.bincount(dataset_of(case).facts.labels)[::-1] - design["size"] // 2
+    needed = np.ceil(np.round(tested * np.array(design["targets"]), 9))
+    return float(binom.sf(needed - 1, tested, design["true"]).prod(axis=-1).mean())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public cohorts")
@@ -131,9 +143,10 @@ def main() -> None:
         for design in designs_of(pilot, left_out(case.cohort)):
             studies = real_studies(case, design["size"], design["pipeline"], design["targets"])
             met = np.mean((studies >= design["targets"]).all(axis=1))
-            rows.append(about | design | {"met": met, "weight": min(pilot.weight, options.pilots)})
+            scores = {"met": met, "on the rest": chance_on_the_rest(case, design)}
+            rows.append(about | design | scores | {"weight": min(pilot.weight, options.pilots)})
     table = pd.DataFrame(rows)
-    print_table("By cohort", means(table, ["cohort"], ["size", "stated", "met"]))
+    print_table("By cohort", means(table, ["cohort"], ["size", "stated", "on the rest", "met"]))
     groups = [("all designs", table), *table.groupby("kind"), *table.groupby("pilot")]
     found = [
         row
@@ -141,6 +154,7 @@ def main() -> None:
         for row in (
             criterion(f"{name}: stated", some, some.stated),
             criterion(f"{name}: stated less met", some, some.stated - some.met, -LIMIT, LIMIT),
+            criterion(f"{name}: the same, on the rest", some, some["on the rest"] - some.met),
         )
     ]
     print_table("Both targets, by their kind and by the pilot's size", found)

@@ -111,6 +111,7 @@ def test_clinical_targets_give_both_studies_and_a_paragraph_to_copy(ana, api):
     for title, text in (typed | {"Sensitivity floor": "90", "Assumed sensitivity": "95"}).items():
         ana.field(f"{title} (%)").fill(text)
     ana.field("Currency").fill("€")
+    ana.foresee("422")
     ana.press("Get the advice")
     ana.sees("Is needed too")
     ana.field("Specificity to reach (%)").fill("60")
