@@ -94,6 +94,15 @@ def test_a_validation_and_its_files(ana, model, tmp_path):
     assert len(ana.datasets()) == 1
 
 
+def test_a_stranger_is_flagged_and_the_training_samples_validate_nothing(ana, model):
+    counts = NEW[0].assign(liver=pilot_frames(seed=5)[0]["s0"])
+    last = ana.predict(model, counts).findings.samples[-1]
+    assert (last.sample, last.flags) == ("liver", ["unlike"])
+    assert "validate nothing" in ana.predict(model, *TRAINING).answer()[0]
+    unnamed = ana.predict(model, NEW[0], NEW[1].drop(columns="condition")).findings
+    assert [caution.code for caution in unnamed.cautions] == ["not_validated"]
+
+
 def test_the_threshold_moves_the_classes_and_not_the_probabilities(ana):
     job = evaluated(ana, (TRAINING[0][9:], TRAINING[1]), RIDGE)  # one marker is left
     models = job.model(sensitivity=0.99), job.model(), job.model(specificity=0.99)
@@ -137,6 +146,21 @@ def test_a_forest_predicts_from_its_job_for_its_owner_alone(server, model):
         with pytest.raises(seqplan.ConflictError, match="has been deleted"):
             cleo.predict(forest, NEW[0])
         job.delete()
+
+
+def test_three_classes(server, tmp_path):
+    training, new = lab(("a", "b", "c"))
+    for counts, sheet in (training, new):
+        counts.iloc[10:20, np.flatnonzero(sheet["condition"] == "c")] *= 3
+    with Client(server.url, server.new_user("three")) as client:
+        job = evaluated(client, training, RIDGE)
+        found = client.predict(job.model(), *new)
+        with pytest.raises(seqplan.InputError, match="sensitivity: needs two classes"):
+            job.model(sensitivity=0.9)
+    probabilities = found.table().filter(like="probability_")
+    assert ("probability_" + found.table()["class"]).equals(probabilities.idxmax(axis=1))
+    assert np.trace(found.findings.validation.confusion) >= 54
+    assert "Each class against all the others" in text_of(found.save(tmp_path) / "validation.pdf")
 
 
 def test_refusals_over_http(server, api, tiny_job, job, model):

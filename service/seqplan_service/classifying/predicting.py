@@ -4,7 +4,13 @@ import numpy as np
 
 from seqplan_service.cautions import Caution
 from seqplan_service.classifying.types import Flag, PredictedSample, PredictionFindings
-from seqplan_service.classifying.validation import Truth, truth_of, validated
+from seqplan_service.classifying.validation import (
+    Truth,
+    are_training_samples,
+    label_among,
+    truth_of,
+    validated,
+)
 from seqplan_service.datasets.donors import donor_column
 from seqplan_service.datasets.refusal import refusal
 from seqplan_service.datasets.upload import Upload
@@ -22,10 +28,11 @@ from seqplan_workers.trained.model_file import ModelFile
 
 
 def predicted(
-    model: ModelFile, upload: Upload, label: str | None, classify: Classify | None
+    model: ModelFile, upload: Upload, label: str | None, has_sheet: bool, classify: Classify | None
 ) -> PredictionFindings:
     """A model that has no weights comes with the way to `classify`."""
     alignment = Alignment(model, upload.gene_names)
+    label = label or (label_among(upload.sheet, model.classes) if has_sheet else None)
     truth = None if label is None else truth_of(model, upload, label)
     try:
         found = classified(
@@ -45,9 +52,9 @@ def predicted(
         validation=truth and validated(model, found, truth),
         notes=upload.notes + [ignored] * bool(alignment.ignored),
         cautions=[
+            *_of_validation(model, alignment, upload, truth, has_sheet),
             *_of_likeness(model, samples, found.shift),
             *_of_model(model, alignment),
-            *_of_donors(upload, truth),
         ],
     )
 
@@ -101,9 +108,13 @@ def _of_model(model: ModelFile, alignment: Alignment) -> list[Caution]:
     return cautions
 
 
-def _of_donors(upload: Upload, truth: Truth | None) -> list[Caution]:
+def _of_validation(
+    model: ModelFile, alignment: Alignment, upload: Upload, truth: Truth | None, has_sheet: bool
+) -> list[Caution]:
     if truth is None:
-        return []
+        return [Caution(code="not_validated", values={"classes": model.classes})] * has_sheet
+    if are_training_samples(model, alignment, upload, truth):
+        return [Caution(code="training_samples")]
     others = {name: cells for name, cells in upload.sheet.items() if name != truth.column}
     column = donor_column({name: [others[name][row] for row in truth.rows] for name in others})
     return [Caution(code="donors_repeat", values={"column": column})] if column else []

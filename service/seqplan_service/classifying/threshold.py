@@ -18,7 +18,7 @@ from seqplan_workers.trained.model_file import ModelFile, Range, Threshold
 
 _NEARLY_SURE = 1e-7  # predictions are stored in single precision
 _AS_GOOD_AS_ALL = 0.999
-_MISSED_BY = 0.05  # a threshold is placed on smoothed scores, so it never meets a target exactly
+_MISSED_BY = 0.02  # a threshold is placed on smoothed scores, so it never meets a target exactly
 
 
 def threshold_of(
@@ -37,7 +37,7 @@ def threshold_of(
     if held is None:
         return Threshold(value=0.5, wanted={}, sensitivity=None, specificity=None)
     samples, answers = held.pooled(pipeline)
-    probabilities = answers.reshape(len(samples), -1)[:, -1]
+    probabilities = answers[:, 1]
     is_positive, value = held.labels[samples] == 1, 0.5
     if wanted:
         scores = logit(probabilities.clip(_NEARLY_SURE, 1 - _NEARLY_SURE))

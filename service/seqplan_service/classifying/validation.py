@@ -10,8 +10,10 @@ from seqplan_service.datasets.upload import Upload
 from seqplan_service.datasets.values import check_distinct
 from seqplan_workers.arrays import Indices, Labels, as_labels
 from seqplan_workers.dataset import column_name
+from seqplan_workers.trained.alignment import Alignment
 from seqplan_workers.trained.applying import Classified
 from seqplan_workers.trained.model_file import ModelFile
+from seqplan_workers.trained.normalisation import mean_shares
 from seqplan_workers.trained.scoring import Scoring
 
 
@@ -23,15 +25,13 @@ class Truth(NamedTuple):
     labels: Labels
 
 
-def label_among(sheet: dict[str, list[str]], classes: list[str]) -> str:
-    """Return the one column that names the model's classes."""
+def label_among(sheet: dict[str, list[str]], classes: list[str]) -> str | None:
+    """Return the one column that names the model's classes, if any does."""
     naming = [name for name in sheet if max(_numbers(sheet[name], classes)) >= 0]
-    if len(naming) != 1:
-        message = (
-            f"say which column holds the true classes. Choose one of: {listed(naming or sheet)}."
-        )
+    if len(naming) > 1:
+        message = f"say which column holds the true classes. Choose one of: {listed(naming)}."
         raise refusal("label", message, "label")
-    return naming[0]
+    return naming[0] if naming else None
 
 
 def truth_of(model: ModelFile, upload: Upload, label: str) -> Truth:
@@ -65,6 +65,16 @@ def validated(model: ModelFile, found: Classified, truth: Truth) -> ValidationRe
         metrics=metrics,
         by_class=by_class,
     )
+
+
+def are_training_samples(
+    model: ModelFile, alignment: Alignment, upload: Upload, truth: Truth
+) -> bool:
+    """The file knows no single sample, but the very same ones have the very same averages."""
+    if len(truth.rows) != sum(model.training_samples):
+        return False
+    shares = mean_shares(alignment.counts(upload.counts[truth.rows]))
+    return bool(np.allclose(shares, model.normalisation.shares, rtol=1e-3, atol=0))
 
 
 def _numbers(cells: list[str], classes: list[str]) -> list[int]:

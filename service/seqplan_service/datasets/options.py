@@ -1,6 +1,6 @@
 """What a user can say about their files."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -12,6 +12,9 @@ Strand = Literal["auto", "unstranded", "forward", "reverse"]
 
 class ReadOptions(Settings):
     """How to read and label a dataset. The first three can be changed after the upload."""
+
+    # Whether a column that is unlike the others, in name and in values, may yet be a sample.
+    expects_strangers: ClassVar[bool] = False
 
     label: str | None = None
     """The column, in the sheet or in the table itself, that holds each sample's class."""
@@ -29,3 +32,9 @@ class ReadOptions(Settings):
     """Samples to leave out, or columns of the table that are not counts."""
     decimal: Literal["auto", "point", "comma"] = "auto"
     """The decimal mark, for tables in which a number such as 1,234 could mean two things."""
+
+
+class NewSampleOptions(ReadOptions):
+    """For samples to classify, among which one of another tissue is to be flagged, not lost."""
+
+    expects_strangers = True

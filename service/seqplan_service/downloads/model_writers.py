@@ -13,7 +13,7 @@ from seqplan_service.classifying.types import (
     PredictionOrder,
     PredictionResults,
 )
-from seqplan_service.datasets.options import ReadOptions
+from seqplan_service.datasets.options import NewSampleOptions, ReadOptions
 from seqplan_service.datasets.refusal import refusal
 from seqplan_service.downloads.writers import view_of
 from seqplan_service.errors import NotFoundError
@@ -49,7 +49,6 @@ def predictions(path: Path, order: PredictionOrder, suffix: str, source_of: Sour
 
 def _predicted(order: PredictionOrder, source_of: SourceOf) -> PredictionFindings:
     from seqplan_service.classifying.predicting import predicted
-    from seqplan_service.classifying.validation import label_among
     from seqplan_service.datasets.reading import read_samples
     from seqplan_service.render.predictions import worded_predictions
 
@@ -58,11 +57,10 @@ def _predicted(order: PredictionOrder, source_of: SourceOf) -> PredictionFinding
     else:
         model = _model_of(source_of(order.model[0]), order.model[1])
     classify = _from_job(model, source_of) if model.weights is None else None
-    upload, label = read_samples(order.counts, order.sheet, order.options)
+    options = NewSampleOptions(**dict(order.options))
+    upload, label = read_samples(order.counts, order.sheet, options)
     upload = upload.relabel(ReadOptions())  # with no classes, this only refuses empty libraries
-    if order.sheet and not label:
-        label = label_among(upload.sheet, model.classes)
-    return worded_predictions(predicted(model, upload, label, classify))
+    return worded_predictions(predicted(model, upload, label, order.sheet is not None, classify))
 
 
 def _model_of(source: TrainingSource, request: ModelRequest) -> ModelFile:

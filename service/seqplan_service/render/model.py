@@ -37,8 +37,9 @@ def introduction(model: ModelFacts, genes: int) -> str:
 def expectation(model: ModelFacts) -> str:
     estimate, threshold = model.estimate, model.threshold
     where = " at a threshold of 0.5" * bool(threshold and threshold.wanted)
+    title = metric_title(estimate.metric, len(model.classes))
     return (
-        f"On new samples like those, its expected {metric_title(estimate.metric)}{where} is "
+        f"On new samples like those, its expected {title}{where} is "
         f"{with_interval(estimate, estimate.metric)}."
     )
 

@@ -26,8 +26,10 @@ def worded_predictions(findings: PredictionFindings) -> PredictionFindings:
         headline, sentences = _performance(model, validation), _beside(model, validation, headline)
     if not any(each.flags for each in findings.samples):
         sentences.append("No single sample is flagged as unlike the training samples.")
+    if any(caution.code == "training_samples" for caution in cautions):
+        headline, sentences = cautions[0].message, [headline, *sentences]  # or it would be quoted
     sentences += [decision(model), f"{introduction(model, findings.genes)} {expectation(model)}"]
-    messages = [caution.message for caution in cautions]
+    messages = [caution.message for caution in cautions if caution.message != headline]
     answer = Answer(headline=headline, findings=sentences, cautions=messages)
     return findings.model_copy(update={"cautions": cautions, "answer": answer})
 
@@ -102,6 +104,16 @@ def _worded(caution: Caution, samples: int) -> Caution:
             message = (
                 "The model's training classes differed no more than chance could explain "
                 f"({p_text(values['p'])}), so its calls may mean nothing."
+            )
+        case "not_validated":
+            message = (
+                "Nothing was validated, since no column of the sheet names the model's classes: "
+                f"{listed(map(quoted, values['classes']), 20)}."
+            )
+        case "training_samples":
+            message = (
+                "These are the samples that the model was trained on, so the scores flatter it and "
+                "validate nothing. Use samples that it has not seen."
             )
         case "donors_repeat":
             message = (

@@ -12,7 +12,14 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from support.servers import TINY, Server, run_job
-from tests.end_to_end.http.common import changed, cohort_files, operations, problem_of, upload
+from tests.end_to_end.http.common import (
+    changed,
+    cohort_files,
+    operations,
+    problem_of,
+    resampling,
+    upload,
+)
 
 HEADROOM = 400 * 2**20
 BODY_ROUTES = ["/v1/jobs", "/v1/specs", "/v1/estimates", "/v1/tokens"]
@@ -170,12 +177,14 @@ def test_every_example_in_the_docs_runs(guarded, tmp_path):
         "DATASET_ID": upload(api, label="condition")["id"],
         "TOKEN_ID": api.post("/v1/tokens", json={"user": "gone"}).json()["id"],
     }
+    evaluation = run_job(api, resampling({"id": variables["DATASET_ID"]}))["id"]
+    (tmp_path / "model.json").write_bytes(api.get(f"/v1/jobs/{evaluation}/model.json").content)
     for _, path, about in sorted(operations(api), key=lambda operation: operation[0] == "DELETE"):
         command = about["description"].split("```")[-2].removeprefix("sh").strip()
         run = subprocess.run(
             f"{command} --fail-with-body -sS",
             shell=True,
-            env=variables,
+            env=variables | {"JOB_ID": evaluation} if "/model" in path else variables,
             cwd=tmp_path,
             capture_output=True,
         )

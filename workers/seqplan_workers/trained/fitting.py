@@ -19,7 +19,7 @@ from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import HeldSamples
 from seqplan_workers.trained.likeness import Profile, rounded
 from seqplan_workers.trained.model_file import Calibration
-from seqplan_workers.trained.normalisation import Normalisation
+from seqplan_workers.trained.normalisation import Normalisation, mean_shares
 
 
 class WholeFit:
@@ -42,7 +42,8 @@ class WholeFit:
         self.sizes = np.bincount(cohort.labels)
         weights = np.ones(len(self.sizes)) if pipeline.settings.balanced else self.sizes
         self.priors = weights / weights.sum()
-        self._normalisation = Normalisation.of(fit.transform, self.genes, self._shares())
+        shares = [rounded(share, 4) for share in mean_shares(self._samples.pool.by_sample).tolist()]
+        self._normalisation = Normalisation.of(fit.transform, self.genes, shares)
         form = _rule_of(fit.predictor).linear_form() if self._normalisation.method else None
         self._rule = self._unscaled(*form) if form else None
 
@@ -81,11 +82,6 @@ class WholeFit:
             "normalisation": self._normalisation,
             "profile": profile,
         }
-
-    def _shares(self) -> list[float]:
-        counts = self._samples.pool.by_sample
-        means = (1 / np.maximum(counts.sum(axis=1), 1)) @ counts / len(counts)
-        return [rounded(share, 4) for share in means.tolist()]
 
     def _unscaled(self, slopes: Floats, intercepts: Floats) -> Hyperplane:
         """Fold in whatever scaling the classifier asked for, which is a line for each gene."""

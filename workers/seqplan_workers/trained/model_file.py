@@ -6,7 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveInt, ValidationError, model_validator
 
+from seqplan_workers.dataset import MOST_CLASSES
 from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.metrics import metrics_for
 from seqplan_workers.settings import Settings
 from seqplan_workers.trained.likeness import Profile
 from seqplan_workers.trained.normalisation import Normalisation
@@ -31,7 +33,7 @@ class Range(Settings):
 class ExpectedScore(Range):
     """What to expect on new samples like the training ones, when each gets its likeliest class."""
 
-    metric: str
+    metric: str = Field(max_length=100)
     best_of: PositiveInt
     """How many pipelines the model was chosen from."""
     uncorrected: float | None
@@ -68,7 +70,7 @@ class ModelFacts(Settings):
     """All of a model but its numbers for each gene."""
 
     name: str
-    classes: list[str] = Field(min_length=2)
+    classes: list[str] = Field(min_length=2, max_length=MOST_CLASSES)
     """With two, the positive class is the second."""
     training_samples: list[PositiveInt]
     priors: list[Annotated[float, Field(gt=0, lt=1)]]
@@ -106,7 +108,11 @@ class ModelFile(ModelFacts):
     def _parts_fit(self) -> Self:
         classes, genes, known = len(self.classes), len(self.genes), self.normalisation.genes
         fits = {
-            "classes": len(set(self.classes)) == len(self.training_samples) == len(self.priors),
+            "classes": len(set(self.classes))
+            == len(self.training_samples)
+            == len(self.priors)
+            == classes,
+            "estimate": self.estimate.metric in metrics_for(classes),
             "threshold": (self.threshold is not None) == (classes == 2),
             "genes": len(set(self.genes).intersection(known)) == genes == len(self.influence),
             "profile": _has_shape([*self.profile.means, self.profile.sds], classes + 1, len(known)),

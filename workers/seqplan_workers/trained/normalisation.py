@@ -63,6 +63,11 @@ class Normalisation(Settings):
         return values
 
 
+def mean_shares(counts: Floats) -> Floats:
+    """Each gene's share of a library, averaged over the samples."""
+    return (1 / np.maximum(counts.sum(axis=1), 1)) @ counts / len(counts)
+
+
 def _size_factors(counts: Floats, reference: list[float]) -> Floats:
     """A sample with no read in the reference's genes gets 1, and is flagged anyway."""
     typical = np.array(reference)

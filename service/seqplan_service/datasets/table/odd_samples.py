@@ -30,7 +30,7 @@ def not_samples(preview: Preview, columns: list[int], in_sheet: set[str]) -> set
     values = _Values(preview)
     found = _copies({index: names[index] for index in columns}, values)
     rest = [index for index in columns if index not in found]
-    found |= _strays(names, rest, in_sheet, values)
+    found |= _strays(names, rest, in_sheet, values, preview.options.expects_strangers)
     if sheet:  # K01_norm matches K01 loosely too, so only a name that is not a copy's may
         found -= {i for i in found if names[i] in in_sheet}
         found -= {i for i in found.intersection(rest) if sheet.share_named([names[i]])}
@@ -128,7 +128,13 @@ def _are_proportional(first: Floats, second: Floats) -> bool:
     return bool(np.all(np.abs(second - factors * first) <= 4 + 4 * factors + 1e-6 * second))
 
 
-def _strays(names: list[str], columns: list[int], in_sheet: set[str], values: _Values) -> set[int]:
+def _strays(
+    names: list[str],
+    columns: list[int],
+    in_sheet: set[str],
+    values: _Values,
+    expects_strangers: bool,
+) -> set[int]:
     """Find the columns that are named unlike the samples, and do not follow them over the genes."""
     shapes = {index: _shape(names[index]) for index in columns}
     sizes = Counter(shapes.values())
@@ -161,7 +167,8 @@ def _strays(names: list[str], columns: list[int], in_sheet: set[str], values: _V
         # Another tissue's samples follow each other, and another program's may be fractional.
         if kin and (follows or _correlations(own[None], values.of(kin)).max() >= typical / 2):
             return is_computed and not follows
-        return is_computed or (typical >= 0.5 and not follows and not peers[0] < index < peers[-1])
+        stands_out = typical >= 0.5 and not follows and not peers[0] < index < peers[-1]
+        return is_computed or (stands_out and not expects_strangers)
 
     return set(filter(is_stray, doubted))
 

@@ -3,21 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from seqplan_service.datasets.labels import positive_of
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.figures import pipeline_styles as styles
-from seqplan_service.render.figures.chart import (
-    COLOURS,
-    GREY,
-    Chart,
-    Figure,
-    Look,
-    Panel,
-    Scale,
-    Series,
-)
+from seqplan_service.render.figures.chart import COLOURS, Chart, Figure, Look, Series
+from seqplan_service.render.figures.squares import calibration_chart, roc_chart
 from seqplan_service.tables.prediction_curves import calibration, roc_points, telling_classes
 from seqplan_service.tables.predictions import HeldOut, held_out
 from seqplan_service.tables.source import JobResults
@@ -71,28 +61,9 @@ def _roc(board: Leaderboard, held: HeldOut) -> Chart:
         for name, pipeline, own, look in lines
         if tested[pipeline, held.labels == own].any()
     ]
-    x, y = _share("false alarms (1 − specificity)"), _share("sensitivity")
-    return _square([*curves, _diagonal("guessing")], x, y, note)
+    return roc_chart(curves, note)
 
 
 def _calibration(board: Leaderboard, held: HeldOut, balanced: bool) -> Chart:
-    predicted, observed, low, high = calibration(held, board.leader, balanced)
-    look, positive = styles.looks(board)[board.leader], positive_of(held.facts.classes)
-    series = [_diagonal(""), Series("", predicted, observed, look, whiskers=(low, high))]
-    name = positive and f"“{label(positive, 20)}”"
-    x = _share(f"predicted probability of {name or 'a class'}")
-    y = _share(f"share that is {name or 'of that class'}")
-    return _square(series, x, y, board.grid.context())
-
-
-def _square(series: list[Series], x: Scale, y: Scale, note: str) -> Chart:
-    return Chart([Panel("", series, x, y)], note=note, panel_height=2.3, is_square=True)
-
-
-def _diagonal(name: str) -> Series:
-    ends = np.array([0.0, 1.0])
-    return Series(name, ends, ends, Look(GREY, dashed=True), "curve")
-
-
-def _share(name: str) -> Scale:
-    return Scale(name, "percent", bounds=(0, 1))
+    bins, look = calibration(held, board.leader, balanced), styles.looks(board)[board.leader]
+    return calibration_chart(bins, positive_of(held.facts.classes), look, board.grid.context())

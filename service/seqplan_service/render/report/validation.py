@@ -34,8 +34,8 @@ _TERMS = [
     ("Balanced error", "The share that is called wrongly, with every class counting equally."),
 ]
 _LIMITS = [
-    "The model file names no sample, so it cannot be checked that these samples, and their donors, "
-    "took no part in training. If any did, the figures are too good.",
+    "The model file names no sample, so it cannot be checked that none of these samples, or of "
+    "their donors, took part in training. If any did, the figures are too good.",
     "PPV, NPV and accuracy hold only where the classes are as common as they are here.",
     "The intervals allow for the number of samples, but not for another site, protocol or time.",
     "If the threshold or the pipeline is changed in view of these results, they no longer validate "
