@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from seqplan_service.advice.menu import Menu, Row
-from seqplan_service.advice.splitting import FEWEST_VALIDATED, provable_loss, validated
+from seqplan_service.advice.splitting import leaving_enough, provable_loss
 
 NEARLY_THE_BEST = 0.02  # with no target or budget, what is not worth paying to remove
 _AS_GOOD = 0.001  # what not even a budget is spent on
@@ -19,13 +19,7 @@ def allowed(menu: Menu, designs: pd.DataFrame) -> pd.DataFrame:
 
 def affordable(menu: Menu, designs: pd.DataFrame) -> pd.DataFrame:
     designs = designs[designs["cost"] <= (menu.request.budget or np.inf)]
-    return (
-        _leaving_enough(menu, designs, total) if (total := menu.request.total_budget) else designs
-    )
-
-
-def _leaving_enough(menu: Menu, designs: pd.DataFrame, budget: float) -> pd.DataFrame:
-    return designs[validated(menu, designs, budget) >= FEWEST_VALIDATED]
+    return leaving_enough(menu, designs, total) if (total := menu.request.total_budget) else designs
 
 
 def useful(designs: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +62,7 @@ def choose(menu: Menu, designs: pd.DataFrame) -> Row | None:
 
 def best_split(menu: Menu, designs: pd.DataFrame, budget: float) -> Row | None:
     """Of the designs that meet any target, the one that the rest of the budget proves best."""
-    options = _leaving_enough(menu, designs, budget)
+    options = leaving_enough(menu, designs, budget)
     options = options if menu.goal is None else reaching(options, menu.goal)
     proved = provable_loss(menu, options, budget)
     return cheapest(options[proved <= proved.min() + _AS_GOOD])

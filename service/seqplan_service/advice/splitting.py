@@ -12,6 +12,12 @@ FEWEST_VALIDATED = 10  # in each class
 _MANY = 1000
 
 
+def leaving_enough(menu: Menu, designs: pd.DataFrame, budget: float) -> pd.DataFrame:
+    """Those after which the budget still pays for the smallest validation study."""
+    least = Recruitment(menu.request, (FEWEST_VALIDATED,) * menu.study.classes, menu.is_paired)
+    return designs[designs["cost"] + least.cost(menu.sequenced(designs["reads"])) <= budget]
+
+
 def validated(menu: Menu, designs: pd.DataFrame, budget: float) -> pd.Series:
     """The samples of each class that each design leaves the money to validate on."""
     many = Recruitment(menu.request, (_MANY,) * menu.study.classes, menu.is_paired)

@@ -14,7 +14,7 @@ from seqplan_service.words import listed, money, score, short_number
 
 
 def justification(advice: Advice, findings: Findings) -> str:
-    if not (design := advice.design):
+    if not ((design := advice.design) and design.classes):  # release 0.1.0 kept no classes
         return ""
     sentences = [_source(findings), _training(design), _outlook(advice, design)]
     currency = advice.request.currency

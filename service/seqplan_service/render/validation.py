@@ -27,7 +27,7 @@ def sentences(advice: Advice) -> list[str]:
         f"Validation costs {money(validation.cost, currency)}, which makes "
         f"{money(validation.total_cost, currency)} in all."
     )
-    return list(filter(None, [size, *shortfalls(advice), _split(advice)]))
+    return list(filter(None, [size, *_shortfalls(advice), _split(advice)]))
 
 
 def achievements(validation: Validation) -> str:
@@ -66,23 +66,30 @@ def recruiting(validation: Validation, request: AdviceRequest) -> str:
     return f"{words}enrol {people}"
 
 
-def shortfalls(advice: Advice) -> list[str]:
+def _shortfalls(advice: Advice) -> list[str]:
     """What was asked of the validation study and is not had."""
     if not (validation := advice.validation):
         return []
-    found = [
-        f"No validation study has {percent(advice.request.power)} power to show "
-        f"{_floor(each, validation)}, since the chance that this is true is only "
-        f"{each.chance_above_floor:.0%}. It is sized by that interval’s width instead."
-        for each in validation.criteria
-        if each.floor and each.by == "width"
-    ]
+    found = [_out_of_reach(each, validation, advice.request) for each in validation.criteria]
     if validation.samples < validation.samples_needed:
         found.append(
             "The budget leaves the validation study smaller than its criteria ask, which is "
             f"{validation.samples_needed:,} samples."
         )
     return found
+
+
+def _out_of_reach(criterion: Criterion, validation: Validation, request: AdviceRequest) -> str:
+    if criterion.needs is None and criterion.is_met is False:
+        return f"A million samples are too few for the {_title(criterion, validation)}."
+    if not criterion.floor or criterion.by == "power":
+        return ""
+    chance = criterion.chance_above_floor or 0
+    why = f", since the chance that this is true is only {chance:.0%}" * (chance <= request.power)
+    return (
+        f"No validation study has {percent(request.power)} power to show "
+        f"{_floor(criterion, validation)}{why}. It is sized by that interval’s width instead."
+    )
 
 
 def _split(advice: Advice) -> str:

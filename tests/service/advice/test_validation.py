@@ -80,6 +80,13 @@ def test_a_total_budget_is_split_so_as_to_prove_the_least_error(job, total):
     assert total - PER_SAMPLE < advice.validation.total_cost <= total
 
 
+def test_a_total_budget_too_small_for_a_cohort_gives_up_calibration_and_not_the_cases(job):
+    advice = job.advise(total_budget=50_000, prevalence=0.01, calibration_width=0.3)
+    study = advice.validation
+    assert (study.is_cohort, study.cases) == (False, pytest.approx(study.controls, abs=1))
+    assert study.total_cost <= 50_000 < study.samples_needed * PER_SAMPLE
+
+
 def test_a_budget_is_still_for_training_alone_and_comes_with_its_best_split(job):
     advice = job.advise(budget=40_000)
     assert advice.design.cost > 38_000

@@ -78,8 +78,7 @@ def test_the_covid_example_of_riley_et_al_2024():
         (Slope(logit(risks), 1 / len(risks)), 0.3),
     ]
     ratio, auc, slope = (Requirement(each, cohort(0.43), width).needs for each, width in measures)
-    assert (ratio, auc) == (423, 347)
-    assert slope == pytest.approx(949, rel=0.005)  # theirs is from a million random risks
+    assert (ratio, auc, slope) == (423, 347, 949)
 
 
 def test_the_heart_valve_example_of_pmvalsampsize():

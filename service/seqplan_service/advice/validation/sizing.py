@@ -23,17 +23,16 @@ def validation_of(menu: Menu, design: Design) -> Validation | None:
     """As large as its criteria ask, or as a total budget allows."""
     if (outlook := outlooks(menu, design)) is None:
         return None
-    request, classes = menu.request, len(design.classes)
-    # Calibration is judged on people as they come. For the rest, each class is sampled as needed.
-    equal, prevalence = [1 / classes] * classes, request.prevalence
-    natural = [1 - prevalence, prevalence] if prevalence and not menu.is_paired else equal
+    request, classes, sequenced = menu.request, len(design.classes), design.sequenced_reads or 0
     is_cohort = bool(request.calibration_width or request.calibration_floor)
-    asked = _requirements(request, outlook, natural if is_cohort else equal, natural)
-    binding = [each for name, each in asked.items() if is_cohort or name not in _CALIBRATION]
-    sizes = sizes_for(binding, natural if is_cohort or menu.is_paired else None)
-    needed, sequenced = sum(sizes), design.sequenced_reads or 0
+    asked, sizes = _sized(menu, outlook, classes, is_cohort)
+    needed = sum(sizes)
     if request.total_budget:
-        sizes = _bought(menu, sizes, sequenced, request.total_budget - design.cost)
+        money = request.total_budget - design.cost
+        # Part of a cohort would hold too few cases to show anything.
+        if is_cohort and Recruitment(request, sizes, menu.is_paired).cost(sequenced) > money:
+            asked, sizes = _sized(menu, outlook, classes, is_cohort := False)
+        sizes = _bought(menu, sizes, sequenced, money)
     people = Recruitment(request, sizes, menu.is_paired)
     cost = round(people.cost(sequenced), 6)
     return Validation(
@@ -53,10 +52,25 @@ def validation_of(menu: Menu, design: Design) -> Validation | None:
         bill=people.order(sequenced).bill(request),
         total_cost=round(cost + design.cost, 6),
         criteria=[
-            _criterion(name, each, outlook.get(name), sizes if each in binding else None)
+            _criterion(name, each, outlook.get(name), sizes if _binds(name, is_cohort) else None)
             for name, each in asked.items()
         ],
     )
+
+
+def _sized(
+    menu: Menu, outlook: dict[str, Outlook], classes: int, is_cohort: bool
+) -> tuple[dict[str, Requirement], ClassSizes]:
+    """Calibration is judged on people as they come. Otherwise each class is sampled as needed."""
+    equal, prevalence = [1 / classes] * classes, menu.request.prevalence
+    natural = [1 - prevalence, prevalence] if prevalence and not menu.is_paired else equal
+    asked = _requirements(menu.request, outlook, natural if is_cohort else equal, natural)
+    binding = [each for name, each in asked.items() if _binds(name, is_cohort)]
+    return asked, sizes_for(binding, natural if is_cohort or menu.is_paired else None)
+
+
+def _binds(measure: str, is_cohort: bool) -> bool:
+    return is_cohort or measure not in _CALIBRATION
 
 
 def _requirements(
@@ -84,7 +98,7 @@ def _bought(menu: Menu, wanted: ClassSizes, sequenced: float, money: float) -> C
     step = len(wanted) if menu.is_paired else 1
 
     def sizes(samples: int) -> ClassSizes:
-        return tuple(max(size, 1) for size in class_sizes(samples, wanted))
+        return tuple(max(size, FEWEST_VALIDATED) for size in class_sizes(samples, wanted))
 
     def cost(samples: int) -> float:
         return round(Recruitment(menu.request, sizes(samples), menu.is_paired).cost(sequenced), 6)

@@ -1,6 +1,7 @@
 """How a plan's two studies were sized, as a reviewer needs it told."""
 
 from seqplan_service.advice.choosing import NEARLY_THE_BEST
+from seqplan_service.advice.pilots import pilots_of
 from seqplan_service.advice.types import Advice, Design, Validation
 from seqplan_service.render import validation as validation_words
 from seqplan_service.render.designs import (
@@ -11,6 +12,7 @@ from seqplan_service.render.designs import (
     prices_text,
 )
 from seqplan_service.words import capital, gap_with_unit, money, short_number
+from seqplan_workers.study import Study
 
 _ON_TRAINING = [
     "Dobbin KK, Simon RM (2007). Sample size planning for developing classifiers using "
@@ -29,11 +31,12 @@ _ON_VALIDATION = [
 ]
 
 
-def paragraphs(advice: Advice) -> dict[str, str]:
+def paragraphs(study: Study, advice: Advice) -> dict[str, str]:
     """Each under the words that open it."""
     found = {"Aim": _aim(advice)}
-    if advice.design:
-        found["Training study"] = _training(advice, advice.design)
+    if advice.design and advice.design.classes:
+        paired = any(pilot.cohort.paired for pilot in pilots_of(study))
+        found["Training study"] = _training(advice, advice.design, paired)
     if advice.validation:
         found["Validation study"] = _validation(advice, advice.validation)
     return found
@@ -70,8 +73,8 @@ def _aim(advice: Advice) -> str:
     return " ".join(each for each in sentences if isinstance(each, str))
 
 
-def _training(advice: Advice, design: Design) -> str:
-    request, paired = advice.request, bool(advice.validation and advice.validation.is_paired)
+def _training(advice: Advice, design: Design, paired: bool) -> str:
+    request = advice.request
     depth = design.reads and f", each with {short_number(design.reads)} reads assigned to genes"
     donors = "Each sample comes from a different donor."
     if design.donors not in (None, design.samples):

@@ -71,7 +71,7 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
     text = " ".join(filter(None, sentences))
     told = [blocks.paragraph(text)]
     if advice:
-        paragraphs = design_methods.paragraphs(advice) | {"Simulation": text}
+        paragraphs = design_methods.paragraphs(study, advice) | {"Simulation": text}
         told = [blocks.paragraph(words, lead=lead) for lead, words in paragraphs.items()]
         told.append(_settings_table(study))
     if back_test := declared(study.scenarios[0]).back_test:
