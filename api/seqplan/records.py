@@ -166,6 +166,18 @@ class CostLine(Record):
     cost: float
 
 
+class Covariates(Record):
+    """The leader's score from covariates alone, from genes alone and from both."""
+
+    columns: list[str]
+    alone: Interval | None
+    genes: Interval | None
+    both: Interval | None
+    genes_add: Interval | None
+    covariates_add: Interval | None
+    subgroups: list[Subgroup]
+
+
 class Criterion(Record):
     """What is asked of one measure in the validation study, and what the study gives."""
 
@@ -293,6 +305,7 @@ class Findings(Record):
     signal: Signal | None
     shuffled: Shuffled | None
     batches: Batches | None
+    covariates: Covariates | None
     wrong_samples: list[WrongSample]
     objection: Caution | None
     takes_advice: bool
@@ -596,6 +609,18 @@ class StudyOutline(Record):
     axes: dict[str, list[str | int | float | bool | None]]
     metrics: list[str]
     datasets: list[str]
+
+
+class Subgroup(Record):
+    """The leader's held-out errors among the samples with some values of a covariate."""
+
+    covariate: str
+    subgroup: str
+    samples_tested: int
+    error: float
+    balanced_error: float | None
+    low: float | None
+    high: float | None
 
 
 class Table(Record):

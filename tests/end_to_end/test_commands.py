@@ -111,9 +111,12 @@ def test_inspect_says_the_same_here_and_on_a_server(seqplan, tmp_path):
 
 
 def test_evaluate_finds_the_signal(seqplan, tmp_path):
-    write_pilot(tmp_path)
+    _, sheet = write_pilot(tmp_path)
+    pd.read_csv(sheet).assign(age=[31, 45, 52] * 8).to_csv(sheet, index=False)
     files = "counts.tsv --sheet samples.csv --label condition"
-    seqplan(f"evaluate {files} --batch lane --set replicates=8 --server {{url}} --out found")
+    files += " --batch lane --covariates age lane"
+    seqplan(f"evaluate {files} --set replicates=8 --server {{url}} --out found")
+    assert set(pd.read_csv(tmp_path / "found/subgroups.csv")["covariate"]) == {"age", "lane"}
     summary = pd.read_csv(tmp_path / "found/summary.csv")
     assert summary.query("scenario == 0 and metric == 'balanced_error'")["mean"].min() < 0.1
 

@@ -53,6 +53,9 @@ Decimal = Annotated[str | None, _text("MARK", "The decimal mark: point or comma.
 Group = Annotated[str | None, _text("COLUMN", "The column of donors, or none; found unless given.")]
 Batch = Annotated[str | None, _text("COLUMN", "The column that names each sample's batch.")]
 MinReads = Annotated[str | None, _text("READS", "Drop libraries with fewer reads, such as 1M.")]
+Covariates = Annotated[
+    list[str] | None, _text("COLUMN ...", "Sheet columns, such as age, to set against the genes.")
+]
 Genes = Annotated[Path | None, _text("FILE", "Use only these genes, listed one on each line.")]
 
 TargetError = Annotated[float | None, _text("E", "The error to stay under, such as 0.1.")]

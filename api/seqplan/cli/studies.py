@@ -51,6 +51,7 @@ def evaluate(
     batch: options.Batch = None,
     min_reads: options.MinReads = None,
     genes: options.Genes = None,
+    covariates: options.Covariates = None,
     strand: options.Strand = None,
     samples_in: options.SamplesIn = None,
     sample_column: options.SampleColumn = None,
@@ -196,7 +197,7 @@ def presets(
         say_table(["preset", "study"], ((k, v["description"]) for k, v in listed.items()))
 
 
-_SPEC_OPTIONS = ("group", "batch", "min_reads", "genes")
+_SPEC_OPTIONS = ("group", "batch", "min_reads", "genes", "covariates")
 
 
 def dataset_spec(
@@ -213,12 +214,13 @@ def dataset_spec(
     unheeded = [each for each in facts["cautions"] if not _is_heeded(each, parameters)]
     for line in [*facts["notes"], *(f"warning: {with_flag(each)}" for each in unheeded)]:
         remark(line)
-    return dataset.spec(purpose, **{name: parameters[name] for name in _SPEC_OPTIONS})
+    return dataset.spec(purpose, **{name: parameters.get(name) for name in _SPEC_OPTIONS})
 
 
 def _is_heeded(caution: Mapping[str, Any], parameters: dict[str, Any]) -> bool:
     """Whether the option that answers it was given, or its column was named for anything."""
-    named = [parameters["group"], parameters["batch"], *(parameters.get("biology") or [])]
+    named = [parameters["group"], parameters["batch"]]
+    named += [name for option in ("biology", "covariates") for name in parameters.get(option) or []]
     if (column := caution["values"].get("column")) and caution["code"] == "confounder":
         return column.casefold() in [name.casefold() for name in named if name]
     return bool(parameters.get(caution["option"]))
@@ -227,7 +229,7 @@ def _is_heeded(caution: Mapping[str, Any], parameters: dict[str, Any]) -> bool:
 def _refuse_idle_options(parameters: dict[str, Any]) -> None:
     if parameters["job"] and parameters["changes"]:
         raise InputError("--set cannot change a job that has run; give --spec or the counts")
-    about_files = [name for name in ("sheet", *_SPEC_OPTIONS) if parameters[name]]
+    about_files = [name for name in ("sheet", *_SPEC_OPTIONS) if parameters.get(name)]
     about_files += options.reading_options(parameters)
     if about_files and not parameters["counts"]:
         raise InputError(f"--{about_files[0].replace('_', '-')} goes with a pilot's count files")

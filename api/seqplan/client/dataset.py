@@ -48,13 +48,17 @@ class Dataset:
         batch: str | None = None,
         min_reads: float | str | None = None,
         genes: GenesLike | None = None,
+        covariates: str | Sequence[str] | None = None,
     ) -> dict[str, Any]:
         """Return the spec that the command of that name would run, to submit or to edit first.
 
         `genes` is a fixed list for every pipeline to use: the names, or a file of them.
+        `covariates` are sheet columns that an evaluation sets against the genes.
         """
         path = path_of("datasets", self.id, "specs", purpose)
-        options = given(group=group, batch=batch, min_reads=min_reads)
+        options = given(
+            group=group, batch=batch, min_reads=min_reads, covariates=covariates or None
+        )
         spec = self._connection.call("GET", path, params=options)["spec"]
         return load_spec(spec, {} if genes is None else fixed_list(genes))
 

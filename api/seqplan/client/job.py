@@ -157,6 +157,10 @@ class Job:
         """What each real sample was taken for when held out. Only the job's owner gets rows."""
         return self.table("predictions", **filters)
 
+    def subgroups(self, **filters: Any) -> "DataFrame":
+        """The error in each subgroup of the covariates. Only the job's owner gets rows."""
+        return self.table("subgroups", **filters)
+
     def replicates(self, **filters: Any) -> "DataFrame":
         """Every replicate's values. For a large job, `to_xarray` is far smaller."""
         return self.table("replicates", **filters)

@@ -1,6 +1,6 @@
 """The study that `evaluate` runs on a dataset."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import SpecError
 from seqplan_workers.models.default_pipelines import within
 from seqplan_workers.models.resample.cohort import Cohort, cohort_of
+from seqplan_workers.models.resample.covariates import covariates_of
 from seqplan_workers.models.resample.model import HOLDOUT, Resample
 from seqplan_workers.models.resample.splits import Split, matched_split, stratified_split
 from seqplan_workers.numerics.keys import generator
@@ -28,15 +29,19 @@ def evaluate_spec(
     group: str | None = None,
     batch: str | None = None,
     min_reads: float | str | None = None,
+    covariates: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """Return the whole dataset first, then both curves, shuffled labels and matched batches."""
+    """Return the whole dataset first, then both curves, and then the controls."""
     cohort = cohort_of(facts, group, batch, min_reads)
     whole = {"model": Resample.name} | cohort_fields(dataset_id, facts, group, batch, min_reads)
+    if covariates:
+        whole["covariates"] = [each.name for each in covariates_of(facts, covariates, cohort.rows)]
     variations = {
         "samples": _smaller_sizes(cohort),
         "reads": _lower_depths(cohort),
         "labels": "shuffled",
         "matching": "batch" if batch and _can_split(matched_split, cohort) else None,
+        "predictors": covariates and ["covariates", "both"],
     }
     return {
         "name": comparison_name(facts.classes)[:200],

@@ -4,6 +4,7 @@ from typing import Any
 
 from seqplan_service.cautions import Caution
 from seqplan_service.findings import real_samples
+from seqplan_service.findings.covariates import covariates_beside
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.findings.trends import condition_range
 from seqplan_service.findings.types import Headline, Interval, Shuffled
@@ -32,6 +33,7 @@ def facts(results: JobResults, board: Leaderboard | None) -> dict[str, Any]:
         found["wrong_samples"] = nearly_always_wrong(results, board)
     return found | {
         "headline": headline_of(results, board),
+        "covariates": covariates_beside(results, board),
         "conditions": condition_range(results, board),
     }
 

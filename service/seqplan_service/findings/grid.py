@@ -18,6 +18,13 @@ from seqplan_workers.models.base import DESIGN_AXES, Kind
 from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.study import Study
 
+_CONTROL_PHRASES = {
+    "shuffled": "shuffled labels",
+    "matched": "classes matched within batches",
+    "covariates": "covariates in the genes’ place",
+    "both": "covariates beside the genes",
+}
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -82,7 +89,7 @@ class Grid:
         depths = {each.fields.get("reads") for each in self.study.scenarios}
         if len(depths) == 1 and all(depths):
             held.insert(1, level_in(self.study, scenario, "reads").phrase)
-        return held + ["shuffled labels"] * ("shuffled" in controls_of(scenario))
+        return held + [_CONTROL_PHRASES[control] for control in controls_of(scenario)]
 
     def context(self, shown: Collection[str] = (), free: Collection[str] = ()) -> str:
         """Say in sentences what is held fixed and what is averaged."""

@@ -1,4 +1,4 @@
-"""A colleague learns of no column of the sample sheet but the donors and batches of the spec."""
+"""A colleague learns of no column of the sample sheet but those that the spec's `data` names."""
 
 from seqplan_service.advice.types import Advice
 from seqplan_service.cautions import Caution

@@ -78,6 +78,7 @@ def declared_columns(results: JobResults, scenario: Scenario) -> set[str]:
     """The sheet's columns that the spec names, without their letter case."""
     request = request_of(results)
     names = [scenario.settings.get(field) for field in ("group", "batch")]
+    names += scenario.settings.get("covariates") or []
     return {
         name.strip().casefold() for name in (*names, *(request.biology if request else ())) if name
     }

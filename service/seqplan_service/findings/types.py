@@ -199,6 +199,34 @@ class Batches(View):
     """The leader's score with the classes matched within each batch."""
 
 
+class Subgroup(View):
+    """The leader's held-out errors among the samples with some values of a covariate."""
+
+    covariate: str
+    subgroup: str
+    samples_tested: int
+    error: float
+    balanced_error: Number
+    """Null unless the subgroup has every class."""
+    low: Number
+    high: Number
+    """The balanced error's 95% interval."""
+
+
+class Covariates(View):
+    """The leader's score from covariates alone, from genes alone and from both."""
+
+    columns: list[str]
+    alone: Interval | None
+    genes: Interval | None
+    both: Interval | None
+    genes_add: Interval | None
+    covariates_add: Interval | None
+    """How much better both do than the other alone, with the 95% interval."""
+    subgroups: list[Subgroup]
+    """Only for the job's owner."""
+
+
 class Answer(View):
     """The findings in plain sentences, as on page one of the report."""
 
@@ -240,6 +268,7 @@ class Findings(View):
     signal: Signal | None = None
     shuffled: Shuffled | None = None
     batches: Batches | None = None
+    covariates: Covariates | None = None
     wrong_samples: list[WrongSample] = Field(default_factory=list)
     """Only for the job's owner, and only where the classes differ by more than chance."""
     objection: Caution | None = None

@@ -3,6 +3,7 @@
 from seqplan_service.findings.types import Answer, Findings, PipelineScore, Trend
 from seqplan_service.render.advice import further_sentences
 from seqplan_service.render.classes import confusion_sentences
+from seqplan_service.render.covariates import covariate_sentences
 from seqplan_service.words import (
     counted,
     gap,
@@ -57,6 +58,7 @@ def _evidence(findings: Findings) -> list[str]:
         _correction(findings),
         confusion_sentences(findings),
         _signal(findings) if findings.kind == "evaluation" else "",
+        covariate_sentences(findings),
         *(_trend(findings, trend) for trend in findings.trends),
         "" if advice and advice.cases else _conditions(findings),
         *([] if advice else [_panels(findings), _lead(findings), _ranking(findings)]),

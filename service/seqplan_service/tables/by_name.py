@@ -15,6 +15,7 @@ from seqplan_service.tables.ranks import rank_table
 from seqplan_service.tables.recovery import recovery_table
 from seqplan_service.tables.rows import table
 from seqplan_service.tables.source import JobResults
+from seqplan_service.tables.subgroups import subgroup_table
 from seqplan_service.tables.summary import summary_table
 from seqplan_workers.outcomes import Status
 
@@ -29,6 +30,7 @@ TABLES: dict[str, Callable[[JobResults], pd.DataFrame]] = {
     "notes": note_table,
     "genes": gene_table,
     "predictions": prediction_table,
+    "subgroups": subgroup_table,
 }
 
 _ROWS_PER_FRAME = 100_000

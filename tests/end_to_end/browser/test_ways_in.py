@@ -69,6 +69,7 @@ def test_compare_classifiers_on_a_phone(visit, server, tmp_path):
     bo.field("Positive class").select_option("control")
     bo.press("Use these classes")
     bo.sees("control (12) against treated (12)")
+    bo.field("lane").check()
     bo.check_page()
     bo.press("Continue")
 
@@ -78,7 +79,8 @@ def test_compare_classifiers_on_a_phone(visit, server, tmp_path):
     bo.check_page()
     bo.run()
     expect(bo.page.get_by_role("img", name="against training samples")).to_be_visible()
-    expect(bo.page.locator("tbody tr")).to_have_count(4)
+    expect(bo.page.locator(".evidence table").first.locator("tbody tr")).to_have_count(4)
+    bo.sees("by subgroup")
     bo.check_page()
     assert "control against treated" in bo.report_text()
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Array, indicators
 from seqplan_workers.classifiers.threshold import Targets
+from seqplan_workers.engine.covariates import from_both, from_covariates
 from seqplan_workers.engine.fitting import Fit, fit_all, numbered
 from seqplan_workers.engine.gene_lists import GeneLists
 from seqplan_workers.engine.pipeline import PipelineSettings
@@ -123,15 +124,35 @@ class _Recorder:
         )
 
     def analyse(self, draw: Draw, key: int, row: int, scenario: int) -> None:
-        pipelines = self._pipelines[scenario]
+        if draw.covariates and not draw.covariates.beside_genes:
+            self._analyse_covariates(draw, row, scenario)
+        else:
+            self._analyse_genes(draw, key, row, scenario)
+
+    def _analyse_covariates(self, draw: Draw, row: int, scenario: int) -> None:
+        for pipeline in self._pipelines[scenario]:
+            answers = from_covariates(draw, self._numbered[pipeline].settings.balanced)
+            self._outcomes.values[row, scenario, pipeline] = self._scores(answers)
+            self._record_answers((row, scenario, pipeline), answers, draw)
+
+    def _analyse_genes(self, draw: Draw, key: int, row: int, scenario: int) -> None:
+        pipelines, combines = self._pipelines[scenario], draw.covariates is not None
         dataset_id = self._dataset_ids[scenario]
         bound = [self._lists.bind(self._numbered[p], dataset_id, draw.gene_ids) for p in pipelines]
         ready, left_out = zip(*bound, strict=True)
-        fits = fit_all(ready, draw.training, draw.markers, key, self._calibrate, self._targets)
+        fits = fit_all(
+            ready, draw.training, draw.markers, key, self._calibrate, self._targets, combines
+        )
         distinct = dict.fromkeys(fit for fit in fits if isinstance(fit, Fit))
-        answers = predict_all(distinct, draw.test, self._with_probabilities)
+        answers = predict_all(distinct, draw.test, self._with_probabilities or combines)
+        if combines:
+            answers |= {
+                fit: from_both(draw, each.settings.balanced, fit, own)
+                for each, fit in zip(ready, fits, strict=True)
+                if isinstance(fit, Fit) and isinstance(own := answers[fit], Predictions)
+            }
         scores = {
-            fit: [metric.compute(predictions) for metric in self._metrics]
+            fit: self._scores(predictions)
             for fit, predictions in answers.items()
             if isinstance(predictions, Predictions)
         }
@@ -155,6 +176,9 @@ class _Recorder:
         scored = status == Status.PENDING
         status[scored] = np.where(np.isnan(values[scored]), Status.UNDEFINED, Status.OK)
         return self._outcomes
+
+    def _scores(self, answers: Predictions) -> list[float]:
+        return [metric.compute(answers) for metric in self._metrics]
 
     def _record_answers(self, cell: tuple[int, int, int], answers: Predictions, draw: Draw) -> None:
         outcomes, classes = self._outcomes, slice(answers.class_count)

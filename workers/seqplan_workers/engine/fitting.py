@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from seqplan_workers.arrays import Indices
+from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.classifiers.base import Classifier, Predictor
 from seqplan_workers.classifiers.calibration import Recalibrated, moves_boundaries
 from seqplan_workers.classifiers.threshold import Targets, threshold_for
@@ -31,6 +31,7 @@ class Fit:
     predictor: Predictor
     tuned: str = ""  # the settings that tuning chose
     threshold: float | None = None  # the log odds above which class 1 is called, if not 0
+    held_out: Floats | None = None  # each training sample's log odds from a fit without it
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +71,13 @@ def fit_all(
     key: int,
     calibrate: bool = True,
     targets: Targets | None = None,
+    holds_out: bool = False,
 ) -> list[Fit | FitError]:
     """Fit each pipeline, doing once the steps that several share. A failure takes its place.
 
     Without `calibrate`, classes and the order of probabilities are the same, but the probabilities
     themselves may mean nothing. With `targets`, samples held out in turn set each fit's threshold.
+    With `holds_out`, each fit keeps those samples' scores.
     """
     transformed: dict[int, _TransformedTraining] = {}
     fits: list[Fit | FitError] = []
@@ -83,7 +86,7 @@ def fit_all(
             if pipeline.transform not in transformed:
                 transform = pipeline.settings.transform
                 transformed[pipeline.transform] = _TransformedTraining(
-                    transform, training, markers, key, calibrate, targets
+                    transform, training, markers, key, calibrate, targets, holds_out
                 )
             fits.append(transformed[pipeline.transform].fit(pipeline))
         except FitError as failure:
@@ -104,6 +107,7 @@ class _TransformedTraining:
         key: int,
         calibrate: bool,
         targets: Targets | None,
+        holds_out: bool,
     ) -> None:
         self._transform = None
         if transform.needs_whole_counts:
@@ -113,6 +117,7 @@ class _TransformedTraining:
         self._markers = markers
         self._key = key
         self._targets = targets
+        self._holds_out = holds_out or targets is not None
         self._calibrate = calibrate or moves_boundaries(training.labels)
         self._genes: dict[int, Indices] = {}
         self._features: dict[Hashable, Features] = {}
@@ -121,7 +126,7 @@ class _TransformedTraining:
 
     def fit(self, pipeline: NumberedPipeline) -> Fit:
         features = self._features_for(pipeline)
-        rule = pipeline.settings if self._targets else pipeline.rule  # see `numbered`
+        rule = pipeline.settings if self._holds_out else pipeline.rule  # see `numbered`
         if (features, rule) not in self._fits:
             self._fits[features, rule] = self._learn(pipeline.settings, features)
         return self._fits[features, rule]
@@ -146,11 +151,11 @@ class _TransformedTraining:
             tuned = _chosen_settings(classifier, [settings.classifier, *grid])
         predictor = features.fit(classifier, settings.balanced, self._key)
         calibrates, labels = classifier.recalibrate and self._calibrate, self._samples.labels
-        if not (calibrates or self._targets):
+        if not (calibrates or self._holds_out):
             return Fit(self._transform, features, predictor, tuned)
         if (held_out := self._validation(settings).scores(settings, classifier)) is None:
-            if self._targets:
-                raise FitError("a class has one donor, so no threshold could be set")
+            if self._holds_out:
+                raise FitError("a class has one donor, so none of its samples could be held out")
             predictor.fallbacks += (UNCALIBRATED,)
             return Fit(self._transform, features, predictor, tuned)
         held_out *= features.unit(classifier, predictor)
@@ -158,7 +163,7 @@ class _TransformedTraining:
             predictor = Recalibrated(predictor, held_out, labels, settings.balanced)
             held_out = predictor.rescaled(held_out)
         threshold = self._targets and threshold_for(held_out[:, 0], labels == 1, self._targets)
-        return Fit(self._transform, features, predictor, tuned, threshold)
+        return Fit(self._transform, features, predictor, tuned, threshold, held_out)
 
     def _validation(self, settings: PipelineSettings) -> CrossValidation:
         screened = self._screened(settings)

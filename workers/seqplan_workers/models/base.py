@@ -18,7 +18,8 @@ Prepared = Mapping[str, Array]
 _TRIAL_SAMPLES = 120
 # A simulation studies methods, an evaluation real samples, and a forecast a study yet to be run.
 Kind = Literal["simulation", "evaluation", "forecast"]
-Control = Literal["shuffled", "matched"]  # labels shuffled, or classes matched within batches
+# Labels shuffled, classes matched within batches, or covariates in the genes' place or beside them.
+Control = Literal["shuffled", "matched", "covariates", "both"]
 DESIGN_AXES = ("samples", "reads")  # what a lab chooses; other fields describe the world
 
 
@@ -50,6 +51,15 @@ class Inputs:
 
 
 @dataclass(frozen=True)
+class DrawnCovariates:
+    """Samples × predictors on each side, with NaN for a blank."""
+
+    training: Floats
+    test: Floats
+    beside_genes: bool  # or else in their place
+
+
+@dataclass(frozen=True)
 class Draw:
     """One replicate of one scenario."""
 
@@ -60,6 +70,7 @@ class Draw:
     gene_ids: Indices | None = None  # the dataset's index of each gene, if some were left out
     sample_names: tuple[Sequence[str], Sequence[str]] | None = None  # training, test; if real
     test_rows: Indices | None = None  # in the dataset, if `Shape.tests_real_samples`
+    covariates: DrawnCovariates | None = None
 
 
 class DataModel(Part):

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +19,11 @@ class Verbatim:
     """One value, whatever lists it holds."""
 
     value: Any
+
+
+def with_verbatim(block: Block, names: Collection[str]) -> Block:
+    """Mark the fields of these names, which are not axes."""
+    return {k: Verbatim(v) if str(k).strip().lower() in names else v for k, v in block.items()}
 
 
 def blocks_of(section: Any, place: str) -> list[Block]:

@@ -8,7 +8,7 @@ from seqplan_workers.checking import checked
 from seqplan_workers.engine.pipeline import PARTS, PipelineSettings
 from seqplan_workers.selections.gene_list import GeneList
 from seqplan_workers.settings import Part
-from seqplan_workers.spec.axes import Block, Verbatim, combinations, in_block
+from seqplan_workers.spec.axes import Block, combinations, in_block, with_verbatim
 from seqplan_workers.spec.limits import MOST_PIPELINES
 from seqplan_workers.study import Pipeline, Written
 from seqplan_workers.transforms.identity import Identity
@@ -32,11 +32,7 @@ def _marked(block: Block) -> Block:
     def marked(written: Any, verbatim: set[str]) -> Any:
         if isinstance(written, list):
             return [marked(each, verbatim) for each in written]
-        if not isinstance(written, dict):
-            return written
-        return {
-            k: Verbatim(v) if str(k).strip().lower() in verbatim else v for k, v in written.items()
-        }
+        return with_verbatim(written, verbatim) if isinstance(written, dict) else written
 
     return block | {
         step: marked(block[step], {name for part in parts.values() for name in part.verbatim})

@@ -9,7 +9,15 @@ from seqplan_workers.models import MODELS, build_model
 from seqplan_workers.models.base import DataModel
 from seqplan_workers.models.class_shares import as_ratio
 from seqplan_workers.quantities import format_reads
-from seqplan_workers.spec.axes import Block, blocks_of, combinations, in_block, numbered, values_of
+from seqplan_workers.spec.axes import (
+    Block,
+    blocks_of,
+    combinations,
+    in_block,
+    numbered,
+    values_of,
+    with_verbatim,
+)
 from seqplan_workers.spec.limits import MOST_SCENARIOS
 from seqplan_workers.study import Scenario, Study, Written
 
@@ -24,7 +32,8 @@ class WrittenModel(NamedTuple):
 
 def distinct_models(section: Any) -> list[WrittenModel]:
     """Multiply out the axes, keeping the first of the combinations that mean the same."""
-    blocks = list(map(_with_one_ratio, blocks_of(section, "data")))
+    verbatim = {name for kind in MODELS.values() for name in kind.verbatim}
+    blocks = [with_verbatim(_with_one_ratio(each), verbatim) for each in blocks_of(section, "data")]
     for number, block in numbered(blocks):
         with in_block("data", number):
             _refuse_fields_of_no_model(block)
@@ -73,6 +82,8 @@ def _refuse_fields_of_no_model(block: Block) -> None:
 
 def _shown(written: Any, value: Any) -> Written:
     """A depth keeps its spelling, such as 25M, and a number its form, such as 1 for 1.0."""
+    if isinstance(value, tuple) and isinstance(value[0], str):
+        return ", ".join(value)
     if isinstance(value, tuple):
         if isinstance(written, float) and written.is_integer():
             return int(written)

@@ -181,6 +181,10 @@ async def suggest_spec(
     group: Group = None,
     batch: Batch = None,
     min_reads: MinReads = None,
+    covariates: Annotated[
+        list[str] | None,
+        Query(description="For `evaluate`: sheet columns to set against the genes."),
+    ] = None,
 ) -> SpecText:
     """A spec that compares classifiers on this dataset, chooses one to fit, or plans a study."""
 
@@ -189,10 +193,12 @@ async def suggest_spec(
         from seqplan_service.datasets.evaluate import evaluate_spec, fit_spec
 
         facts = backend.service.datasets.facts(user, dataset_id)
-        write = {"evaluate": evaluate_spec, "fit": fit_spec, "plan": plan_spec}[purpose]
-        return write(
-            dataset_id, facts, chosen_group(group, facts), batch or None, min_reads or None
-        )
+        choices = dataset_id, facts, chosen_group(group, facts), batch or None, min_reads or None
+        if purpose == "evaluate":
+            return evaluate_spec(*choices, covariates or ())
+        if covariates:
+            raise SpecError(Problem("covariates", "can only be compared in an evaluation"))
+        return {"fit": fit_spec, "plan": plan_spec}[purpose](*choices)
 
     spec = await backend.slowly(suggest, user)
     return SpecText(spec=spec, yaml=write_spec(spec))

@@ -4,9 +4,9 @@ import { api, isAbort, whenTypingStops } from "../lib/api.js";
 import { form, submitButton } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { clearErrors, remedyFor, reportingErrors, showErrors } from "../lib/errors.js";
-import { field, input, select } from "../lib/fields.js";
+import { chips, field, input, select } from "../lib/fields.js";
 import { card } from "../lib/layout.js";
-import { address, linkControls, linkTo, queryOf } from "../lib/link.js";
+import { address, keepInLink, linkControls, linkTo, queryOf } from "../lib/link.js";
 import { notice } from "../lib/states.js";
 import { titleOf } from "../lib/words.js";
 import { classesOf, leftOut } from "./summary.js";
@@ -17,13 +17,21 @@ const HELP = {
   min_reads: "Optional. Leaves out libraries with fewer reads than this, such as 100K.",
 };
 
-export const CHOICES = Object.keys(HELP);
+const COVARIATES_HELP =
+  "Optional. Shows what the genes add to columns such as age or sex, and the error by subgroup.";
 
-/** Those of a query's names that are choices of samples. */
-export const choicesIn = (query) => Object.fromEntries(CHOICES.map((n) => [n, query.get(n)]));
+const SAMPLE_CHOICES = Object.keys(HELP);
+
+export const CHOICES = [...SAMPLE_CHOICES, "covariates"];
+
+/** Those of a query's names that are choices made here. */
+export const choicesIn = (query) => ({
+  ...Object.fromEntries(SAMPLE_CHOICES.map((name) => [name, query.get(name)])),
+  covariates: query.has("covariates") ? query.getAll("covariates") : null,
+});
 
 /** `onKept` is told what the choices leave whenever that changes, and `onChoices` at the end. */
-export async function designCard({ id, description }, { onKept, onChoices }) {
+export async function designCard({ id, description }, { onKept, onChoices, takesCovariates }) {
   const others = description.columns.filter(({ name }) => name !== description.label);
   const columns = others.map(({ name }) => [name, name]);
   const controls = {
@@ -32,7 +40,12 @@ export async function designCard({ id, description }, { onKept, onChoices }) {
     min_reads: input("", { placeholder: "Keep them all" }),
   };
   linkControls(controls);
-  const choices = () => Object.fromEntries(CHOICES.map((n) => [n, controls[n].value.trim()]));
+  const choices = () => Object.fromEntries(SAMPLE_CHOICES.map((n) => [n, controls[n].value.trim()]));
+  const covariates = new Set(address().query.getAll("covariates"));
+  const covariateChips = chips(others, [...covariates], (name, isTicked) => {
+    covariates[isTicked ? "add" : "delete"](name);
+    keepInLink({ covariates: [...covariates] });
+  });
   const askKept = () => api.get(`/datasets/${id}/samples`, choices());
   const [classes, cautions] = [h("strong"), h(".stack")];
   const dropped = h("", { "aria-live": "polite" });
@@ -65,8 +78,9 @@ export async function designCard({ id, description }, { onKept, onChoices }) {
   }
 
   async function proceed() {
-    await askKept();
-    onChoices(choices());
+    const chosen = { ...choices(), covariates: [...covariates] };
+    await (covariates.size ? api.get(`/datasets/${id}/specs/evaluate`, chosen) : askKept());
+    onChoices(chosen);
   }
 
   const toClasses = () => linkTo(address().path, queryOf({ change: "classes" }, address().query));
@@ -75,8 +89,10 @@ export async function designCard({ id, description }, { onKept, onChoices }) {
     () => reportingErrors(element, proceed),
     h("", classes, h("p.help", `From the column “${description.label}” · `, change)),
     cautions,
-    CHOICES.map((name) => field(name, titleOf(name), controls[name], HELP[name])),
+    SAMPLE_CHOICES.map((name) => field(name, titleOf(name), controls[name], HELP[name])),
     dropped,
+    takesCovariates && others.length > 0 &&
+      field("covariates", "Covariates", covariateChips, COVARIATES_HELP),
     h(".other-errors"),
     h(".row.end", submitButton("Continue")),
   );

@@ -26,7 +26,7 @@ export async function datasetPage(way, id, query) {
 
   const question =
     dataset.labelled && !query.has("change")
-      ? designCard(dataset, { onKept: summary.show, onChoices })
+      ? designCard(dataset, { onKept: summary.show, onChoices, takesCovariates: way === "compare" })
       : classesCard(dataset, onDataset);
   return [
     stepHeading(way, 1, "Check that your files were understood, and say what to compare."),

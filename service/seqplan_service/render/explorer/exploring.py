@@ -8,6 +8,7 @@ from seqplan_service.findings.leaderboard import Leaderboard, leaderboard_at, le
 from seqplan_service.findings.types import Findings
 from seqplan_service.render import figures
 from seqplan_service.render.classes import class_scores_table
+from seqplan_service.render.covariates import covariate_tables
 from seqplan_service.render.explorer.filters import filters_of
 from seqplan_service.render.explorer.numbers import (
     confusion_square,
@@ -94,5 +95,6 @@ def _checks(results: JobResults, findings: Findings, board: Leaderboard) -> Chec
         return None
     plots = list(prediction_plots(results, board))
     images = {name: text for name, text in figures.available(results).items() if name in _AS_IMAGES}
-    tables = [wrong_samples_table(findings)] if findings.wrong_samples else []
+    tables = covariate_tables(findings)
+    tables += [wrong_samples_table(findings)] if findings.wrong_samples else []
     return Checks(plots=plots, figures=images, tables=tables) if plots or images or tables else None

@@ -3,6 +3,7 @@
 from seqplan_service.datasets.labels import positive_of
 from seqplan_service.findings.real_samples import dataset_of
 from seqplan_service.findings.types import Findings, Samples
+from seqplan_service.render.covariates import covariate_tables
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
 from seqplan_service.render.wrong_samples import wrong_samples_table
@@ -25,6 +26,8 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
     found += [blocks.bullets(notes)] * bool(notes)
     if findings.wrong_samples:
         found.append(blocks.ready_table(wrong_samples_table(findings)))
+    if tables := covariate_tables(findings):
+        found += [blocks.heading("Covariates"), *map(blocks.ready_table, tables)]
     found.append(blocks.heading("Confounding"))
     cautions = filter(None, [findings.objection, *findings.cautions])
     if flags := [caution.message for caution in cautions if "column" in caution.values]:

@@ -3,19 +3,20 @@
 import weakref
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from seqplan_workers.arrays import FLOAT_BYTES, Array, Floats, Indices
 from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes, Evaluation
 from seqplan_workers.metrics import METRICS
-from seqplan_workers.models.base import Control, Draw, Inputs, Shape
+from seqplan_workers.models.base import Control, Draw, DrawnCovariates, Inputs, Shape
 from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS, CURVED_ON_A_PANEL
 from seqplan_workers.models.resample.cohort import Cohort, CohortModel, count_classes
+from seqplan_workers.models.resample.covariates import MOST_COVARIATES, covariates_of
 from seqplan_workers.models.resample.splits import Split, matched_split, stratified_split
 from seqplan_workers.models.resample.uncertainty import dataset_interval, difference_variance
 from seqplan_workers.numerics.binomial import thin
@@ -42,7 +43,10 @@ class Resample(CohortModel):
     controls: ClassVar[Mapping[Control, tuple[str, str]]] = {
         "shuffled": ("labels", "shuffled"),
         "matched": ("matching", "batch"),
+        "covariates": ("predictors", "covariates"),
+        "both": ("predictors", "both"),
     }
+    verbatim = frozenset({"covariates"})
     limits = (
         "All splits reuse the same samples. More splits shrink the standard error, but not the "
         "dataset’s own uncertainty: quote the range.",
@@ -65,26 +69,38 @@ class Resample(CohortModel):
     """With shuffled, each replicate permutes the labels, which shows what chance can achieve."""
     matching: Literal["none", "batch"] = "none"
     """With batch, each batch gives every class equally often, so that batch cannot help."""
+    covariates: tuple[Annotated[str, Field(max_length=200)], ...] | None = Field(
+        None, max_length=MOST_COVARIATES
+    )
+    """Sheet columns, such as age and sex. The error is also given for each of their subgroups."""
+    predictors: Literal["genes", "covariates", "both"] = "genes"
+    """What the classes are predicted from."""
+
+    @field_validator("covariates", mode="before")
+    @classmethod
+    def _one_or_several(cls, written: Any) -> Any:
+        return [written] if isinstance(written, str) else written or None
 
     @model_validator(mode="after")
-    def _matching_needs_batches(self) -> Self:
+    def _controls_have_their_columns(self) -> Self:
         if self.matching == "batch" and self.batch is None:
             raise SpecError(Problem("data.matching", "needs data.batch, the column of batches"))
+        if self.predictors != "genes" and not self.covariates:
+            raise SpecError(
+                Problem("data.predictors", "needs data.covariates, the sheet's columns")
+            )
         return self
 
     @property
     def tests_whole_dataset(self) -> bool:
-        return (self.samples, self.reads, self.labels, self.matching) == (
-            None,
-            None,
-            "real",
-            "none",
-        )
+        is_control = any(getattr(self, field) == value for field, value in self.controls.values())
+        return not (self.samples or self.reads or is_control)
 
     def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
         if facts is None:
             raise SpecError(Problem("data.dataset", "is not a known dataset"))
         cohort = self.cohort(facts)
+        covariates_of(facts, self.covariates or (), cohort.rows)  # which refuses unfit columns
         if self.samples is not None and self.samples > len(cohort.rows):
             message = (
                 f"must be at most {len(cohort.rows)}, the samples that there are; got "
@@ -159,6 +175,12 @@ class Resample(CohortModel):
             f"As a control, labels were shuffled{within}.": self.labels == "shuffled",
             "Batch was taken into account by drawing equally many samples of every class from "
             f"each {self.batch}.": self.matching == "batch",
+            f"The covariates ({', '.join(self.covariates or ())}) entered a ridge logistic "
+            "regression, with a blank taking the training samples' mean.": self.predictors
+            != "genes",
+            "To combine the two, it also took each pipeline's cross-validated answers on the "
+            "training samples (pre-validation; Tibshirani and Efron 2002).": self.predictors
+            == "both",
         }
         return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
@@ -180,7 +202,8 @@ class Resample(CohortModel):
     ) -> Draw:
         if self.labels == "shuffled":
             cohort = cohort.shuffled(generator(derive_key(key, "shuffle")))
-        training, test = (cohort.take(side) for side in self._split(cohort, evaluation, key))
+        sides = self._split(cohort, evaluation, key)
+        training, test = map(cohort.take, sides)
         dropped = f"left out for having too few reads: {', '.join(cohort.dropped)}"
         return Draw(
             training=HeldSamples(pool, training.labels, training.groups, training.rows),
@@ -192,7 +215,17 @@ class Resample(CohortModel):
                 [facts.samples[row] for row in test.rows],
             ),
             test_rows=test.rows if self.labels == "real" else None,
+            covariates=self._drawn_covariates(facts, cohort, *sides),
         )
+
+    def _drawn_covariates(
+        self, facts: DatasetFacts, cohort: Cohort, training: Indices, test: Indices
+    ) -> DrawnCovariates | None:
+        if self.predictors == "genes":
+            return None
+        covariates = covariates_of(facts, self.covariates or (), cohort.rows)
+        values = np.hstack([each.as_predictors() for each in covariates])
+        return DrawnCovariates(values[training], values[test], self.predictors == "both")
 
 
 def _mean_sizes(cohort: Cohort, sides: list[Indices]) -> ClassSizes:
