@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Labels, as_labels
+from seqplan_workers.arrays import Floats, Labels
 from seqplan_workers.classifiers.base import Predictor
 from seqplan_workers.classifiers.log_loss import loss_at
 from seqplan_workers.classifiers.odds import (
@@ -13,7 +13,6 @@ from seqplan_workers.classifiers.odds import (
     class_means,
     prior_log_odds,
     sample_weights,
-    with_class_0,
 )
 from seqplan_workers.compiled import inlined, kernel
 
@@ -40,11 +39,12 @@ class Recalibrated(OddsPredictor):
     def __init__(self, rule: Predictor, held_out: Floats, labels: Labels, balanced: bool) -> None:
         self.rule, self.fallbacks = rule, rule.fallbacks
         self.boundary = class_means(held_out, labels).mean(axis=0) * moves_boundaries(labels)
-        mixing = np.eye(1)
+        mixing = np.ones((1, 1))
         if len(self.boundary) > 1:
             mixing, shift = _discriminant(held_out - self.boundary, labels)
             self.boundary += shift
-        slope = _common_slope((held_out - self.boundary) @ mixing, labels)
+        scores, weights = (held_out - self.boundary) @ mixing, sample_weights(labels, balanced=True)
+        slope, _ = fit_sigmoid(*_pairwise(scores, labels, weights), False)
         self.slopes = max(slope, _LEAST_SLOPE) * mixing
         self.prior = prior_log_odds(labels, balanced)
 
@@ -76,19 +76,24 @@ def _discriminant(log_odds: Floats, labels: Labels) -> tuple[Floats, Floats]:
     slopes = np.linalg.solve(spread + variance * identity, means)  # shrunk halfway to a sphere
     mixing = against_class_0(centring[1:] @ slopes)
     shift = np.linalg.solve(mixing.T, against_class_0(np.sum(means * slopes, axis=0) / 2))
-    return mixing * (len(mixing) / np.trace(mixing)), shift
+    return mixing * (len(mixing) / float(np.trace(mixing))), shift
 
 
-def _common_slope(log_odds: Floats, labels: Labels) -> float:
-    """Fit one slope to every sample's margin over each class that is not its own."""
-    scores, others = with_class_0(log_odds), log_odds.shape[1]
-    rivals = (labels[:, None] + np.arange(1, others + 1)) % (others + 1)
-    leads = np.take_along_axis(scores, labels[:, None], 1) - np.take_along_axis(scores, rivals, 1)
-    later = labels[:, None] > rivals
-    weights = np.repeat(sample_weights(labels, balanced=True) / others, others)
-    return fit_sigmoid(
-        np.where(later, leads, -leads).ravel(), as_labels(later.ravel()), weights, False
-    )[0]
+@kernel
+def _pairwise(log_odds: Floats, labels: Labels, weights: Floats) -> tuple[Floats, Labels, Floats]:
+    """Set each sample's class against each other one. Return the log odds of the later of the two,
+    whether that is the sample's own, and an equal share of the sample's weight."""
+    samples, others = log_odds.shape
+    margins, shares = np.empty(samples * others), np.empty(samples * others)
+    is_later = np.empty(samples * others, np.int8)
+    for sample in range(samples):
+        for other in range(others):
+            own, place = np.int64(labels[sample]), sample * others + other
+            earlier, later = (other, own) if other < own else (own, other + 1)
+            behind = log_odds[sample, earlier - 1] if earlier else 0.0
+            margins[place] = log_odds[sample, later - 1] - behind
+            is_later[place], shares[place] = later == own, weights[sample] / others
+    return margins, is_later, shares
 
 
 @inlined

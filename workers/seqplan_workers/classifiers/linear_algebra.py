@@ -26,7 +26,9 @@ def sum_of_products(blocks: Iterable[Floats], size: int) -> Floats:
     upper = np.zeros((size, size), order="F")
     for block in blocks:
         upper = dsyrk(1.0, block.T, 1.0, upper, trans=1, overwrite_c=True)
-    return upper + np.triu(upper, 1).T
+    whole = upper + upper.T
+    whole.flat[:: size + 1] = upper.diagonal()
+    return whole
 
 
 @cache

@@ -27,13 +27,17 @@ def _add(to: Floats, factor: float, table: Floats, columns: int) -> None:
 
 @inlined
 def _dot(first: Floats, second: Floats) -> float:
-    return np.dot(first.reshape(first.size), second.reshape(second.size))
+    return np.dot(first.ravel(), second.ravel())
 
 
 @inlined
-def _times(rows: Floats, matrix: Floats) -> Floats:
+def _multiply(rows: Floats, matrix: Floats, product: Floats) -> Floats:
     """BLAS is quicker when it is told that a lone row is a vector."""
-    return np.dot(rows[0], matrix).reshape(1, -1) if len(rows) == 1 else np.dot(rows, matrix)
+    if len(rows) == 1:
+        np.dot(rows[0], matrix, product[0])
+    else:
+        np.dot(rows, matrix, product)
+    return product
 
 
 @inlined
@@ -60,13 +64,13 @@ def _newton_step(
     """Solve Hessian · step = downhill, to 5%, which is enough for a digit or more a step."""
     step, residual, direction = np.zeros(downhill.shape), downhill.copy(), downhill.copy()
     size, variables, shared = _dot(residual, residual), len(design), np.empty(design.shape[1])
-    enough = size / 400
+    change, pushed, enough = np.empty(variances.shape), np.empty(step.shape), size / 400
     for _ in range(5 * step.size):
         if size <= enough:
             break
-        change = _times(direction, design)
+        _multiply(direction, design, change)
         _bend(change, variances, ties, shared)
-        pushed = _times(change, design.T)
+        _multiply(change, design.T, pushed)
         _add(pushed, penalty, direction, variables - 1)
         length = size / _dot(direction, pushed)
         _add(step, length, direction, variables)
@@ -85,9 +89,8 @@ def _objective(
     design: Floats, labels: Labels, weights: Floats, penalty: float, coefficients: Floats
 ) -> tuple[float, Floats, Floats, Floats]:
     """Return `loss_and_derivatives`, with the penalty added to the loss."""
-    loss, errors, variances, ties = loss_and_derivatives(
-        _times(coefficients, design), labels, weights
-    )
+    scores = _multiply(coefficients, design, np.empty((len(coefficients), len(labels))))
+    loss, errors, variances, ties = loss_and_derivatives(scores, labels, weights)
     for row in range(len(coefficients)):
         slopes = coefficients[row, :-1]
         loss += penalty * np.dot(slopes, slopes) / 2
@@ -102,7 +105,7 @@ def fit_ridge(
     coefficients = start
     loss, errors, variances, ties = _objective(design, labels, weights, penalty, coefficients)
     for _ in range(_MOST_STEPS):
-        downhill = _times(errors, design.T)
+        downhill = _multiply(errors, design.T, np.empty(start.shape))
         _add(downhill, -penalty, coefficients, len(design) - 1)
         step = _newton_step(design, variances, ties, penalty, downhill)
         promise = _dot(step, downhill)

@@ -31,7 +31,8 @@ def class_counts(labels: Labels) -> Indices:
 
 
 def class_means(values: Floats, labels: Labels) -> Floats:
-    return np.array([values[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+    """Class × column, for a few columns."""
+    return (np.array([np.bincount(labels, column) for column in values.T]) / np.bincount(labels)).T
 
 
 def class_weights(labels: Labels, balanced: bool) -> Floats:

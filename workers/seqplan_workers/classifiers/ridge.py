@@ -10,7 +10,7 @@ from seqplan_workers.arrays import Floats, Indices, Labels, indicators
 from seqplan_workers.classifiers.base import Training
 from seqplan_workers.classifiers.linear_algebra import solve_positive, sum_of_products
 from seqplan_workers.classifiers.linear_score import LinearScore, as_held
-from seqplan_workers.classifiers.odds import Hyperplane, against_class_0, sample_weights
+from seqplan_workers.classifiers.odds import Hyperplane, against_class_0, class_weights
 from seqplan_workers.compiled import kernel
 from seqplan_workers.numerics.moments import ClassMoments, typical_variance
 from seqplan_workers.samples import HeldSamples
@@ -54,13 +54,10 @@ class Ridge(LinearScore):
         """The squared error: the boundary is placed only later, by calibration."""
         problem = _LeastSquares(*as_held(fold))
         fits = (problem.fit(each.penalty or USUAL_PENALTY) for each in grid)
-        misses = np.array([fit.log_odds(held_out) for fit in fits]) - _targets(truth, fold.classes)
+        targets = against_class_0(indicators(truth, fold.classes))
+        misses = np.array([fit.log_odds(held_out) for fit in fits]) - targets
         # Measured from their mean over all classes, so that class 0 is no special case.
         return 2 * (np.sum(misses**2, axis=-1) - misses.sum(axis=-1) ** 2 / fold.classes)
-
-
-def _targets(labels: Labels, classes: int) -> Floats:
-    return against_class_0(indicators(labels, classes))
 
 
 def squared_scales(moments: ClassMoments) -> Floats:
@@ -73,8 +70,8 @@ class _LeastSquares:
     intercept once genes are measured from the mean of their class means."""
 
     def __init__(self, samples: HeldSamples, genes: Indices) -> None:
-        self._roots = np.sqrt(sample_weights(samples.labels, balanced=True))
-        self._targets = _targets(samples.labels, samples.classes) * self._roots[:, None]
+        weights = class_weights(samples.labels, balanced=True)
+        self._roots, self._targets = _weighted_targets(samples.labels, weights)
         self._matrix = samples.pool.by_sample
         self._rows, self._genes = samples.members, genes
         moments = samples.moments.take(genes)
@@ -92,7 +89,7 @@ class _LeastSquares:
 
     def fit(self, penalty: float) -> Hyperplane:
         system = self._products.copy()
-        system.flat[:: len(system) + 1] += penalty * np.trace(system) / len(self._rows)
+        system.flat[:: len(system) + 1] += penalty * system.trace() / len(self._rows)
         solution = solve_positive(system, self._right)
         if solution is None:  # no gene varies
             solution = np.zeros(self._right.shape)
@@ -107,6 +104,18 @@ class _LeastSquares:
     def _design(self, block: slice) -> Floats:
         genes, middle, scales = self._genes[block], self._middle[block], self._scales[block]
         return _scaled(self._matrix, self._rows, genes, middle, scales, self._roots)
+
+
+@kernel
+def _weighted_targets(labels: Labels, weights: Floats) -> tuple[Floats, Floats]:
+    """Return the root of each sample's weight, and that times each later class's indicator less
+    class 0's."""
+    roots, targets = np.empty(len(labels)), np.empty((len(labels), len(weights) - 1))
+    for sample, label in enumerate(labels):
+        roots[sample] = np.sqrt(weights[label])
+        for later in range(1, len(weights)):
+            targets[sample, later - 1] = roots[sample] * (int(label == later) - int(label == 0))
+    return roots, targets
 
 
 @kernel

@@ -166,7 +166,9 @@ def _by_class(labels: Labels, classes: int) -> tuple[Indices, Indices]:
 
 @kernel
 def _grow(
-    trees: "Trees",
+    nodes: Array,
+    roots: Indices,
+    outcomes: Floats,
     values: Floats,
     ranks: Array,
     labels: Labels,
@@ -175,7 +177,6 @@ def _grow(
     key: int,
 ) -> tuple[int, int]:
     """Fill in the trees, breadth first. Return the numbers of nodes and of rows of weights."""
-    nodes, roots, outcomes = trees
     genes, samples = values.shape
     by_class, sizes = _by_class(labels, len(weights))
     tallies, members = np.empty(samples, np.int64), np.empty(samples, np.uint32)
@@ -197,25 +198,26 @@ def _grow(
         while index < count:
             node, place = nodes[index], index - root
             start, end, tally = waiting[place, 0], waiting[place, 1], waiting[place, 4]
-            earlier, later, inside = waiting[place, 2], waiting[place, 3], members[start:end]
+            earlier, later = waiting[place, 2], waiting[place, 3]
             index += 1
             if later == _MANY:
-                earlier, later = _count_classes(counts, inside, labels, tallies)
-                tally = 0 if later == _MANY else pack(tallies, inside, labels, later)
+                earlier, later = _count_classes(counts, members[start:end], labels, tallies)
+                tally = 0 if later == _MANY else pack(tallies, members[start:end], labels, later)
             low, high = counts_of(tally)
-            pure = later != _MANY and (low == 0 or high == 0)
             node.child, node.gene, node.threshold = LEAF, 0, 0.0
             node.outcome = later if high else earlier
-            gene, rank, left = 0, -1, 0
+            if later != _MANY and (low == 0 or high == 0):
+                continue
+            inside, gene, rank, left = members[start:end], 0, -1, 0
             scratch = tallies, by_rank, present, deck, mix(stream - offset(index - root))
             if later == _MANY and counts.sum() >= growth.min_split:
                 gene, rank, left = _split_many(
                     ranks, inside, labels, counts, weights, growth, scratch
                 )
-            elif not pure and low + high >= growth.min_split:
+            elif low + high >= growth.min_split:
                 pair = weights[earlier], weights[later]
                 gene, rank, left = _split_two(ranks, inside, tally, pair, growth, scratch)
-            if not pure and (rank < 0 or growth.sampling == EVERY_SAMPLE):
+            if rank < 0 or growth.sampling == EVERY_SAMPLE:
                 _weigh(outcomes[rows], weights, counts, earlier, later, tally)
                 node.outcome, rows = rows, rows + 1
             if rank >= 0:
@@ -270,10 +272,10 @@ class Trees(NamedTuple):
         room, classes = count * 2 * len(labels), len(weights)
         mixed = np.empty((classes + room // 2, classes))
         mixed[:classes] = np.eye(classes)
-        trees = cls(np.empty(room, NODE), np.empty(count, np.int64), mixed)
-        nodes, rows = _grow(trees, values, ranks, labels, weights, growth, key)
-        trees.nodes.resize(nodes, refcheck=False)
-        return cls(trees.nodes, trees.roots, mixed[:rows].copy())
+        nodes, roots = np.empty(room, NODE), np.empty(count, np.int64)
+        used, rows = _grow(nodes, roots, mixed, values, ranks, labels, weights, growth, key)
+        nodes.resize(used, refcheck=False)
+        return cls(nodes, roots, mixed[:rows].copy())
 
     def votes(self, new: Floats) -> Floats:
         """Sum, over the trees, the classes' shares in the leaf of each of genes × samples.

@@ -1,6 +1,7 @@
 """Metrics of the predicted classes. They divide whole numbers once, so that equal values tie."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from seqplan_workers.metrics.predictions import Predictions
 
 def by_class(confusion: Array) -> dict[str, Floats]:
     """Score each class against the rest, from any number of true × called tables of counts."""
+    right, sizes, calls = confusion.diagonal(0, -2, -1), confusion.sum(-1), confusion.sum(-2)
+    shares = _against_the_rest(right, sizes, calls, sizes.sum(-1, keepdims=True))
     with np.errstate(invalid="ignore"):
-        return {name: part / whole for name, (part, whole) in _against_the_rest(confusion).items()}
+        return {name: part / whole for name, (part, whole) in shares.items()}
 
 
 def error(predictions: Predictions) -> float:
@@ -51,20 +54,21 @@ def npv(predictions: Predictions) -> float:
     return _mean([(right, total - calls) for (right, _), (_, calls) in pairs if calls < total])
 
 
-def _against_the_rest(confusion: Array) -> dict[str, tuple[Array, Array]]:
-    """Each share's part and whole, by class."""
-    right, sizes, calls = confusion.diagonal(0, -2, -1), confusion.sum(-1), confusion.sum(-2)
-    others = sizes.sum(-1, keepdims=True) - sizes
+def _against_the_rest(right: Any, size: Any, calls: Any, total: Any) -> dict[str, tuple[Any, Any]]:
+    """Each share's part and whole, from the counts of one class or from arrays of them."""
     return {
-        "sensitivity": (right, sizes),
-        "specificity": (others - calls + right, others),
+        "sensitivity": (right, size),
+        "specificity": (total - size - calls + right, total - size),
         "ppv": (right, calls),
     }
 
 
 def _shares(predictions: Predictions, name: str) -> list[tuple[int, int]]:
-    parts, wholes = _against_the_rest(predictions.confusion)[name]
-    return [(parts.item(label), wholes.item(label)) for label in predictions.positive_classes]
+    rows, total = predictions.confusion.tolist(), len(predictions.truth)
+    return [
+        _against_the_rest(rows[k][k], sum(rows[k]), sum(row[k] for row in rows), total)[name]
+        for k in predictions.positive_classes
+    ]
 
 
 def _right(predictions: Predictions) -> int:

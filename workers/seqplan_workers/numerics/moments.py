@@ -45,7 +45,10 @@ def typical_variance(variances: Floats) -> float:
     """The median over the genes that vary (the upper of the middle two), or 1 if none does."""
     varying = variances[variances > 0]
     middle = len(varying) // 2
-    return float(np.partition(varying, middle)[middle]) if len(varying) else 1.0
+    if not len(varying):
+        return 1.0
+    varying.partition(middle)
+    return float(varying[middle])
 
 
 class RunningSums:
