@@ -58,6 +58,10 @@ HARD_CASES = {
     "scikit-learn's forest, network and Gaussian process": case(
         "negative-binomial", 1500, 50, classifier=_ESTIMATORS
     ),
+    "every classifier on 20 classes": with_data(
+        case("negative-binomial", 1000, 300, 20_000, classifier=list(CLASSIFIERS)), classes=20
+    )
+    | {"metrics": ["auc"]},
     "every transform": case(
         "gaussian-poisson", 500, 20_000, transform=list(TRANSFORMS), classifier="lda"
     ),

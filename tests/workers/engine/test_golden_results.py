@@ -49,6 +49,7 @@ GOLDEN = {
         "classifier centroids": "c478e024ea93",
         "classifier sklearn": "b56cee73eb26",
         "default pipelines": "f8d6d6761659",
+        "other metrics": "450cf111ac80",
         "three classes": "ca547f3d7810",
         "metrics": "0b0a11ee2493",
     }
@@ -64,6 +65,11 @@ PANELS = {
     model: {"selection": "t-test", "features": features}
     for model, features in [("transcriptome", 20), ("resample", 10), ("pilot", 10)]
 }
+FIRST_METRICS = [
+    *("error", "balanced_error", "accuracy", "sensitivity", "specificity", "ppv"),
+    *("ks", "auc", "partial_gini", "h_measure", "brier"),
+]
+OTHER_METRICS = [name for name in METRICS if name not in FIRST_METRICS]
 
 
 def digest(*arrays):
@@ -129,7 +135,8 @@ CASES = (
         )
         for name in CLASSIFIERS
     }
-    | {"metrics": ("negative-binomial", {"classifier": "lda"}, list(METRICS)[:11])}
+    | {"metrics": ("negative-binomial", {"classifier": "lda"}, FIRST_METRICS)}
+    | {"other metrics": ("negative-binomial", {"classifier": "lda"}, OTHER_METRICS)}
     | {
         "three classes": (
             "transcriptome",

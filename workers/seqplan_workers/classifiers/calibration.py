@@ -76,7 +76,7 @@ def _discriminant(log_odds: Floats, labels: Labels) -> tuple[Floats, Floats]:
     slopes = np.linalg.solve(spread + variance * identity, means)  # shrunk halfway to a sphere
     mixing = against_class_0(centring[1:] @ slopes)
     shift = np.linalg.solve(mixing.T, against_class_0(np.sum(means * slopes, axis=0) / 2))
-    return mixing * (len(mixing) / float(np.trace(mixing))), shift
+    return mixing * (len(mixing) / np.trace(mixing)), shift.astype(np.float64)
 
 
 @kernel

@@ -21,6 +21,7 @@ class Predictions:
         self.classes = as_labels(classes)
         self.probabilities = probabilities  # sample × class; None if no metric needs them
         self.class_count = class_count if probabilities is None else probabilities.shape[1]
+        self.confusion = _tally(self.truth, self.classes, self.class_count)  # true × called class
 
     @classmethod
     def of(cls, truth: Labels, probabilities: Floats) -> Self:
@@ -42,11 +43,6 @@ class Predictions:
     def scores(self) -> Floats:
         """The probability of class 1, which is all that there is to know of two classes."""
         return self.probability_of(1)
-
-    @cached_property
-    def confusion(self) -> Indices:
-        """True class × called class: how many samples."""
-        return _tally(self.truth, self.classes, self.class_count)
 
     @cached_property
     def rocs(self) -> list[Roc]:

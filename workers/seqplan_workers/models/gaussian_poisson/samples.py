@@ -20,7 +20,7 @@ class MemberSamples(Samples):
     def __init__(
         self, columns: Columns, cohort_sizes: ClassSizes, sizes: ClassSizes, condition: Condition
     ) -> None:
-        self.labels = labels_of(sizes)
+        self.labels, self.classes = labels_of(sizes), len(sizes)
         self.genes = columns.sampler.population.genes
         self._columns = columns
         self._condition = condition
