@@ -23,7 +23,7 @@ def covariate_sentences(findings: Findings) -> str:
         return ""
     each = listed(f"{score(value.mean, metric)} from {name}" for name, value in scores.items())
     sentences = [f"The {findings.measure.title} is {each}."]
-    if (added := found.genes_add) and added.low is not None:
+    if (added := found.genes_add) and added.low is not None and added.high is not None:
         span = f"95% interval {gap(added.low, metric)} to {gap(added.high, metric)}"
         gain = f"{gap_with_unit(added.mean, metric)} ({span})"
         sentences.append(
