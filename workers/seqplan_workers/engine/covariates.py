@@ -1,7 +1,7 @@
 """Predicting from covariates, alone or beside a pipeline's answer.
 
 A pipeline fits its own training samples too well, which would leave the covariates no say. So it
-enters by the answers that those samples got when they were held out (Tibshirani and Efron 2002).
+enters by the answers that those samples got when they were held out (pre-validation).
 """
 
 import numpy as np

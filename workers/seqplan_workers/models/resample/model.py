@@ -179,8 +179,7 @@ class Resample(CohortModel):
             "regression, with a blank taking the training samples' mean.": self.predictors
             != "genes",
             "To combine the two, it also took each pipeline's cross-validated answers on the "
-            "training samples (pre-validation; Tibshirani and Efron 2002).": self.predictors
-            == "both",
+            "training samples, which is known as pre-validation.": self.predictors == "both",
         }
         return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
