@@ -17,19 +17,15 @@ def _one_thread():
         yield
 
 
-def _shared_folder(name):
-    if not (SHARED / name).is_dir():
-        pytest.skip(f"needs ../shared/{name}, which is not part of this repository")
-    return SHARED / name
-
-
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of public cohorts and format examples."""
-    return _shared_folder("data")
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs ../shared/data, which is not part of this repository")
+    return SHARED / "data"
 
 
 @pytest.fixture(scope="session")
-def shared_reference():
-    """The folder of golden values from R."""
-    return _shared_folder("reference")
+def r_values():
+    """The folder of values from R's packages."""
+    return Path(__file__).parent / "r_values"

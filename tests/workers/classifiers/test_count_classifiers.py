@@ -18,18 +18,18 @@ def assert_close(found, golden):
 
 
 @pytest.fixture(scope="module", params=["C", "F"])
-def cohort(shared_reference, request):
+def cohort(r_values, request):
     known, new = (
-        np.array(pd.read_csv(shared_reference / name, index_col=0).T, float, order=request.param)
+        np.array(pd.read_csv(r_values / name, index_col=0).T, float, order=request.param)
         for name in ("counts_train.csv", "counts_test.csv")
     )
-    labels = pd.read_csv(shared_reference / "samples.csv").label[: len(known)]
+    labels = pd.read_csv(r_values / "samples.csv").label[: len(known)]
     return training_of(known, labels), new
 
 
 @pytest.fixture(scope="module")
-def plda(shared_reference):
-    return json.loads((shared_reference / "plda.json").read_text())
+def plda(r_values):
+    return json.loads((r_values / "plda.json").read_text())
 
 
 def shared_settings(case):
@@ -77,9 +77,9 @@ def test_plda_tuning_matches_r(cohort, plda):
     assert_close(grid[np.sum(errors, axis=0).argmin()].rho, golden["best_rho"])
 
 
-def test_nblda_matches_r(cohort, shared_reference):
+def test_nblda_matches_r(cohort, r_values):
     training, new = cohort
-    cases = json.loads((shared_reference / "nblda.json").read_text())["cases"]
+    cases = json.loads((r_values / "nblda.json").read_text())["cases"]
     assert_close(moment_dispersions(training.values), cases[0]["phi_moments"])
     for case in cases:
         predictor = Nblda(

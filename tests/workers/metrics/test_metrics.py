@@ -52,8 +52,8 @@ def clinical(truth, called, scores):
     }
 
 
-def test_every_case_from_r(shared_reference):
-    cases = json.loads((shared_reference / "metrics.json").read_text())["cases"]
+def test_every_case_from_r(r_values):
+    cases = json.loads((r_values / "metrics.json").read_text())["cases"]
     assert cases
     for case in cases.values() if isinstance(cases, dict) else cases:
         values = measure(case["y"], case["score"])

@@ -46,8 +46,8 @@ def statistics_as_in_r(model, key):
 
 @pytest.mark.parametrize("signal", [0, 1])
 @pytest.mark.parametrize("dispersion", [0.01, 0.1, 1])
-def test_agrees_with_the_simulator_in_r(shared_reference, dispersion, signal):
-    summary = pd.read_csv(shared_reference / "simulator_summary.csv", index_col="statistic")
+def test_agrees_with_the_simulator_in_r(r_values, dispersion, signal):
+    summary = pd.read_csv(r_values / "simulator_summary.csv", index_col="statistic")
     r = summary[(summary.phi == dispersion) & (summary.sdsignal == signal)]
     model = NegativeBinomial(samples=40, genes=500, dispersion=dispersion, signal=signal)
     ours = pd.DataFrame(statistics_as_in_r(model, key) for key in range(150))

@@ -20,14 +20,14 @@ TRENDS = [("parametric", ""), ("mean", "_meanfit")]
 
 
 @pytest.fixture(scope="module")
-def r(shared_reference):
+def r(r_values):
     def table(name):
-        return pd.read_csv(shared_reference / f"{name}.csv", index_col=0)
+        return pd.read_csv(r_values / f"{name}.csv", index_col=0)
 
     def matrix(name):
         return table(name).to_numpy(float).T
 
-    fitted = json.loads((shared_reference / "fitted.json").read_text())
+    fitted = json.loads((r_values / "fitted.json").read_text())
     training, test = matrix("counts_train"), matrix("counts_test")
     return SimpleNamespace(
         matrix=matrix,
@@ -60,8 +60,8 @@ def test_size_factors(r, kind, suffix):
     assert_allclose(sizes.constant, r.fitted.get(f"{kind}_constant", 1), rtol=1e-9)
 
 
-def test_counts_in_which_every_gene_has_a_zero(shared_reference):
-    case = json.loads((shared_reference / "sparse.json").read_text())
+def test_counts_in_which_every_gene_has_a_zero(r_values):
+    case = json.loads((r_values / "sparse.json").read_text())
     training, test = (np.array(case[f"counts_{part}"], float).T for part in ("train", "test"))
     frozen = Rlog().fit(training)
     assert EVERY_GENE_HAS_A_ZERO in frozen.fallbacks
