@@ -192,7 +192,7 @@ def test_every_step_shows_the_samples_that_fewest_reads_leaves(ana, server):
     ana.sees("treated (12) against control (12)")
 
 
-def test_questions_about_a_pilot_are_answered_in_the_form(ana, server):
+def test_a_question_about_a_pilot_is_answered_in_the_form(ana, server):
     ana.foresee("422")
     counts, sheet = pilot_frames(genes=40)
     sheet["site"] = sheet["condition"].map({"control": "north", "treated": "south"})
@@ -201,9 +201,7 @@ def test_questions_about_a_pilot_are_answered_in_the_form(ana, server):
     expect(ana.button("Add site to “Columns that are biology”")).to_be_visible()
     ana.check_page()
     ana.press("Set “Batch column” to site")
-    ana.press("Set “Genes were chosen” to on-labels")
     ana.sees("Batch column: site")
-    expect(ana.field("Genes were chosen")).to_have_value("on-labels")
 
 
 def test_a_gene_list_and_a_scikit_learn_estimator_are_given_in_the_form(ana, server):

@@ -79,8 +79,9 @@ def test_compare_classifiers_on_a_phone(visit, server, tmp_path):
     bo.check_page()
     bo.run()
     expect(bo.page.get_by_role("img", name="against training samples")).to_be_visible()
-    expect(bo.page.locator(".evidence table").first.locator("tbody tr")).to_have_count(4)
     bo.sees("by subgroup")
+    expect(bo.column("Pipeline")).to_have_count(4)
+    expect(bo.page.locator(".shaded td")).to_have_count(4)
     bo.check_page()
     assert "control against treated" in bo.report_text()
 

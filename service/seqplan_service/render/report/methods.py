@@ -50,6 +50,7 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
         "" if advice else _settings_sentence(study),
         *_pipelines(study),
         _evaluation(study),
+        _more_classes(study),
         f"Each scenario had {replicates(findings)}, scored by "
         f"{listed((metric_title(name, study.classes) for name in study.metrics), 20)}.",
         f"A scenario stopped once its standard errors were at most {study.precision:g}."
@@ -175,6 +176,15 @@ def _pipelines(study: Study) -> list[str]:
     return sentences
 
 
+def _more_classes(study: Study) -> str:
+    if study.classes == 2:
+        return ""
+    return (
+        "With more than two classes, each sample was put in its most probable class, and macro "
+        "averages are the means over the classes of each against the rest."
+    )
+
+
 def _evaluation(study: Study) -> str:
     evaluation = study.evaluation
     if evaluation.test_samples is None:
@@ -182,7 +192,9 @@ def _evaluation(study: Study) -> str:
             f"A stratified {evaluation.holdout or 0:.0%} of the samples was kept back for testing."
         )
     share = evaluation.prevalence
-    mix = f"{100 * share:g}% of them from the positive class" if share else "half from each class"
+    mix = (
+        f"{100 * share:g}% of them from the positive class" if share else "equally from each class"
+    )
     return f"Each fit was tested on {evaluation.test_samples:,} new samples, {mix}."
 
 
