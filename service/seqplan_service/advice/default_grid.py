@@ -43,10 +43,11 @@ def plan_spec(
     test_samples = classes * each
     counts = (sizes[-1] + test_samples) * len(depths) * min(facts.genes, _DETECTED_GENES)
     replicates = round(_COUNTS_TO_SIMULATE / counts / 50) * 50
+    most = round(_MOST_REPLICATES * 2 / classes / 50) * 50  # with few genes, the fits set the pace
     return {
         "name": f"Planning a study of {comparison_name(facts.classes)}"[:200],
         "seed": 1,
-        "replicates": min(max(replicates, _FEWEST_REPLICATES), _MOST_REPLICATES),
+        "replicates": max(min(replicates, most), _FEWEST_REPLICATES),
         "data": {
             "model": Pilot.name,
             **cohort_fields(dataset_id, facts, group, batch, min_reads),
