@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import print_table
 from seqplan_service.findings.reading import findings_of
+from seqplan_workers.metrics import metric_of
 from support.held import computed
 from support.labellings import DESIGNS, Claims, arbitrary, claims_on, most_expressed
 from support.tasks import TASKS
@@ -32,8 +33,11 @@ def donors_for(folder: Path, design: str, genes: int):
 def without_signal(options, design: str, replicates: int) -> dict:
     donors, random = donors_for(options.data, design, options.genes), np.random.default_rng(1)
     spec = {"replicates": replicates, "metrics": options.metric}
+    chance = metric_of(options.metric, options.classes).chance
     claims = [
-        claims_on(arbitrary(donors, design, options.samples, random), seed=seed, **spec)
+        claims_on(
+            arbitrary(donors, design, options.samples, random, options.classes), seed=seed, **spec
+        )
         for seed in range(options.labellings)
     ]
     mean = Claims(*np.mean(claims, axis=0))
@@ -48,8 +52,8 @@ def without_signal(options, design: str, replicates: int) -> dict:
         "uncorrected": mean.uncorrected,
         "headline": mean.headline,
         "its se": se,
-        "its interval holds 0.5": mean.covers,
-        "passes": passes and abs(mean.headline - 0.5) <= 3 * se,
+        "its interval holds chance": mean.covers,
+        "passes": passes and abs(mean.headline - chance) <= 3 * se,
     }
 
 
@@ -76,6 +80,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder of public cohorts")
     parser.add_argument("--labellings", type=int, default=200)
     parser.add_argument("--samples", type=int, default=24)
+    parser.add_argument("--classes", type=int, default=2)
     parser.add_argument("--genes", type=int, default=500, help="the most expressed are kept")
     parser.add_argument("--replicates", type=int, nargs="+", default=[100])
     parser.add_argument("--metric", choices=["balanced_error", "auc"], default="balanced_error")

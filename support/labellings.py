@@ -10,7 +10,7 @@ from seqplan_workers.dataset import Dataset
 from support.held import computed
 from support.truths import as_dataset
 
-DESIGNS = ("single samples", "donors of one class", "donors of both classes")
+DESIGNS = ("single samples", "donors of one class", "donors of two classes")
 
 
 class Claims(NamedTuple):
@@ -19,21 +19,21 @@ class Claims(NamedTuple):
     lead: bool
     headline: float
     uncorrected: float
-    covers: bool  # the headline's interval holds 0.5
+    covers: bool  # the headline's interval holds the value of guessing
 
 
 def most_expressed(counts, genes):
     return counts[:, np.sort(np.argsort(-np.median(counts, axis=0), kind="stable")[:genes])]
 
 
-def arbitrary(donors, design, samples, random) -> Dataset:
+def arbitrary(donors, design, samples, random, classes=2) -> Dataset:
     """Draw and label some of donor × sample × gene counts. A design with donors takes two each."""
     each = 1 if design == "single samples" else 2
     drawn = donors[random.choice(len(donors), samples // each, replace=False), :each]
-    if design == "donors of both classes":
-        labels = random.permuted(np.tile([0, 1], (len(drawn), 1)), axis=1).ravel()
+    if design == "donors of two classes":
+        labels = random.permuted(np.arange(samples).reshape(-1, 2) % classes, axis=1).ravel()
     else:
-        labels = (np.arange(len(drawn)) % 2).repeat(each)
+        labels = (np.arange(len(drawn)) % classes).repeat(each)
     return as_dataset(drawn.reshape(samples, -1), labels, donor=np.arange(samples) // each)
 
 
@@ -51,5 +51,5 @@ def claims_on(dataset: Dataset, **spec) -> Claims:
         findings.lead.verdict == "clear",
         findings.headline.mean,
         findings.headline.uncorrected,
-        findings.headline.low <= 0.5 <= findings.headline.high,
+        findings.headline.low <= findings.measure.chance <= findings.headline.high,
     )

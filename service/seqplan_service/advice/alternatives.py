@@ -125,7 +125,7 @@ def larger_pilot(menu: Menu, pilot: PilotSamples) -> LargerPilot | None:
     """The fewest whole donors, sequenced like the pilot's, that narrow the range by a quarter."""
     step, donor_share = menu.sample_step, len(pilot.cohort.donor_classes) / pilot.samples
     for added in range(step, (_LARGEST_GROWTH - 1) * pilot.samples + 1, step):
-        narrowing = 1 - range_ratio(pilot.samples, pilot.samples + added)
+        narrowing = 1 - range_ratio(pilot.samples, pilot.samples + added, pilot.cohort.classes)
         if narrowing >= _USEFUL_NARROWING:
             sequenced = menu.sequenced(pilot.depth)
             cost = Order(added, math.ceil(added * donor_share), sequenced).cost(menu.request)

@@ -2,9 +2,10 @@
 
 from math import sqrt
 
-_ADDED_SAMPLES = 6  # fits the back-test's widths, of which the study's own luck is a part
+_ADDED_SAMPLES = 3  # a class: fits the back-test's widths, of which the study's own luck is a part
 
 
-def range_ratio(samples: float, enlarged: float) -> float:
+def range_ratio(samples: float, enlarged: float, classes: int) -> float:
     """Return the expected width of the range from `enlarged` samples, over that from `samples`."""
-    return sqrt((_ADDED_SAMPLES + samples) / (_ADDED_SAMPLES + enlarged))
+    added = _ADDED_SAMPLES * classes
+    return sqrt((added + samples) / (added + enlarged))
