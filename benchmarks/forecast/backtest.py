@@ -6,6 +6,7 @@ Each forecast uses constants that were fitted without its cohort, and so does th
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -42,6 +43,8 @@ from support.truths import subset
 # By the pilot's size: the most miss, the least bias, and the most that a promise may fall short.
 LIMITS = {12: (0.065, -0.02, 0.07), 24: (0.05, -0.015, 0.05), 40: (0.04, -0.015, 0.05)}
 STEEP = 0.07  # the least fall in true error between the pilot's size and the forecast's
+# By the pilot's size: the signals that the test of release 8393b3e finds in the same pilots.
+_SIGNAL_DRAWS, _FIRST_RELEASE_SIGNALS = 6, {12: 67, 24: 81, 40: 97}
 _Z_80 = 1.2816
 _DEFAULTS = range(len(PIPELINES))
 
@@ -186,6 +189,15 @@ def false_hope(case: Real, left_out: LeftOut) -> None:
     print_table(f"Shuffled labels of {case}", found)
 
 
+def signals(pilots: list[AdvisedPilot]) -> None:
+    found = Counter(pilot.samples for pilot in pilots if pilot.turn < _SIGNAL_DRAWS)
+    rows = [
+        {"pilot": size, "found": found[size], "by the first release": earlier}
+        for size, earlier in _FIRST_RELEASE_SIGNALS.items()
+    ]
+    print_table(f"Real signals in each task's first {_SIGNAL_DRAWS} pilots", rows)
+
+
 def _gets_advice(pilot: Dataset) -> bool:
     return Signal.of(pilot.counts, cohort_of(pilot.facts)).p <= SIGNAL_LEVEL
 
@@ -200,7 +212,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public cohorts")
     parser.add_argument("--pilots", type=int, default=6, help="drawn for each task and size")
-    parser.add_argument("--only", choices=["real", "depth", "simulated", "shuffled", "classes"])
+    parser.add_argument(
+        "--only", choices=["real", "signals", "depth", "simulated", "shuffled", "classes"]
+    )
     options = parser.parse_args()
     cases = real_cases(options.data)
     pilots = pilots_of([*cases, *SIMULATED])
@@ -213,6 +227,7 @@ def main() -> None:
     several = [Real(task, options.data) for task in TASKS_OF_SEVERAL_CLASSES]
     parts = {
         "real": lambda: real_studies(real, options.pilots, left_out),
+        "signals": lambda: signals(real),
         "depth": lambda: depth(cases, -(-options.pilots // 6), left_out),
         "simulated": lambda: simulated_studies(options.pilots, left_out),
         "shuffled": lambda: false_hope(next(c for c in cases if c.cohort == "cervix"), left_out),
