@@ -161,7 +161,11 @@ def _alternatives(
         ]
         for (name,), (design, _), either in zip(names.rows, found, shown, strict=True)
     ]
-    return names.model_copy(update={"header": [*names.header, *columns], "rows": rows})
+    caption = names.caption + " Rows that are not in bold are estimates." * bool(
+        advice.request.clinical_targets
+    )
+    header = [*names.header, *columns]
+    return names.model_copy(update={"caption": caption, "header": header, "rows": rows})
 
 
 def _frontier(advice: Advice) -> Table | None:

@@ -58,8 +58,8 @@ def _training(design: Design) -> str:
         and f", sequenced to {short_number(design.sequenced_reads)} reads each"
     )
     return (
-        f"We will train a classifier ({design.pipeline_title}) on {design.samples:,} samples"
-        f"{donors} ({classes_text(design.classes)}){reads or ''}."
+        f"We will train a classifier ({design.pipeline_title}) on {design.samples:,} samples "
+        f"({classes_text(design.classes)}){donors}{reads or ''}."
     )
 
 

@@ -55,7 +55,7 @@ def _with_commas(phrases: list[str]) -> str:
 
 def recruiting(validation: Validation, request: AdviceRequest) -> str:
     people = f"{validation.people_to_enrol:,} people"
-    people += ", each of whom gives every class" * validation.is_paired
+    people += ", each of whom gives a sample of each class" * validation.is_paired
     words = f"to allow for {percent(validation.dropout)} dropout, " * bool(validation.dropout)
     if (screened := validation.people_to_screen_with_dropout) and request.prevalence:
         prevalence = f"at a prevalence of {percent(request.prevalence)}"

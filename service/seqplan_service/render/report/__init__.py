@@ -35,7 +35,7 @@ _FIRST_FIGURES = [
     "reads",
     "pipelines",
 ]
-_FIRST_TABLES = ("studies",)
+_FIRST_TABLES = ("studies", "cases")
 _MOST_CAUTIONS = 4
 
 
