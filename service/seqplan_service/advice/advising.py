@@ -66,11 +66,13 @@ def _from_designs(menu: Menu, simulate: Simulate) -> dict[str, Any]:
     row, measured = confirmed(menu, hoped, simulate)
     designs = corrected(menu, hoped, measured)
     if menu.request.clinical_targets:  # the grid's own figures are for another threshold
-        grid = designs[designs["on_grid"]]
+        hoped, grid = designs, designs[designs["on_grid"]]
     found: dict[str, Any]
     if row:
         design = menu.design(row)
-        safer = alternatives.with_margin(menu, designs, design)
+        safer = (
+            None if menu.request.total_budget else alternatives.with_margin(menu, designs, design)
+        )
         if safer:  # a cheaper point that looks as safe on the grid was lucky
             grid = grid[(grid["cost"] >= safer.cost) | (grid["probability"] < safer.probability)]
         found = {"verdict": "recommended", "design": design, "safer": safer}
@@ -79,7 +81,7 @@ def _from_designs(menu: Menu, simulate: Simulate) -> dict[str, Any]:
     advised, nearest = found.get("design"), found.get("nearest")
     shown = None if found.get("shortfall") == "guessing" else advised or nearest
     if shown:
-        found["curve"] = curve_through(menu, designs, shown, simulate if advised else None)
+        found["curve"] = curve_through(menu, hoped, shown, simulate if advised else None)
         found["validation"] = validation_of(menu, shown)
     if advised and found["validation"]:
         found["split"] = alternatives.split_of(menu, designs, advised, found["validation"])

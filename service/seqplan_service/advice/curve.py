@@ -18,9 +18,11 @@ def curve_through(
     line = designs[same]
     tried = line[line["samples"].isin(menu.grid(menu.leading_cases)["samples"])]
     smaller = tried[tried["samples"] * _TOO_NEAR < design.samples]
+    if menu.goal is not None and not menu.request.total_budget:  # these were lucky on the grid
+        smaller = smaller[smaller["loss"] > menu.goal]
     larger = tried[tried["samples"] > design.samples * _TOO_NEAR]
     beyond = menu.sample_step * round(_BEYOND * design.samples / menu.sample_step)
-    if larger.empty and simulate and len(smaller) and beyond <= _MOST_SAMPLES:
+    if larger.empty and simulate and line["samples"].nunique() > 1 and beyond <= _MOST_SAMPLES:
         further = line[line["samples"] == design.samples].assign(samples=beyond, on_grid=False)
         larger = menu.measured(further, simulate, quickly=True)
     before, after = (list(map(menu.design, part.to_dict("records"))) for part in (smaller, larger))

@@ -17,10 +17,7 @@ from seqplan_service.render.designs import (
 from seqplan_service.render.justification import justification
 from seqplan_service.tables.parts import declared
 from seqplan_service.words import gap_with_unit, listed, metric_title, money, p_text, score
-from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.study import Study
-
-_PRICES = ("cost_per_sample", "cost_per_million_reads", "cost_per_donor", "cost_per_gene")
 
 
 def worded(advice: Advice, study: Study, findings: Findings) -> Advice:
@@ -38,7 +35,7 @@ def worded(advice: Advice, study: Study, findings: Findings) -> Advice:
     return advice.model_copy(
         update={
             "reason": advice.reason or _reason(advice, study, findings),
-            "justification": justification(advice, findings),
+            "justification": justification(advice, study, findings),
             "key_facts": advice_tables.key_facts(advice),
             "tables": advice_tables.tables(advice),
         }
@@ -200,9 +197,8 @@ def _larger_pilot(advice: Advice) -> str:
 
 
 def _default_prices(advice: Advice) -> str:
-    usual = AdviceRequest.model_validate({})
-    is_priced = any(getattr(advice.request, price) != getattr(usual, price) for price in _PRICES)
-    if is_priced or (advice.objection and not advice.larger_pilot):
+    usual = advice.request
+    if usual.has_prices or (advice.objection and not advice.larger_pilot):
         return ""
     reads = f" and {usual.cost_per_million_reads:g} per million reads" * advice.covers_depth
     return (

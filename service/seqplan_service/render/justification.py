@@ -10,14 +10,21 @@ from seqplan_service.render.designs import (
     level_text,
     percent,
 )
+from seqplan_service.tables.parts import model_of
 from seqplan_service.words import listed, money, score, short_number
+from seqplan_workers.study import Study
 
 
-def justification(advice: Advice, findings: Findings) -> str:
+def justification(advice: Advice, study: Study, findings: Findings) -> str:
     if not ((design := advice.design) and design.classes):  # release 0.1.0 kept no classes
         return ""
-    sentences = [_source(findings), _training(design), _outlook(advice, design)]
+    sentences = [
+        _source(study, design, findings),
+        _training(design, findings),
+        _outlook(advice, design),
+    ]
     currency = advice.request.currency
+    placeholders = " (at placeholder prices)" * (not advice.request.has_prices)
     if validation := advice.validation:
         people = f"{validation.people_to_enrol:,} people"
         if screened := validation.people_to_screen_with_dropout:
@@ -26,22 +33,30 @@ def justification(advice: Advice, findings: Findings) -> str:
         allowing = f"Allowing for {percent(validation.dropout)} dropout, we"
         sentences += [
             f"We will validate the fixed classifier on {validation.samples:,} independent samples "
-            f"({classes_text(validation.classes)}), giving "
+            f"({_classes(validation.classes, findings)}), giving "
             f"{validation_words.achievements(validation)} (Riley et al., BMJ 2024;384:e074821).",
             f"{allowing if validation.dropout else 'We'} will enrol {people} for this.",
             f"Training will cost {money(design.cost, currency)} and validation "
-            f"{money(validation.cost, currency)}.",
+            f"{money(validation.cost, currency)}{placeholders}.",
         ]
     else:
-        sentences.append(f"This will cost {money(design.cost, currency)}.")
+        sentences.append(f"This will cost {money(design.cost, currency)}{placeholders}.")
     return " ".join(sentences)
 
 
-def _source(findings: Findings) -> str:
+def _classes(sizes: dict[str, int], findings: Findings) -> str:
+    """Simulated classes have only numbers for names."""
+    if findings.samples or len(sizes) > 2:
+        return classes_text(sizes)
+    controls, cases = sizes.values()
+    return f"{cases:,} cases and {controls:,} controls"
+
+
+def _source(study: Study, design: Design, findings: Findings) -> str:
     if not (pilot := findings.samples):
-        return (
-            "We sized the study by simulation with seqplan, from assumptions and without a pilot."
-        )
+        assumed = (model := model_of(study.scenarios[design.scenario])) and model.assumed()
+        guesses = f", assuming {assumed}" if assumed else ""
+        return f"Having no pilot, we sized the study by simulation with seqplan{guesses}."
     doubt = ", whose signal is borderline" * bool(findings.signal and findings.signal.is_borderline)
     return (
         "We sized the study by simulation with seqplan, from an RNA-seq pilot of "
@@ -49,7 +64,7 @@ def _source(findings: Findings) -> str:
     )
 
 
-def _training(design: Design) -> str:
+def _training(design: Design, findings: Findings) -> str:
     donors = (
         f" from {design.donors:,} donors" if design.donors not in (None, design.samples) else ""
     )
@@ -59,7 +74,7 @@ def _training(design: Design) -> str:
     )
     return (
         f"We will train a classifier ({design.pipeline_title}) on {design.samples:,} samples "
-        f"({classes_text(design.classes)}){donors}{reads or ''}."
+        f"({_classes(design.classes, findings)}){donors}{reads or ''}."
     )
 
 

@@ -30,6 +30,8 @@ def test_179_cases_take_895_people_and_dropout_adds_to_them_and_to_the_bill(job)
     assert study.cost == pytest.approx(study.people_to_enrol * PER_SAMPLE + 995 * 3)
     assert sum(line.cost for line in study.bill) == pytest.approx(study.cost)
     assert study.total_cost == pytest.approx(study.cost + advice.design.cost)
+    assert "assuming 20 markers (2-fold change" in advice.justification
+    assert f"179 cases and {study.controls} controls" in advice.justification
     assert "81% power to show that sensitivity is above 90%" in advice.justification
 
 

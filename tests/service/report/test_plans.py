@@ -67,6 +67,7 @@ def test_a_reviewer_finds_both_studies_on_page_one_and_the_reasons_in_the_method
     assert "was to reach balanced error of 25.0% or less on new samples" in text
     assert all(source in text for source in ("Dobbin KK", "Riley RD", "public cohorts left out"))
     assert advice.justification[:60] in text
+    assert advice.justification.endswith("(at placeholder prices).")
     assert 110 < len(advice.justification.split()) <= 160
     assert f"{validation.people_to_screen_with_dropout:,} at 20% prevalence" in advice.justification
 

@@ -159,6 +159,10 @@ class DataModel(Part):
         """
         return np.zeros_like(variances)
 
+    def assumed(self) -> str:
+        """Name in a phrase the guesses that a forecast without real samples rests on."""
+        return "the settings of a model"
+
     @abstractmethod
     def describe(self) -> str:
         """Say in a few citable sentences how the data are made, leaving out the values of axes."""

@@ -18,6 +18,7 @@ _CLINICAL: dict[str, Any] = {"json_schema_extra": {"share": True, "group": "clin
 _VALIDATION: dict[str, Any] = {"json_schema_extra": {"group": "validation"}}
 _VALIDATION_SHARE: dict[str, Any] = {"json_schema_extra": {"share": True, "group": "validation"}}
 _FRACTION: dict[str, Any] = {"gt": 0, "lt": 1}
+_PRICES = ("cost_per_sample", "cost_per_million_reads", "cost_per_donor", "cost_per_gene")
 _OF_TWO_CLASSES = (
     "specificity",
     "prevalence",
@@ -154,6 +155,12 @@ class AdviceRequest(Settings):
     @property
     def has_target(self) -> bool:
         return bool(self.target_error or self.clinical_targets)
+
+    @property
+    def has_prices(self) -> bool:
+        """Whether any differs from its placeholder."""
+        fields = type(self).model_fields
+        return any(getattr(self, name) != fields[name].default for name in _PRICES)
 
     def suited_to(self, classes: int) -> Self:
         """Check the request against the study's classes, and give each wish its one name."""

@@ -77,7 +77,12 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
         told.append(_settings_table(study))
     if back_test := declared(study.scenarios[0]).back_test:
         told.append(blocks.paragraph(back_test, lead="Accuracy of the forecast"))
-    return [blocks.heading("Methods"), *told, blocks.references(citations)]
+    return [
+        blocks.heading("Methods"),
+        *told,
+        blocks.heading("References"),
+        blocks.references(citations),
+    ]
 
 
 def _data(study: Study, models: list[DataModel]) -> Iterable[str]:
@@ -89,11 +94,11 @@ def _data(study: Study, models: list[DataModel]) -> Iterable[str]:
 
 def _settings(study: Study) -> dict[str, str]:
     """Every data setting's values, defaults included: a reader of the methods has no spec."""
-    found = {}
+    found, idle = {}, {"class_share"} if study.classes > 2 else set()
     for name in study.scenarios[0].fields:
         given = [scenario for scenario in study.scenarios if scenario.fields.get(name) is not None]
         given = study.scenarios if name == "samples" else given
-        if given and name not in _SAID_ELSEWHERE:
+        if given and name not in _SAID_ELSEWHERE | idle:
             levels = [level_in(study, scenario, name) for scenario in given]
             ticks = dict.fromkeys(
                 level.tick for level in sorted(levels, key=lambda at: at.number or 0)

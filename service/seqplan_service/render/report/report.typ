@@ -48,9 +48,11 @@
   set text(size: if columns > 8 { 8.5pt } else { 9pt }, number-width: "tabular")
   set par(leading: 0.45em)
   show regex("\d+ genes"): box
+  // Number columns share the width alike, but for those with long cells, such as costs.
+  let share(x) = 1fr * calc.max(8, ..it.rows.map(row => row.at(x).first().clusters().len()))
   table(
     columns: if columns > 5 {
-      (auto,) * it.text_columns + (1fr,) * (columns - it.text_columns)
+      (auto,) * it.text_columns + range(it.text_columns, columns).map(share)
     } else { columns },
     align: (x, y) => (if x < it.text_columns { left } else { right }) + (
       if y < header-rows { bottom } else { top }

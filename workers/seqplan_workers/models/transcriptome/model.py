@@ -116,6 +116,12 @@ class Transcriptome(GammaPoissonModel):
     def population(self, key: int) -> Population:
         return transcriptome(key, self.classes, self.genes, self.guess, self.marker_correlation)
 
+    def assumed(self) -> str:
+        markers, fold_change, cpm, cv = self.guess
+        return (
+            f"{markers:,} markers ({fold_change:g}-fold change, {cpm:g} CPM, biological CV {cv:g})"
+        )
+
     def describe(self) -> str:
         cases = "; ".join(
             f"{name}, {g.markers} markers of {g.fold_change:g}-fold change at {g.marker_cpm:g} CPM "
