@@ -114,6 +114,7 @@ def tissues(data: Path) -> None:
 
 
 def thresholds(data: Path, client: Client) -> None:
+    """With the first block of default pipelines, which are those that have weights."""
     random, rows = np.random.default_rng(1), []
     for task in (task for task in TASKS if task.cohort in ("glioma", "uterus", "bladder")):
         dataset, reached = task.dataset(data), []
@@ -122,10 +123,12 @@ def thresholds(data: Path, client: Client) -> None:
         sheet = pd.DataFrame(
             {"sample": counts.columns, "kind": np.where(labels, "case", "control")}
         )
-        for _ in range(_DRAWS):
+        for _ in range(_DRAWS // 2):
             trains = drawn(labels, 30, random)
             spec = client.upload(counts.loc[:, trains], sheet[trains], "kind").spec("fit")
-            job = client.submit(spec, {"replicates": 40}).wait(progress=False)
+            job = client.submit(spec | {"analysis": spec["analysis"][0], "replicates": 30}).wait(
+                progress=False
+            )
             found = client.predict(job.model(sensitivity=_TARGET), counts.loc[:, ~trains])
             reached.append(np.mean(found.table()["class"][labels[~trains] == 1] == "case"))
         rows.append({"task": str(task), "mean": np.mean(reached), "SD": np.std(reached, ddof=1)})
@@ -145,7 +148,7 @@ def main() -> None:
         with warm_server(1) as client, TemporaryDirectory() as out:
             times(options.data, client, Path(out))
     if "thresholds" in options.only:
-        with warm_server(2) as client:
+        with Client.local(workers=1) as client:
             thresholds(options.data, client)
 
 

@@ -87,7 +87,8 @@ def _choice(summary: ModelSummary) -> str:
     estimate, sentences = summary.model.estimate, []
     if estimate.best_of > 1:
         allows = "does not allow" if estimate.uncorrected is None else "allows"
-        sentences.append(f"That {allows} for its being chosen from {estimate.best_of:,} pipelines.")
+        choice = f"the choice among {estimate.best_of:,} pipelines"
+        sentences.append(f"The expected value {allows} for {choice}.")
     if summary.passed_over:
         sentences.append(
             f"“{summary.passed_over}” scored better by no more than chance could explain, and "

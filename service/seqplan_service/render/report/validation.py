@@ -12,7 +12,7 @@ from seqplan_service.words import MISSING, counted, label, short_number
 from seqplan_workers.engine.pipeline import PARTS
 from seqplan_workers.trained.model_file import Range
 
-_MOST_LISTED = 40
+_MOST_LISTED = 25
 _MOST_CLASSES_BY_NAME = 6  # as the headings of a table's columns
 _TITLES = {
     "auc": "AUC",
