@@ -12,6 +12,7 @@ from seqplan_workers.classifiers.log_loss import loss_and_derivatives, score_row
 from seqplan_workers.compiled import inlined, kernel
 
 _TOLERANCE = 1e-9  # of the largest curvature × step² in a sweep
+_ROUGH = 1e-3  # of the first sweep's: where several scores share samples, that is close enough
 _LEAST_VARIANCE = 1e-5
 _MOST_STEPS = 100
 _MOST_SWEEPS = 10_000
@@ -165,7 +166,7 @@ def _descend(
     for row in range(len(design)):
         curvatures[row] = np.dot(weighted[row], design[row])
         curvatures[row] -= np.dot(tied[row], tied[row]) if len(tied) else 0.0
-    all_rows = True
+    all_rows, enough = True, _TOLERANCE
     for _ in range(_MOST_SWEEPS):
         largest = 0.0
         for row in range(len(design)):
@@ -182,6 +183,8 @@ def _descend(
                     if len(tied):
                         _add(shared, 0, change, tied, row)
                     largest = max(largest, curvatures[row] * change * change)
-        if largest < _TOLERANCE and all_rows:
+        if len(tied):  # such steps converge slowly, and the next Newton step redoes them anyway
+            enough = max(enough, _ROUGH * largest)
+        if largest < enough and all_rows:
             break
-        all_rows = largest < _TOLERANCE
+        all_rows = largest < enough
