@@ -39,8 +39,7 @@ def plan_spec(
     classes = len(facts.classes)
     sizes = _sizes(len(cohort.rows), Donors.of(cohort).per_class, classes)
     depths = _depths(cohort.library_sizes.mean())
-    each = min(Pilot.defaults["evaluation"]["test_samples"] // 2, _MOST_FOR_MANY // classes)
-    test_samples = classes * each
+    test_samples = classes * Pilot.defaults["evaluation"]["test_samples"] // 2
     counts = (sizes[-1] + test_samples) * len(depths) * min(facts.genes, _DETECTED_GENES)
     replicates = round(_COUNTS_TO_SIMULATE / counts / 50) * 50
     most = round(_MOST_REPLICATES * 2 / classes / 50) * 50  # with few genes, the fits set the pace

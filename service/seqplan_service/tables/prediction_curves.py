@@ -6,12 +6,6 @@ from seqplan_service.tables.curves import Calibration, RocPoints, binned, roc_cu
 from seqplan_service.tables.predictions import HeldOut
 
 
-def telling_classes(held: HeldOut) -> range:
-    """Of two classes, the first is only the mirror image of the positive one."""
-    classes = len(held.facts.classes)
-    return range(classes == 2, classes)
-
-
 def roc_points(held: HeldOut, pipeline: int, label: int) -> RocPoints:
     samples, scores = held.pooled(pipeline)
     return roc_curve(held.labels[samples] == label, scores[:, label])
@@ -20,7 +14,8 @@ def roc_points(held: HeldOut, pipeline: int, label: int) -> RocPoints:
 def calibration(held: HeldOut, pipeline: int, balanced: bool) -> Calibration:
     """Pool every class's probabilities. With `balanced` the classes weigh alike, as in fitting."""
     samples, answers = held.pooled(pipeline)
-    labels, classes = held.labels[samples], telling_classes(held)
+    labels, count = held.labels[samples], len(held.facts.classes)
+    classes = range(count == 2, count)  # of two, the first only mirrors the positive one
     weights = 1 / np.bincount(labels)[labels] if balanced else np.ones(len(labels))
     scores, truth = answers[:, classes].ravel(), (labels[:, None] == classes).ravel()
     return binned(truth, scores, weights.repeat(len(classes)), samples.repeat(len(classes)))

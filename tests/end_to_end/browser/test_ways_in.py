@@ -107,6 +107,7 @@ def test_three_classes_need_no_further_choice(ana, api, tmp_path):
     job = ana.run()
 
     ana.sees("where guessing gives 66.7%")
+    assert "prevalence" not in api.get("/v1/schema?classes=3").json()["advice"]
     leader = api.get(f"/v1/jobs/{job}/findings").json()["leaderboard"][0]["pipeline"]
     rows = api.get(f"/v1/jobs/{job}/confusion?scenario=0&pipeline={leader}").json()
     expect(ana.page.locator(".shaded td")).to_have_text([f"{100 * r['share']:.0f}" for r in rows])

@@ -8,7 +8,7 @@ from sklearn.metrics import confusion_matrix, precision_score, recall_score, roc
 
 from seqplan_service.advice.default_grid import plan_spec
 from seqplan_service.datasets.evaluate import evaluate_spec
-from seqplan_service.render import figures
+from seqplan_service.render import figures, report
 from seqplan_service.render.explorer.exploring import explored
 from seqplan_service.render.findings import worded_findings
 from seqplan_service.tables.by_name import TABLES
@@ -24,12 +24,14 @@ pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from font")
 NAMES = ("normal", "b", "c", "d")
 
 
-def cohort(labels, names, genes=520):
+def cohort(labels, names, genes=520, **columns):
     random = np.random.default_rng(0)
     profiles = random.normal(0, 0.7, (len(names), genes)) * (np.arange(genes) < 40)
     profiles[2] = profiles[1] + 0.25 * profiles[2]
     means = np.exp(random.normal(4, 1, genes) + profiles[labels])
-    dataset = as_dataset(random.poisson(means * random.gamma(4, 1 / 4, means.shape)), labels)
+    dataset = as_dataset(
+        random.poisson(means * random.gamma(4, 1 / 4, means.shape)), labels, **columns
+    )
     return replace(dataset, facts=dataset.facts.model_copy(update={"classes": names}))
 
 
@@ -104,10 +106,17 @@ def test_the_page_shows_the_confusion_of_the_chosen_pipeline_to_a_colleague_too(
 )
 def test_any_classes_fit_their_figures(classes, name):
     names = tuple(f"{number}{name}" for number in range(classes))
-    data = {"model": "resample", "dataset": "d"}
+    data = {"model": "resample", "dataset": "d", "batch": "run"}
     spec = {"replicates": 2, "data": data, "analysis": {"selection": "expressed"}}
-    results = computed(spec, {"d": cohort(np.arange(5 * classes) % classes, names, 60)})
+    results = computed(
+        spec, {"d": cohort(np.arange(5 * classes) % classes, names, 60, run=[1] * 5 * classes)}
+    )
     assert collisions(chart(results, "confusion")) == collisions(chart(results, "roc")) == []
+    looks = [series.look for series in chart(results, "roc").panels[0].series]
+    assert len(set(looks)) == len(looks)
+    tables = [b for b in report.content(results)["body"] if "by batch" in b.get("caption", "")]
+    assert [name for table in tables for name in table["header"][1:]] == [n.strip() for n in names]
+    assert max(len(table["header"]) for table in tables) <= 6
 
 
 def test_a_design_gives_the_number_in_each_class(dataset):

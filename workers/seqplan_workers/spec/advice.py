@@ -19,7 +19,7 @@ _VALIDATION: dict[str, Any] = {"json_schema_extra": {"group": "validation"}}
 _VALIDATION_SHARE: dict[str, Any] = {"json_schema_extra": {"share": True, "group": "validation"}}
 _FRACTION: dict[str, Any] = {"gt": 0, "lt": 1}
 _PRICES = ("cost_per_sample", "cost_per_million_reads", "cost_per_donor", "cost_per_gene")
-_OF_TWO_CLASSES = (
+OF_TWO_CLASSES = (
     "specificity",
     "prevalence",
     "specificity_floor",
@@ -164,7 +164,7 @@ class AdviceRequest(Settings):
 
     def suited_to(self, classes: int) -> Self:
         """Check the request against the study's classes, and give each wish its one name."""
-        for name in _OF_TWO_CLASSES if classes > 2 else ():
+        for name in OF_TWO_CLASSES if classes > 2 else ():
             if getattr(self, name) is not None:
                 raise SpecError(Problem(name, f"needs two classes, and this study has {classes}"))
         targets = [

@@ -14,7 +14,7 @@ from seqplan_service.errors import NotFoundError
 from seqplan_service.presets import presets
 from seqplan_service.views import Estimate
 from seqplan_workers.dataset import MOST_CLASSES
-from seqplan_workers.spec.advice import AdviceRequest
+from seqplan_workers.spec.advice import OF_TWO_CLASSES, AdviceRequest
 from seqplan_workers.spec.schema import spec_schema
 from seqplan_workers.spec.text import read_spec, write_spec
 from seqplan_workers.study import Skipped
@@ -82,9 +82,7 @@ def get_preset(preset: Annotated[Preset, Depends(_preset)]) -> Preset:
 def get_schema(
     classes: Annotated[
         int,
-        Query(
-            ge=2, le=MOST_CLASSES, description="List the metrics as they are for this many classes."
-        ),
+        Query(ge=2, le=MOST_CLASSES, description="Leave out what this many classes lack."),
     ] = 2,
 ) -> dict[str, Any]:
     """Every field, model, pipeline part and metric that a spec may name, with its help.
@@ -92,6 +90,8 @@ def get_schema(
     `advice` has the defaults and bounds of a request for advice, as JSON Schema.
     """
     advice = AdviceRequest.model_json_schema()["properties"]
+    for name in OF_TWO_CLASSES if classes > 2 else ():
+        del advice[name]
     return spec_schema(classes) | {"advice": advice}
 
 

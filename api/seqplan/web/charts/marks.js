@@ -12,11 +12,11 @@ export function drawMarks(chart, { lines, guides }) {
   const { ctx, bbox } = chart;
   const scale = uPlot.pxRatio;
   const frame = { chart, ctx, width: bbox.width / scale, height: bbox.height / scale };
-  const drawn = (draw) => (each) => {
+  const drawn = (draw) => (each, n) => {
     ctx.save();
     ctx.setTransform(scale, 0, 0, scale, bbox.left, bbox.top);
     ctx.setLineDash([]);
-    draw(frame, each);
+    draw(frame, each, n);
     ctx.restore();
   };
   guides.forEach(drawn(guide));
@@ -52,13 +52,14 @@ function markers({ chart, ctx }, { key, marks, is_ringed }) {
   }
 }
 
-function guide({ chart, ctx, width, height }, { on, value, label }) {
+function guide({ chart, ctx, width, height }, { on, value, label }, n) {
   const at = chart.valToPos(value, on);
   ctx.setLineDash([2, 3]);
   stroke(ctx, on === "x" ? `M${at} 0V${height}` : `M0 ${at}H${width}`, INK, 1);
   ctx.setLineDash([]);
   const toLeft = on === "y" || at > width / 2;
-  const place = on === "x" ? [at + (toLeft ? -6 : 6), 9] : [width, at + (at < 16 ? 10 : -9)];
+  const top = 9 + 14 * n; // upright guides may stand close together
+  const place = on === "x" ? [at + (toLeft ? -6 : 6), top] : [width, at + (at < 16 ? 10 : -9)];
   const halo = { strokeStyle: "#fff", lineWidth: 3, lineJoin: "round" };
   const text = { font: font(520), fillStyle: INK, textBaseline: "middle" };
   Object.assign(ctx, halo, text, { textAlign: toLeft ? "right" : "left" });

@@ -3,32 +3,31 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from seqplan_service.datasets.labels import positive_of
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.figures import pipeline_styles as styles
-from seqplan_service.render.figures.chart import COLOURS, Chart, Figure, Look, Series
+from seqplan_service.render.figures.chart import Chart, Figure, Look, Series
 from seqplan_service.render.figures.squares import calibration_chart, roc_chart
-from seqplan_service.tables.prediction_curves import calibration, roc_points, telling_classes
+from seqplan_service.tables.prediction_curves import calibration, roc_points
 from seqplan_service.tables.predictions import HeldOut, held_out
 from seqplan_service.tables.source import JobResults
 from seqplan_service.words import label
+
+_MOST_CLASSES = 7  # that have colours of their own
 
 
 def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
     held = held_out(results, board.grid.focus)
     if not held or not held.are_probabilities or not held.times_tested[board.leader].any():
         return
-    positive = positive_of(held.facts.classes)
+    subject, found = f", for “{styles.title(board, board.leader)}”", "of each class"
+    if positive := positive_of(held.facts.classes):
+        subject, found = "", f"“{label(positive)}” samples"
     caption = (
-        "ROC curves of the held-out predictions of all splits"
-        + (
-            ""
-            if positive
-            else f", for “{styles.title(board, board.leader)}”: each class against the rest"
-        )
-        + ". Lowering the threshold finds more "
-        + (f"“{label(positive)}” samples" if positive else "of a class")
-        + ", at the price of more false alarms."
+        f"ROC curves of the held-out predictions of all splits{subject}. Lowering the threshold "
+        f"finds more {found}, at the price of more false alarms."
     )
     yield Figure("roc", caption, partial(_roc, board, held))
     balanced = results.study.pipelines[board.leader].fields.get("class_weight") == "balanced"
@@ -41,27 +40,34 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
 
 
 def _roc(board: Leaderboard, held: HeldOut) -> Chart:
-    """A curve for each pipeline where one class says it all, and else for each of the leader's."""
-    classes, tested, note = telling_classes(held), held.times_tested, board.grid.context()
-    if len(classes) == 1:
-        looks, note = styles.looks(board), styles.note(board, note)
-        lines = [(styles.title(board, p), p, classes[0], look) for p, look in looks.items()]
-    else:
-        lines = [
-            (
-                f"“{label(name, 24)}”",
-                board.leader,
-                own,
-                Look.numbered(own, own // len(COLOURS) == 1),
-            )
-            for own, name in enumerate(held.facts.classes)
-        ]
+    """Of two classes, a curve for each pipeline. Of more, the leader's for each class."""
+    draw = _by_pipeline if positive_of(held.facts.classes) else _by_class
+    return roc_chart(*draw(board, held))
+
+
+def _by_pipeline(board: Leaderboard, held: HeldOut) -> tuple[list[Series], str]:
     curves = [
-        Series(name, *roc_points(held, pipeline, own), look, "curve")
-        for name, pipeline, own, look in lines
-        if tested[pipeline, held.labels == own].any()
+        Series(styles.title(board, pipeline), *roc_points(held, pipeline, 1), look, "curve")
+        for pipeline, look in styles.looks(board).items()
+        if held.times_tested[pipeline].any()
     ]
-    return roc_chart(curves, note)
+    return curves, styles.note(board, board.grid.context())
+
+
+def _by_class(board: Leaderboard, held: HeldOut) -> tuple[list[Series], str]:
+    points = {
+        name: roc_points(held, board.leader, own)
+        for own, name in enumerate(held.facts.classes)
+        if held.times_tested[board.leader, held.labels == own].any()
+    }
+    areas = {name: np.trapezoid(y, x) for name, (x, y) in points.items()}
+    hardest = sorted(points, key=areas.__getitem__)[:_MOST_CLASSES]
+    curves = [
+        Series(f"“{label(name, 24)}”", *points[name], Look.numbered(place), "curve")
+        for place, name in enumerate(name for name in points if name in hardest)
+    ]
+    left_out = f"The {len(curves)} hardest are shown." * (len(curves) < len(points))
+    return curves, f"{board.grid.context()} Each class is set against the rest. {left_out}".strip()
 
 
 def _calibration(board: Leaderboard, held: HeldOut, balanced: bool) -> Chart:

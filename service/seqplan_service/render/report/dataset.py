@@ -1,5 +1,8 @@
 """The lab's data: what was read, and what else predicts its labels."""
 
+from collections.abc import Iterator
+
+from seqplan_service.datasets.description import BatchCheck
 from seqplan_service.datasets.labels import positive_of
 from seqplan_service.findings.real_samples import dataset_of
 from seqplan_service.findings.types import Findings, Samples
@@ -13,6 +16,7 @@ from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import cohort_of
 
 _MOST_BATCHES = 40
+_CLASSES_ACROSS = 5
 
 
 def section(results: JobResults, findings: Findings) -> list[Block]:
@@ -41,17 +45,21 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
             )
         )
     if batch:
-        rows = [
-            [label(name), *(f"{sizes.get(kind, 0):,}" for kind in facts.classes)]
-            for name, sizes in list(batch.table.items())[:_MOST_BATCHES]
-        ]
-        caption = "Samples by batch and class."
-        if len(batch.table) > len(rows):
-            caption += f" The first {len(rows)} of {len(batch.table):,} batches are shown."
-        header = [label(batch.column), *map(label, facts.classes)]
         found += [blocks.paragraph(batch.message, keep_with_next=True)]
-        found.append(blocks.table(caption, header, rows))
+        found += _batch_tables(batch, facts.classes)
     return found
+
+
+def _batch_tables(batch: BatchCheck, classes: tuple[str, ...]) -> Iterator[Block]:
+    """As many as the page's width asks for."""
+    shown = list(batch.table.items())[:_MOST_BATCHES]
+    for start in range(0, len(classes), _CLASSES_ACROSS):
+        some = classes[start : start + _CLASSES_ACROSS]
+        caption = f"Samples by batch and class{', continued' * bool(start)}."
+        if len(batch.table) > len(shown):
+            caption += f" The first {len(shown)} of {len(batch.table):,} batches are shown."
+        rows = [[label(name), *(f"{sizes[each]:,}" for each in some)] for name, sizes in shown]
+        yield blocks.table(caption, [label(batch.column), *map(label, some)], rows)
 
 
 def _overview(samples: Samples, facts: DatasetFacts, settings: dict) -> str:
