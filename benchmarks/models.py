@@ -9,13 +9,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.server import warm_server
 from benchmarks.tables import print_table
+from benchmarks.timing import cpu_seconds
 from seqplan import Client
+from seqplan_service.classifying.types import PredictionOrder
+from seqplan_service.datasets.options import ReadOptions
+from seqplan_service.downloads.model_writers import predictions
 from seqplan_workers.trained.applying import SHIFT_LIMIT
 from support.tasks import TASKS
 from support.trained import applied, model_of, whole_fit
@@ -44,6 +49,10 @@ def by_hand(model_file: Path, table: Path) -> None:
     np.log2((counts.loc[model["genes"]] + 0.5) / (library + 1) * 1e6).T @ model["weights"]
 
 
+def _no_job(job_id: str) -> NoReturn:
+    raise LookupError(job_id)
+
+
 def times(data: Path, client: Client, out: Path) -> None:
     london, africa = data / "tb_london", data / "tb_south_africa"
     files = [london / "counts.tsv.gz", "--sheet", london / "samples.csv", "--label", "status"]
@@ -58,17 +67,23 @@ def times(data: Path, client: Client, out: Path) -> None:
         *client.predict(model, africa / "counts.tsv.gz", africa / "samples.csv").answer(), sep="\n"
     )
     counts, rows = pd.read_csv(africa / "counts.tsv.gz", sep="\t", index_col=0), []
-    for samples in (1, 47, 2000):
+    for samples in (1, 47, 1000):
         table = counts.iloc[:, np.arange(samples) % counts.shape[1]]
         table.set_axis([f"s{n}" for n in range(samples)], axis=1).to_csv(out / "new.tsv", sep="\t")
         ways = {
-            "pandas and NumPy": partial(by_hand, model, out / "new.tsv"),
             "client": partial(client.predict, model, out / "new.tsv"),
             "local command": partial(
                 command, "predict", model, out / "new.tsv", "--out", out / "p"
             ),
         }
-        rows.append({"samples": samples} | {name: seconds(way) for name, way in ways.items()})
+        order = PredictionOrder(model, [("new.tsv", out / "new.tsv")], None, ReadOptions())
+        here = {
+            "CPU": cpu_seconds(partial(predictions, out / "answer", order, "json", _no_job)),
+            "CPU of pandas and NumPy": cpu_seconds(partial(by_hand, model, out / "new.tsv")),
+        }
+        rows.append(
+            {"samples": samples} | here | {name: seconds(way) for name, way in ways.items()}
+        )
     print_table("Seconds to predict, with 30,187 genes", rows)
 
 

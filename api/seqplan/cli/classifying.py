@@ -125,7 +125,7 @@ def _client_for(file: Path | None, server: str | None) -> AbstractContextManager
     if server or file is None:
         return connect(server)
     keeps_job = local_state(file.parent).is_dir() and _lacks_weights(file)
-    return Client.local(local_state(file.parent) if keeps_job else None, workers=1)
+    return Client.local(local_state(file.parent) if keeps_job else None, workers=0)
 
 
 def _lacks_weights(file: Path) -> bool:
