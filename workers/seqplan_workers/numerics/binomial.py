@@ -11,6 +11,7 @@ from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.numerics.bits import offset, sequence_start, uniform
 from seqplan_workers.numerics.elementary import exp, log
 from seqplan_workers.numerics.keys import derive_key, generator
+from seqplan_workers.numerics.wide import use_widest_vectors
 
 _LARGEST_INVERTED_MEAN = 60.0  # inversion takes a step for each read that it keeps
 _MOST_STEPS = 256  # 25 standard deviations above that mean
@@ -41,6 +42,7 @@ def thin(counts: Array, shares: Floats, key: int) -> Floats:
 @kernel
 def _thin_small_counts(counts: Floats, shares: Floats, key: int) -> Indices:
     """Thin in place, and return the flat positions of the counts that are too large for it."""
+    use_widest_vectors()
     samples, genes = counts.shape
     large, due = np.empty(counts.size + 1, np.int64), 0
     small = np.empty(genes + 1, np.int64)

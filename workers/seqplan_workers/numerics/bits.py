@@ -9,6 +9,7 @@ import numpy as np
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.numerics.machine import double_of_bits
+from seqplan_workers.numerics.wide import use_widest_vectors
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _ONE = np.uint64(0x3FF0000000000000)
@@ -55,6 +56,7 @@ def sequence_starts(key: int, samples: Indices) -> Array:
 @kernel
 def uniform_grid(key: int, samples: Indices, genes: Indices) -> Floats:
     """Return samples × genes."""
+    use_widest_vectors()
     grid = np.empty((len(samples), len(genes)))
     for i in range(len(samples)):
         start = sequence_start(key, samples[i])

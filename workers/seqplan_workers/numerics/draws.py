@@ -8,13 +8,16 @@ nothing else: not on the other cells asked for, nor on the CPU. Give each use it
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices
-from seqplan_workers.compiled import kernel
-from seqplan_workers.numerics.bits import uniform_grid
-from seqplan_workers.numerics.gamma import gamma_grid
+from seqplan_workers.compiled import inlined, kernel
+from seqplan_workers.numerics.bits import offset, sequence_start, uniform, uniform_grid
+from seqplan_workers.numerics.flags import find_flagged, new_flags
+from seqplan_workers.numerics.gamma import fill_gammas
 from seqplan_workers.numerics.normal import normal_quantiles
 from seqplan_workers.numerics.poisson import fill_poisson_quantiles
+from seqplan_workers.numerics.poisson_bounds import UNPROVED, fill_proved_quantiles, tail_of
+from seqplan_workers.numerics.wide import use_widest_vectors
 
-_CELLS_IN_CACHE = 8192
+_CELLS_IN_CACHE = 512
 
 
 def uniforms(key: int, samples: Indices, genes: Indices) -> Floats:
@@ -31,16 +34,23 @@ def normals(key: int, samples: Indices, genes: Indices) -> Floats:
 def gammas(key: int, samples: Indices, genes: Indices, shapes: Floats | float) -> Floats:
     """Return gammas of scale 1. `shapes` are positive, and broadcast to samples × genes."""
     rows = len(samples) if np.ndim(shapes) == 2 else 1
-    return gamma_grid(key, _numbers(samples), _numbers(genes), _matrix(shapes, rows, len(genes)))
+    grid = np.empty((len(samples), len(genes)))  # NumPy's large arrays take fewer page faults
+    fill_gammas(grid, key, _numbers(samples), _numbers(genes), _matrix(shapes, rows, len(genes)))
+    return grid
 
 
-def poissons(key: int, samples: Indices, genes: Indices, means: Floats | float) -> Floats:
+def poissons(
+    key: int, samples: Indices, genes: Indices, means: Floats | float, depths: Floats | float = 1.0
+) -> Floats:
     """Return exact Poisson counts as floats: the quantiles of `uniforms` of the same key.
 
-    `means` are zero or more, and broadcast to samples × genes.
+    `means` are zero or more, and broadcast to samples × genes. The column of `depths` multiplies
+    them.
     """
-    means = _matrix(means, len(samples), len(genes))
-    return _poisson_grid(key, _numbers(samples), _numbers(genes), means)
+    means, depths = _matrix(means, len(samples), len(genes)), _matrix(depths, len(samples), 1)
+    counts = np.empty(means.shape)
+    _fill_poissons(counts, key, _numbers(samples), _numbers(genes), means, depths)
+    return counts
 
 
 def _numbers(numbers: Indices) -> Indices:
@@ -55,11 +65,41 @@ def _matrix(values: Floats | float, rows: int, columns: int) -> Floats:
 
 
 @kernel
-def _poisson_grid(key: int, samples: Indices, genes: Indices, means: Floats) -> Floats:
-    counts = np.empty(means.shape)
-    step = max(_CELLS_IN_CACHE // max(len(genes), 1), 1)
-    for start in range(0, len(samples), step):
-        rows = slice(start, start + step)
-        u = uniform_grid(key, samples[rows], genes).ravel()
-        fill_poisson_quantiles(means[rows].ravel(), u, normal_quantiles(u), counts[rows].ravel())
-    return counts
+def _fill_poissons(
+    counts: Floats, key: int, samples: Indices, genes: Indices, means: Floats, depths: Floats
+) -> None:
+    """Single precision proves most counts. The others of each sample are then found together."""
+    use_widest_vectors()
+    singles = np.empty((3, _CELLS_IN_CACHE), np.float32)
+    rounded, tails, proved = singles[0], singles[1], singles[2]
+    unproved, left = new_flags(len(genes)), np.empty(len(genes), np.int64)
+    for i in range(len(samples)):
+        start, depth = sequence_start(key, samples[i]), depths[i, 0]
+        for first in range(0, len(genes), _CELLS_IN_CACHE):
+            block = slice(first, first + _CELLS_IN_CACHE)
+            numbers, own, row, flags = (
+                genes[block],
+                means[i, block],
+                counts[i, block],
+                unproved[block],
+            )
+            for j in range(len(row)):
+                rounded[j] = own[j] * depth
+                tails[j] = tail_of(uniform(start + offset(numbers[j])))
+            fill_proved_quantiles(rounded, tails, proved[: len(row)])
+            for j in range(len(row)):
+                row[j], flags[j] = proved[j], proved[j] == UNPROVED
+        waiting = find_flagged(unproved, len(genes), left)
+        _finish(counts[i], left[:waiting], start, genes, means[i], depth)
+
+
+@inlined
+def _finish(
+    counts: Floats, places: Indices, start: np.uint64, genes: Indices, means: Floats, depth: float
+) -> None:
+    cells = np.empty((3, len(places)))
+    for j, place in enumerate(places):
+        cells[0, j], cells[1, j] = means[place] * depth, uniform(start + offset(genes[place]))
+    fill_poisson_quantiles(cells[0], cells[1], normal_quantiles(cells[1]), cells[2])
+    for j, place in enumerate(places):
+        counts[place] = cells[2, j]

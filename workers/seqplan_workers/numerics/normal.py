@@ -7,6 +7,8 @@ import numpy as np
 from seqplan_workers.arrays import Floats
 from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.numerics.elementary import log, polynomial
+from seqplan_workers.numerics.flags import find_flagged, new_flags
+from seqplan_workers.numerics.wide import use_widest_vectors
 
 # fmt: off
 _CENTRE_ABOVE = (
@@ -41,19 +43,21 @@ _BLOCK = 1024
 @kernel
 def normal_quantiles(uniforms: Floats) -> Floats:
     """Return Φ⁻¹ of a vector. The costly tails are gathered, so that both parts vectorise."""
+    use_widest_vectors()
     normals = np.empty(len(uniforms))
     places, tails = np.empty(_BLOCK, np.uint32), np.empty(_BLOCK)
+    in_tail = new_flags(_BLOCK)
     for start in range(0, len(uniforms), _BLOCK):
         block, results = uniforms[start : start + _BLOCK], normals[start : start + _BLOCK]
         for i in range(len(block)):
             results[i] = _centre_quantile(block[i])
-        found = np.uint64(0)
-        for i in range(len(block)):
-            places[found], tails[found] = i, block[i]
-            found += np.uint64(abs(block[i] - 0.5) > _CENTRE_REACH)
-        for i in range(np.int64(found)):
+            in_tail[i] = abs(block[i] - 0.5) > _CENTRE_REACH
+        found = find_flagged(in_tail, len(block), places)
+        for i in range(found):
+            tails[i] = block[places[i]]
+        for i in range(found):
             tails[i] = _tail_quantile(tails[i])
-        for i in range(np.int64(found)):
+        for i in range(found):
             results[places[i]] = tails[i]
     return normals
 

@@ -19,7 +19,7 @@ _LEAST_ASYMPTOTIC_MEAN = 1.0
 _MOST_CHECKED_MEAN = 1e12  # beyond it the formula errs by less than the rounding of u
 _MOST_SUMMED_MEAN = 100.0
 _MOST_SUMMED_U = 1 - 1e-5  # nearer to 1, a sum from zero has too few digits left
-_ERROR_BOUND = (1 / 128, 1 / 64, 1 / 32)  # in w², over the mean: a quarter more than Giles needs
+ERROR_BOUND = (1 / 128, 1 / 64, 1 / 32)  # in w², over the mean: a quarter more than Giles needs
 _STIRLING_SERIES = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _DEVIANCE_SERIES = tuple(2 / power for power in range(19, 1, -2))
 
@@ -54,7 +54,7 @@ def _asymptotic_quantile(mean: float, w: float) -> float:
     inverse = 1.0 / root
     skew = (2.0 + square) * (1 / 6 - w * inverse * (1 / 72))
     rest = (mean - whole) + root * w + skew  # apart from `whole`, to keep its digits
-    error = polynomial(square, _ERROR_BOUND) * (inverse * inverse) + root * 2e-14
+    error = polynomial(square, ERROR_BOUND) * (inverse * inverse) + root * 2e-14
     count = whole + np.floor(rest + error)
     settled = (whole + np.floor(rest - error) == count) & (mean >= _LEAST_ASYMPTOTIC_MEAN)
     settled &= (count >= 0.0) & (square < 9.0 + 0.1 * mean)

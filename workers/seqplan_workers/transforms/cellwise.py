@@ -7,6 +7,7 @@ import numpy as np
 from seqplan_workers.arrays import Floats
 from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.numerics.elementary import log
+from seqplan_workers.numerics.wide import use_widest_vectors
 
 _LOG2_E = 1 / math.log(2)
 
@@ -33,6 +34,7 @@ def _in_either_order(counts: Floats, scales: Floats, shifts: Floats, generalised
 def _fill(
     out: Floats, cells: Floats, scales: Floats, shifts: Floats, transposed: bool, generalised: bool
 ) -> None:
+    use_widest_vectors()
     for line in range(len(cells)):
         counts, values = cells[line], out[line]
         if transposed:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices
+from seqplan_workers.compiled import kernel
 from seqplan_workers.numerics.draws import gammas, normals, uniforms
 from seqplan_workers.numerics.elementary import exps
 from seqplan_workers.numerics.keys import derive_key
@@ -46,7 +47,7 @@ class Population:
         """Return each cell's expected count at a depth of 1."""
         shapes = 1 / np.maximum(self.dispersions[genes], _POISSON_DISPERSION)
         values = gammas(derive_key(self.key, "expression"), samples, genes, shapes)
-        values *= (self.means[:, genes] / shapes)[self.labels_of(samples)]
+        _scale_by_class(values, self.labels_of(samples), self.means.take(genes, axis=1) / shapes)
         if self.loadings is not None:
             columns = np.flatnonzero(self.loadings[:, genes].any(axis=0))
             scores = normals(derive_key(self.key, "score"), samples, np.arange(len(self.loadings)))
@@ -75,6 +76,14 @@ class Depth(NamedTuple):
             if self.in_reads
             else depths
         )
+
+
+@kernel
+def _scale_by_class(values: Floats, labels: Indices, scales: Floats) -> None:
+    for sample in range(len(values)):
+        row, scale = values[sample], scales[labels[sample]]
+        for gene in range(len(row)):
+            row[gene] *= scale[gene]
 
 
 def _lognormal(standard: Floats, sd: Floats | float) -> Floats:

@@ -11,7 +11,6 @@ from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import ALL_ROWS, Pool, Samples, cells, rows_of
 
 _MOST_HELD_CELLS = 6_000_000  # 48 MB a matrix; a larger set is drawn again for each scenario
-_CELLS_IN_CACHE = 32_768
 
 
 class Sampler:
@@ -52,14 +51,8 @@ class Sampler:
     ) -> Floats:
         key, depths = derive_key(self.population.key, "counts"), depth.of(self.population, samples)
         if expression is None:
-            counts = expression = self.population.expression(samples, genes)
-        else:
-            counts = np.empty(expression.shape)
-        step = max(1, _CELLS_IN_CACHE // max(1, len(genes)))
-        for start in range(0, len(samples), step):
-            rows = slice(start, start + step)
-            counts[rows] = poissons(key, samples[rows], genes, expression[rows] * depths[rows])
-        return counts
+            expression = self.population.expression(samples, genes)
+        return poissons(key, samples, genes, expression, depths)
 
 
 class SequencedSamples(Samples):

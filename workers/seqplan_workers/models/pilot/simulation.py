@@ -21,6 +21,7 @@ from seqplan_workers.numerics.draws import normals, poissons, uniforms
 from seqplan_workers.numerics.elementary import exp, exps
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.numerics.products import add_products, product
+from seqplan_workers.numerics.wide import use_widest_vectors
 from seqplan_workers.samples import ALL_ROWS, Pool, Samples, rows_of, sample_numbers
 
 MOST_LIBRARY_SPREAD = 2.0
@@ -94,7 +95,9 @@ class Tissue:
         self.world, self._donors = world, donors
 
     def shares(self, rows: Indices) -> Floats:
-        return self._all_shares[rows] if self.held else self._draw(self.addresses[rows])
+        return (
+            rows_of(self._all_shares, rows) if self.held else self._shares_of(self.addresses[rows])
+        )
 
     def pieces(self, count: int) -> list[slice]:
         """Cut rows into pieces that stay in the CPU's cache."""
@@ -103,22 +106,21 @@ class Tissue:
 
     @cached_property
     def _all_shares(self) -> Floats:
-        shares = np.empty((len(self.addresses), self.genes))
-        for piece in self.pieces(len(shares)):
-            shares[piece] = self._draw(self.addresses[piece])
-        return shares
+        return self._shares_of(self.addresses)
 
-    def _draw(self, addresses: Indices) -> Floats:
+    def _shares_of(self, addresses: Indices) -> Floats:
         world, classes = self.world, addresses % len(self.world.means)
         strays = normals(derive_key(self.key, "purity"), addresses, np.arange(len(world.strayings)))
         factors = self._variation("factors", addresses, len(world.loadings))
-        values = self._variation("genes", addresses, self.genes)
-        values *= world.own
-        add_products(values, factors, world.loadings)
-        _place(values, classes, world.means, world.sds)
-        add_products(values, strays, world.strayings)
-        _express(values, world.ceilings)
-        return values
+        shares = np.empty((len(addresses), self.genes))
+        for piece in self.pieces(len(shares)):
+            values = self._variation("genes", addresses[piece], self.genes)
+            values *= world.own
+            add_products(values, factors[piece], world.loadings)
+            _place(values, classes[piece], world.means, world.sds)
+            add_products(values, strays[piece], world.strayings)
+            _express(values, world.ceilings, shares[piece])
+        return shares
 
     def _variation(self, name: str, addresses: Indices, count: int) -> Floats:
         """Standard normals, of which a donor's samples share a part."""
@@ -152,11 +154,7 @@ class Libraries:
     def _draw(self, rows: Indices) -> Floats:
         tissue = self.tissue
         key, genes = derive_key(tissue.key, "reads"), np.arange(tissue.genes)
-        counts = np.empty((len(rows), tissue.genes))
-        for piece in tissue.pieces(len(rows)):
-            means = tissue.shares(rows[piece]) * self._depths[rows[piece]]
-            counts[piece] = poissons(key, tissue.addresses[rows[piece]], genes, means)
-        return counts
+        return poissons(key, tissue.addresses[rows], genes, tissue.shares(rows), self._depths[rows])
 
 
 class SimulatedSamples(Samples):
@@ -195,12 +193,13 @@ def _place(values: Floats, classes: Indices, means: Floats, sds: Floats) -> None
 
 
 @kernel
-def _express(values: Floats, ceilings: Floats) -> None:
+def _express(values: Floats, ceilings: Floats, shares: Floats) -> None:
     """Turn log expression into shares of the sample."""
+    use_widest_vectors()
     for sample in range(len(values)):
-        row = values[sample]
+        logs, row = values[sample], shares[sample]
         for gene in range(len(row)):
-            row[gene] = exp(min(row[gene], ceilings[gene]))
+            row[gene] = exp(min(logs[gene], ceilings[gene]))
         total = 0.0
         for gene in range(len(row)):
             total += row[gene]
