@@ -1,10 +1,8 @@
 """Solving small symmetric systems without NumPy's overhead per call."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import Any
-
-import numpy as np
 
 from seqplan_workers.arrays import Floats
 
@@ -17,18 +15,6 @@ def solve_positive(matrix: Floats, right: Floats) -> Floats | None:
     if failed or not (factor.diagonal() ** 2 / matrix.diagonal()).min() > _SINGULAR:
         return None
     return solution
-
-
-def sum_of_products(blocks: Iterable[Floats], size: int) -> Floats:
-    """Return Σ block · blockᵀ, for blocks of `size` rows in C order."""
-    from scipy.linalg.blas import dsyrk
-
-    upper = np.zeros((size, size), order="F")
-    for block in blocks:
-        upper = dsyrk(1.0, block.T, 1.0, upper, trans=1, overwrite_c=True)
-    whole = upper + upper.T
-    whole.flat[:: size + 1] = upper.diagonal()
-    return whole
 
 
 @cache

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from seqplan_workers.arrays import Floats, Indices, Labels, indicators
 from seqplan_workers.classifiers.base import Training
-from seqplan_workers.classifiers.linear_algebra import solve_positive, sum_of_products
+from seqplan_workers.classifiers.linear_algebra import solve_positive
 from seqplan_workers.classifiers.linear_score import LinearScore, as_held
 from seqplan_workers.classifiers.odds import Hyperplane, against_class_0, class_weights
 from seqplan_workers.compiled import kernel
@@ -17,7 +17,6 @@ from seqplan_workers.samples import HeldSamples
 
 USUAL_PENALTY = 0.6
 _PENALTIES = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03)
-_GENES_AT_ONCE = 1024  # so that their scaled values stay in the cache
 
 
 class Ridge(LinearScore):
@@ -71,39 +70,27 @@ class _LeastSquares:
 
     def __init__(self, samples: HeldSamples, genes: Indices) -> None:
         weights = class_weights(samples.labels, balanced=True)
-        self._roots, self._targets = _weighted_targets(samples.labels, weights)
-        self._matrix = samples.pool.by_sample
-        self._rows, self._genes = samples.members, genes
+        roots, targets = _weighted_targets(samples.labels, weights)
         moments = samples.moments.take(genes)
         self._middle = moments.middle
         self._scales = np.sqrt(squared_scales(moments))
-        self._wide = len(genes) > len(self._rows)
+        self._design = design = np.empty((len(roots), len(genes)))
+        matrix = samples.pool.by_sample
+        _fill_scaled(design, matrix, samples.members, genes, self._middle, self._scales, roots)
+        self._wide = len(genes) > len(design)
         if self._wide:  # the dual problem, of the size of the samples
-            starts = range(0, len(genes), _GENES_AT_ONCE)
-            blocks = (slice(start, start + _GENES_AT_ONCE) for start in starts)
-            self._products = sum_of_products(map(self._design, blocks), len(self._rows))
-            self._right = self._targets
+            self._products, self._right = design @ design.T, targets
         else:
-            design = self._design(slice(None))
-            self._products, self._right = design.T @ design, design.T @ self._targets
+            self._products, self._right = design.T @ design, design.T @ targets
 
     def fit(self, penalty: float) -> Hyperplane:
         system = self._products.copy()
-        system.flat[:: len(system) + 1] += penalty * system.trace() / len(self._rows)
+        system.flat[:: len(system) + 1] += penalty * system.trace() / len(self._design)
         solution = solve_positive(system, self._right)
         if solution is None:  # no gene varies
             solution = np.zeros(self._right.shape)
-        solution = solution.T
-        if self._wide:
-            weights = np.ascontiguousarray(solution * self._roots)
-            sums = _weighted_sums(self._matrix, self._rows, self._genes, self._middle, weights)
-            solution = self._scales * sums
-        slopes = self._scales * solution
+        slopes = self._scales * (solution.T @ self._design if self._wide else solution.T)
         return Hyperplane(slopes.T, -(slopes @ self._middle))
-
-    def _design(self, block: slice) -> Floats:
-        genes, middle, scales = self._genes[block], self._middle[block], self._scales[block]
-        return _scaled(self._matrix, self._rows, genes, middle, scales, self._roots)
 
 
 @kernel
@@ -119,30 +106,16 @@ def _weighted_targets(labels: Labels, weights: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _scaled(
-    matrix: Floats, rows: Indices, genes: Indices, middle: Floats, scales: Floats, roots: Floats
-) -> Floats:
-    design = np.empty((len(rows), len(genes)))
+def _fill_scaled(
+    design: Floats,
+    matrix: Floats,
+    rows: Indices,
+    genes: Indices,
+    middle: Floats,
+    scales: Floats,
+    roots: Floats,
+) -> None:
     for sample in range(len(rows)):
         values, scaled, root = matrix[rows[sample]], design[sample], roots[sample]
         for place in range(len(genes)):
             scaled[place] = (values[np.uint64(genes[place])] - middle[place]) * scales[place] * root
-    return design
-
-
-@kernel
-def _weighted_sums(
-    matrix: Floats, rows: Indices, genes: Indices, middle: Floats, weights: Floats
-) -> Floats:
-    """Σ weight × (value - middle) over the samples, for each row of weights and each gene."""
-    sums, offsets = np.zeros((len(weights), len(genes))), np.empty(len(genes))
-    for sample in range(len(rows)):
-        values, first, weight = matrix[rows[sample]], sums[0], weights[0, sample]
-        for place in range(len(genes)):
-            offsets[place] = values[np.uint64(genes[place])] - middle[place]
-            first[place] += offsets[place] * weight
-        for row in range(1, len(weights)):
-            later, weight = sums[row], weights[row, sample]
-            for place in range(len(genes)):
-                later[place] += offsets[place] * weight
-    return sums

@@ -72,7 +72,7 @@ class CrossValidation:
                 self._chosen[choice] = genes
             kept = seen if self._screened is self._samples else _Subset(self._samples, ~held_out)
             features = Features(kept, self._chosen[choice], pipeline.classifier)
-            new = features.arranged(_Subset(self._samples, held_out).values(features.columns))
+            new = features.read(_Subset(self._samples, held_out))
             yield held_out, features, new, derive_key(self._key, "fold", fold)
 
     def _divided(self, folds: int) -> list[tuple[Mask, Samples]]:

@@ -1,6 +1,7 @@
 """The chosen genes, in the form that a classifier takes them."""
 
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from seqplan_workers.classifiers.base import Classifier, Predictor, Training
 from seqplan_workers.classifiers.linear_score import LinearScore
 from seqplan_workers.classifiers.odds import class_means, with_class_0
 from seqplan_workers.engine.scaling import Scaling
-from seqplan_workers.samples import HeldSamples, Samples
+from seqplan_workers.engine.unread import UnreadCells
+from seqplan_workers.samples import ALL_ROWS, HeldSamples, Samples
+from seqplan_workers.transforms.counts import pick
 
 _LEAST_GAP = 1e-9
 
@@ -27,6 +30,7 @@ class Features:
         self.genes = genes
         self._samples = samples
         scaled, self.whole, self._either_order = form_of(classifier)
+        self._linear = isinstance(classifier, LinearScore)
         self._scaling: Scaling | None = None
         if scaled:
             values = samples.values(self.columns)
@@ -48,6 +52,19 @@ class Features:
             return self._scaling.apply(values)
         return values if self._either_order else np.asfortranarray(values)
 
+    def read(self, samples: Samples, rows: slice = ALL_ROWS) -> Floats:
+        """Return some new samples as the predictor's input."""
+        if self._linear and isinstance(samples, HeldSamples):
+            return _unread(samples.pool.by_sample, samples.members[rows], self.genes)
+        return self.among(samples.values(self.columns, rows), None)
+
+    def among(self, values: Floats, places: Indices | None) -> Floats:
+        """The same from a matrix whose columns at `places`, or all of them, are `columns`."""
+        if self._linear:
+            places = np.arange(values.shape[1]) if places is None else places
+            return _unread(np.ascontiguousarray(values, np.float64), np.arange(len(values)), places)
+        return self.arranged(values if places is None else pick(values, places))
+
     def training(self, balanced: bool, key: int) -> Training:
         samples = self._samples
         return Training(self._values, samples.labels, balanced, key, self.genes, samples.groups)
@@ -68,3 +85,7 @@ class Features:
     @cached_property
     def _values(self) -> Floats:
         return self.arranged(self._samples.values(self.columns))
+
+
+def _unread(matrix: Floats, rows: Indices, genes: Indices) -> Floats:
+    return cast(Floats, UnreadCells(matrix, rows, genes))  # all that a `Hyperplane` asks of values

@@ -12,7 +12,6 @@ from seqplan_workers.engine.transforming import FittedTransform
 from seqplan_workers.errors import FitError
 from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.samples import Samples
-from seqplan_workers.transforms.counts import pick
 
 # Test samples are drawn this many values at a time, since whole ones can run to gigabytes.
 PIECE_VALUES = 1_000_000
@@ -71,7 +70,7 @@ def _inputs(
     for transform, forms in readers.items():
         if samples := ready[transform]:
             for features, users in forms.items():
-                yield features.arranged(samples.values(features.columns, rows)), users
+                yield features.read(samples, rows), users
             continue
         counts = test.values(None, rows) if counts is None else counts
         if transform is None:
@@ -84,8 +83,8 @@ def _inputs(
             values = transform.frozen.apply(counts, genes)
         for features, users in forms.items():
             takes_all = features.whole or len(features.genes) == len(genes)
-            chosen = values if takes_all else pick(values, np.searchsorted(genes, features.genes))
-            yield features.arranged(chosen), users
+            places = None if takes_all else np.searchsorted(genes, features.genes)
+            yield features.among(values, places), users
 
 
 def _predictions(
