@@ -1,6 +1,6 @@
 """Whether designs for a sensitivity and a specificity together meet both as often as stated.
 
-    python -m benchmarks.forecast.clinical FOLDER_OF_COHORTS [--pilots N]
+    python -m benchmarks.forecast.clinical FOLDER_OF_COHORTS [--pilots N] [--narrow]
 
 A pilot's design is the smallest size at which some default pipeline is likely enough to meet both.
 Studies of that size are then drawn from the cohort, and tested on all of its other samples.
@@ -127,6 +127,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public cohorts")
     parser.add_argument("--pilots", type=int, default=2, help="drawn for each task and size")
+    parser.add_argument("--narrow", action="store_true", help="leave out the slow, wide tables")
     options = parser.parse_args()
     pilots = pilots_of([*real_cases(options.data), *SIMULATED])
 
@@ -138,6 +139,8 @@ def main() -> None:
     for pilot in pilots:
         case = pilot.case
         if case in SIMULATED or pilot.samples not in _PILOTS or pilot.turn >= options.pilots:
+            continue
+        if options.narrow and pilot.weight > 1:
             continue
         about = {"cohort": case.cohort, "unit": str(case), "pilot": pilot.samples}
         for design in designs_of(pilot, left_out(case.cohort)):
