@@ -99,8 +99,10 @@ def _expected(advice: Advice, design: Design) -> str:
         )
     expected, low, high = (score(v, metric) for v in (design.expected, design.low, design.high))
     others = _means({name: mean for name, mean in design.paired_metrics.items() if name != metric})
+    chance = advice.class_count > 2 and advice.measure.chance
+    guess = f"; guessing gives {score(chance, metric)}" if chance else ""
     return (
-        f"Its expected {advice.measure.title} is {expected} (80% range {low} to {high})"
+        f"Its expected {advice.measure.title} is {expected} (80% range {low} to {high}{guess})"
         f"{others and f', with {others}'}"
     )
 

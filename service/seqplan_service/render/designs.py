@@ -3,8 +3,6 @@
 from seqplan_service.advice.types import Advice, Design, PanelAdvice
 from seqplan_service.words import label, listed, money, price, score, short_number
 
-_MOST_NAMED = 4
-
 
 def priced(design: Design, currency: str | None) -> str:
     size = f"{design.samples:,} samples"
@@ -16,7 +14,7 @@ def priced(design: Design, currency: str | None) -> str:
 def classes_text(classes: dict[str, int]) -> str:
     """Such as "45 “tumour” and 45 “normal”", with the positive class first."""
     sizes = list(classes.values())
-    if len(sizes) > _MOST_NAMED and len(set(sizes)) == 1:
+    if len(sizes) > 2 and len(set(sizes)) == 1:
         return f"{sizes[0]:,} in each of the {len(sizes)} classes"
     named = [f"{size:,} “{label(name, 30)}”" for name, size in classes.items()]
     return listed(reversed(named) if len(named) == 2 else named, len(named))

@@ -25,5 +25,5 @@ def wrong_samples_table(findings: Findings) -> Table:
     )
     if len(samples) > len(rows):
         caption += f" The first {len(rows)} of {len(samples):,} are shown."
-    header = ["Sample", "Label", "Taken for", "Splits wrong", "Probability given to its label"]
+    header = ["Sample", "Label", "Taken for", "Splits wrong", "Label’s probability"]
     return Table(name="wrong_samples", caption=caption, header=header, rows=rows, text_columns=3)

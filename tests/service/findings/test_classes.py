@@ -127,8 +127,11 @@ def test_a_design_gives_the_number_in_each_class(dataset):
     assert spec["data"]["samples"][0] == 4 * 6
     spec["data"] |= {"samples": [24, 64], "reads": "50K"}
     results = computed(spec, {"d": dataset})
-    mean = advice_on(results, target_error=0.4).design
-    assert mean.classes == dict.fromkeys(NAMES, mean.samples / 4)
+    advice = advice_on(results, target_error=0.4)
+    each = advice.design.samples // 4
+    assert advice.design.classes == dict.fromkeys(NAMES, each)
+    assert f"{each} in each of the 4 classes" in advice.reason
+    assert "guessing gives 75.0%" in advice.reason
     worst = advice_on(results, metric="worst_sensitivity", target_error=0.3).shown
     assert sum(worst.classes.values()) == worst.samples
     with pytest.raises(SpecError, match=r"above the 0\.25 that guessing"):

@@ -137,12 +137,9 @@ def _draw_cells(axes: Axes, shares: Floats) -> None:
     axes.spines["bottom"].set_visible(False)
     axes.tick_params(length=0, pad=4)
     for (row, column), share in np.ndenumerate(shares):
-        if share >= 0.005 or row == column:
-            style = {
-                "color": "white" if share > 0.7 else "black",
-                "weight": 400 + 300 * (row == column),
-            }
-            axes.text(column, row, f"{100 * share:.0f}", style, ha="center", va="center_baseline")
+        colour = "white" if share > 0.7 else GREY if share < 0.005 else "black"
+        style = {"color": colour, "weight": 400 + 300 * (row == column)}
+        axes.text(column, row, f"{100 * share:.0f}", style, ha="center", va="center_baseline")
 
 
 def _draw_series(axes: Axes, series: Series, shift: float) -> None:
