@@ -6,7 +6,7 @@ from seqplan_service.advice.types import Design
 from seqplan_service.cautions import Caution
 
 _FAR_BEYOND_SIZE, _FAR_BEYOND_DEPTH = 5, 10
-_SMALLEST_TESTED_PILOT = 12
+_SMALLEST_TESTED_CLASS = 6
 
 
 def assumptions(menu: Menu, design: Design | None) -> list[Caution]:
@@ -32,8 +32,8 @@ def _on_pilot(pilot: PilotSamples, design: Design | None) -> list[Caution]:
     sizes = design.classes.values()
     found += [Caution(code="equal_classes")] * (max(sizes) == min(sizes))
     larger, deeper = design.samples / pilot.samples, design.times_pilot_depth or 0
-    if pilot.samples < _SMALLEST_TESTED_PILOT:
-        values = {"samples": pilot.samples, "smallest_tested": _SMALLEST_TESTED_PILOT}
+    if pilot.samples < (smallest := _SMALLEST_TESTED_CLASS * pilot.cohort.classes):
+        values = {"samples": pilot.samples, "smallest_tested": smallest}
         found.append(Caution(code="tiny_pilot", values=values))
     if larger > _FAR_BEYOND_SIZE:
         found.append(Caution(code="far_larger", values={"times": larger}))

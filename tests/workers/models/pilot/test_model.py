@@ -191,20 +191,32 @@ def test_a_study_of_three_classes_has_their_shares_and_whole_donors():
     assert Pilot(dataset="d", **settings).sample_step(dataset.facts) == 6
 
 
-@pytest.mark.parametrize(
-    "positions",
-    [[[0, 0], [5, 0], [0, 5], [0, 5]], [[0], [8], [4]], 2.2 * np.eye(6)],
-    ids=["a hopeless pair", "one class between two", "all alike"],
-)
-def test_the_forecast_confuses_the_classes_that_a_real_study_would(positions):
+def confusions(positions):
+    """True × called class: as forecast from 30 samples a class, and in real studies of 60."""
     cohort, random = placed(positions, 150, 2), np.random.default_rng(2)
     pilot = subset(cohort, draw_rows(cohort, 30 * len(positions), random))
     size = 60 * len(positions)
     real = resampled_confusions(cohort, size, 5, random)[:, 0].mean(axis=0)
     forecast = Forecast(pilot, {"samples": size}, 2, 25).confusion[:, 0, 0].sum(axis=0)
-    forecast = forecast / forecast.sum(axis=1, keepdims=True)
+    return forecast / forecast.sum(axis=1, keepdims=True), real
+
+
+@pytest.mark.parametrize(
+    "positions",
+    [[[0, 0], [5, 0], [0, 5], [0, 5]], 2.2 * np.eye(6)],
+    ids=["a hopeless pair", "all alike"],
+)
+def test_the_forecast_confuses_the_classes_that_a_real_study_would(positions):
+    forecast, real = confusions(positions)
     np.testing.assert_allclose(forecast, real, atol=0.15)
     assert forecast.diagonal().mean() == pytest.approx(real.diagonal().mean(), abs=0.07)
+
+
+def test_a_class_between_two_others_is_forecast_to_be_the_worst():
+    forecast, real = confusions([[0], [8], [4]])
+    np.testing.assert_allclose(forecast, real, atol=0.15)
+    assert forecast.diagonal().argmin() == real.diagonal().argmin() == 2
+    assert forecast[0, 1] + forecast[1, 0] < 0.03
 
 
 def test_class_that_is_batch_is_objected_to(pilot):

@@ -131,8 +131,7 @@ def _by_pair(seen: Validation, mean: Floats) -> Floats:
     own, error = np.arcsinh(seen.pair_z), seen.pair_samples**-0.5
     offsets = own - own.mean()
     offsets -= np.clip(_pull(seen.pair_samples) * offsets, -error, error)
-    # By chance, a cross-validated z has twice the variance of one from independent test samples.
-    real = 1 - chance_of_none(ndtr(-seen.pair_z / error / np.sqrt(2))) + 1e-9
+    real = 1 - chance_of_none(ndtr(-seen.pair_z / error)) + 1e-9
     return (mean + offsets) * real / np.max(real)
 
 
