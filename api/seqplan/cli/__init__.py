@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from seqplan.cli import classifying, data, jobs, serve, studies, tokens
+from seqplan.cli.command import Command
 from seqplan.cli.flags import with_flag
-from seqplan.cli.name_lists import Command
 from seqplan.cli.output import complain
 from seqplan.client import errors
 

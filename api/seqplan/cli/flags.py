@@ -1,8 +1,11 @@
 """The service says which option answers an error or a caution. A command names it as a flag."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from typing import Any
+
+from seqplan.client.errors import InputError
 
 # What to show where the service leaves the value to the user.
 _CHOICES = {
@@ -28,3 +31,12 @@ def with_flag(notice: Mapping[str, Any]) -> str:
     else:
         flags = [f"{flag} {value if option == 'classes' else shlex.quote(value)}"]
     return f"{message.removesuffix('.')} ({' or '.join(flags)})."
+
+
+def by_flags(error: InputError, flags: Mapping[str, str]) -> InputError:
+    """Call each field at fault by the flag that set it, if one of these did."""
+    text = error.args[0]
+    for field in error.fields:
+        if flag := flags.get(field.removeprefix("advice.").removeprefix("data.")):
+            text = re.sub(rf"^{re.escape(field)}( \(block \d+\))?:", f"{flag}:", text, flags=re.M)
+    return InputError(text, error.problem)

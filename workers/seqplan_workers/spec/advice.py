@@ -137,7 +137,7 @@ class AdviceRequest(Settings):
     def _one_or_several(cls, written: Any) -> Any:
         return (written,) if isinstance(written, str) else written or ()
 
-    def _check_metric(self, classes: int) -> None:
+    def _check_metric(self, classes: int, target_field: str) -> None:
         """Refuse a metric that so many classes lack, or a target that guessing would meet."""
         refuse_if_undefined(self.metric, classes, "metric")
         metric, target = metric_of(self.metric, classes), self.target_error
@@ -146,7 +146,7 @@ class AdviceRequest(Settings):
                 f"is the {metric.title} to reach, so it must be above the {metric.chance:.3g} that "
                 f"guessing gives, such as 0.9; got {target:g}"
             )
-            raise SpecError(Problem("target_error", message))
+            raise SpecError(Problem(target_field, message))
 
     @property
     def clinical_targets(self) -> Targets | None:
@@ -171,7 +171,7 @@ class AdviceRequest(Settings):
             name for name in ("target_error", "target", "sensitivity") if getattr(self, name)
         ]
         if targets[1:]:
-            raise SpecError(Problem(targets[1], f"cannot go with {targets[0]}; give one target"))
+            raise SpecError(Problem(targets[1], "cannot go with another target; give one target"))
         written = self.as_written()
         if self.target:
             self._refuse_a_score_as_an_error(self.target, classes)
@@ -181,7 +181,7 @@ class AdviceRequest(Settings):
         elif self.sensitivity or self.specificity:
             self._check_clinical_targets()
         request = self.model_validate(written)
-        request._check_metric(classes)
+        request._check_metric(classes, next(iter(targets), ""))
         return request
 
     def _refuse_a_score_as_an_error(self, target: float, classes: int) -> None:
@@ -195,11 +195,9 @@ class AdviceRequest(Settings):
 
     def _check_clinical_targets(self) -> None:
         if not (self.sensitivity and self.specificity):
-            message = (
-                "is needed too, since either of sensitivity and specificity alone can be had by "
-                "moving the threshold"
-            )
-            raise SpecError(Problem("specificity" if self.sensitivity else "sensitivity", message))
+            given, lacking = Targets._fields if self.sensitivity else Targets._fields[::-1]
+            message = f"alone can be had by moving the threshold, so give a {lacking} too"
+            raise SpecError(Problem(given, message, lacking))
         if self.sensitivity + self.specificity <= 1:
             message = "and the sensitivity must add up to more than the 100% that guessing gives"
             raise SpecError(Problem("specificity", message))

@@ -1,10 +1,13 @@
-"""Options that take any number of names, which Typer has no kind of option for."""
+"""What commands add to Typer's: options that take any number of names, and flags in errors."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from typer.core import TyperCommand
+
+from seqplan.cli.flags import by_flags
+from seqplan.client.errors import InputError
 
 _FEWEST_NAMES = {"--classes": 2, "--covariates": 1}
 
@@ -14,6 +17,15 @@ class Command(TyperCommand):
         for flag, fewest in _FEWEST_NAMES.items():
             args = list(_with_a_flag_for_each_name(args, flag, fewest))
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            given = {name for name, value in ctx.params.items() if value not in (None, ())}
+            options = (each for each in self.params if each.param_type_name == "option")
+            flags = {str(each.name): each.opts[0] for each in options if each.name in given}
+            raise by_flags(error, flags) from None
 
 
 def _with_a_flag_for_each_name(words: list[str], flag: str, fewest: int) -> Iterator[str]:
