@@ -421,6 +421,7 @@ class ModelSummary(Record):
     leading_genes: list[str]
     has_weights: bool
     passed_over: str | None
+    was_asked_for: bool
     cautions: list[Caution]
     answer: Answer | None
 

@@ -61,6 +61,8 @@ def test_the_model_has_its_jobs_estimate_and_nothing_of_a_sample(job, model):
     findings = job.findings()
     leader = job.model(pipeline=findings.leaderboard[0].pipeline).summary.model.estimate
     assert (leader.value, leader.high) == (findings.headline.mean, findings.headline.high)
+    other = job.model(pipeline=findings.leaderboard[-1].pipeline)
+    assert f"report names “{findings.leaderboard[0].title}” as the best" in "".join(other.answer())
     assert model.summary.has_weights
     assert set(model.summary.leading_genes[:5]) <= {f"g{number}" for number in range(10)}
     assert b"patient" not in model.file
@@ -80,9 +82,11 @@ def test_a_validation_and_its_files(ana, model, tmp_path):
     assert metrics["auc"].low < metrics["auc"].value == pytest.approx(auc)
     assert metrics["sensitivity"].value == np.mean(known["class"][truth.values] == CLASSES[1])
     assert auc > 0.95
+    assert found.findings.cautions[0].message.startswith("Samples labelled “unsure” (1) are not")
 
     found.save(model.save(tmp_path).parent)
     assert (tmp_path / "model.json").read_bytes() == model.file
+    assert model.answer()[0] in (tmp_path / "model.txt").read_text(encoding="utf-8")
     assert (tmp_path / "predictions.csv").read_text().splitlines()[2].startswith("'@patient31,'=tr")
     assert json.loads((tmp_path / "validation.json").read_text())["left_out"] == 1
     report = text_of(tmp_path / "validation.pdf")
@@ -157,6 +161,10 @@ def test_three_classes(server, tmp_path):
         found = client.predict(job.model(), *new)
         with pytest.raises(seqplan.InputError, match="sensitivity: needs two classes"):
             job.model(sensitivity=0.9)
+        for share, words in [(0.9, "needs two classes"), (90, "must be above 0 and below 1")]:
+            with pytest.raises(seqplan.InputError, match=f"specificity: {words}"):
+                client.fit(*training, "condition", specificity=share)
+        assert len(client.jobs()) == 1
     probabilities = found.table().filter(like="probability_")
     assert ("probability_" + found.table()["class"]).equals(probabilities.idxmax(axis=1))
     assert np.trace(found.findings.validation.confusion) >= 54
@@ -198,6 +206,7 @@ def test_the_commands(server, tmp_path):
         counts.to_csv(tmp_path / f"{name}.csv")
         sheet.to_csv(tmp_path / f"{name}-sheet.csv", index=False)
     fit = "fit old.csv --sheet old-sheet.csv --label condition --set replicates=6 --out m"
+    assert "error: --sensitivity: must be above 0" in run(f"{fit} --sensitivity 90", 2)
     assert "placed for a sensitivity of 90%" in run(f"{fit} --sensitivity 0.9")
     said = run("predict m/model.json new.csv --sheet new-sheet.csv --out p")
     assert said.strip().startswith("On 60 samples")

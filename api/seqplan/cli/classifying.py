@@ -73,7 +73,10 @@ def fit(
         say_json({**model.summary, "job": job.id, "out": str(out)})
         return
     _say_answer(model.answer(), [*cautions, *model.summary.cautions])
-    say(f"\nJob {job.id}. The model is {file}, and {out / 'report.pdf'} compares the pipelines.")
+    say(
+        f"\nJob {job.id}. The model is {file}, which {out / 'model.txt'} describes. "
+        f"{out / 'report.pdf'} compares all the pipelines."
+    )
 
 
 def predict(

@@ -214,6 +214,8 @@ def dataset_spec(
     unheeded = [each for each in facts["cautions"] if not _is_heeded(each, parameters)]
     for line in [*facts["notes"], *(f"warning: {with_flag(each)}" for each in unheeded)]:
         remark(line)
+    if purpose == "fit":
+        dataset.check_threshold(parameters["sensitivity"], parameters["specificity"])
     return dataset.spec(purpose, **{name: parameters.get(name) for name in _SPEC_OPTIONS})
 
 

@@ -148,6 +148,7 @@ class Client:
         It is `upload`, `Dataset.spec`, `submit` and `Job.model` in one, with their options.
         """
         dataset = self.upload(counts, sheet, label, **options)
+        dataset.check_threshold(sensitivity, specificity)
         spec = dataset.spec("fit", group=group, batch=batch, min_reads=min_reads, genes=genes)
         return self.submit(spec).wait().model(sensitivity=sensitivity, specificity=specificity)
 

@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 from seqplan.client.connection import Connection, path_of
 from seqplan.client.gene_lists import GenesLike, fixed_list
-from seqplan.client.specs import as_json, load_spec
+from seqplan.client.specs import as_input_error, as_json, load_spec
 from seqplan.records import Description
+from seqplan_workers.errors import SpecError
 
 
 class Dataset:
@@ -61,6 +62,17 @@ class Dataset:
         )
         spec = self._connection.call("GET", path, params=options)["spec"]
         return load_spec(spec, {} if genes is None else fixed_list(genes))
+
+    def check_threshold(self, sensitivity: float | None, specificity: float | None) -> None:
+        """Raise now what `Job.model` would raise once these samples had been evaluated."""
+        if asked := given(sensitivity=sensitivity, specificity=specificity):
+            from seqplan_workers.checking import checked
+            from seqplan_workers.trained.request import ModelRequest
+
+            try:
+                checked(ModelRequest, asked, "").wanted(len(self.description.classes))
+            except SpecError as error:
+                raise as_input_error(error) from None
 
     def delete(self) -> None:
         self._connection.call("DELETE", path_of("datasets", self.id), repeatable=False)

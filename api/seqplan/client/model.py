@@ -30,10 +30,11 @@ class Model:
         return _sentences(self.summary["answer"])
 
     def save(self, folder: PathLikeText) -> Path:
-        """Write `model.json` in a folder, and return its path."""
+        """Write `model.json` in a folder, with its answer as `model.txt`, and return its path."""
         folder = Path(folder).expanduser()
         with replacing_results(folder, "model") as staging:
             (staging / "model.json").write_bytes(self.file)
+            (staging / "model.txt").write_text("\n\n".join(self.answer()) + "\n", encoding="utf-8")
         return folder / "model.json"
 
 

@@ -10,11 +10,12 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 
 from seqplan.http.context import Backend
-from seqplan_service.classifying.types import ModelRequest, PredictionOrder
+from seqplan_service.classifying.types import PredictionOrder
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.views import User
 from seqplan_workers.checking import checked, refuse_unknown
 from seqplan_workers.errors import Problem, SpecError
+from seqplan_workers.trained.request import ModelRequest
 from seqplan_workers.trained.size_limit import check_size
 
 _MOST_FILES = 5_002  # one for each sample, the sheet and a model

@@ -1,5 +1,7 @@
 """Putting a lab's new files through a model, and deciding what the lab must be told."""
 
+from collections import Counter
+
 import numpy as np
 
 from seqplan_service.cautions import Caution
@@ -14,6 +16,7 @@ from seqplan_service.classifying.validation import (
 from seqplan_service.datasets.donors import donor_column
 from seqplan_service.datasets.refusal import refusal
 from seqplan_service.datasets.upload import Upload
+from seqplan_workers.dataset import is_blank
 from seqplan_workers.errors import FitError
 from seqplan_workers.models.chance import SIGNAL_LEVEL
 from seqplan_workers.trained.alignment import Alignment
@@ -115,6 +118,11 @@ def _of_validation(
         return [Caution(code="not_validated", values={"classes": model.classes})] * has_sheet
     if are_training_samples(model, alignment, upload, truth):
         return [Caution(code="training_samples")]
+    cautions = []
+    unscored = np.delete(upload.sheet[truth.column], truth.rows).tolist()
+    if unknown := Counter(cell for cell in unscored if not is_blank(cell)):
+        values = {"labels": dict(unknown), "classes": model.classes}
+        cautions.append(Caution(code="unknown_labels", values=values))
     others = {name: cells for name, cells in upload.sheet.items() if name != truth.column}
     column = donor_column({name: [others[name][row] for row in truth.rows] for name in others})
-    return [Caution(code="donors_repeat", values={"column": column})] if column else []
+    return cautions + [Caution(code="donors_repeat", values={"column": column})] * bool(column)

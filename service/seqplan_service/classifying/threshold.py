@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import expit, logit
 
 from seqplan_service.cautions import Caution
-from seqplan_service.classifying.types import ModelRequest
 from seqplan_service.datasets.refusal import refusal
 from seqplan_service.tables.predictions import held_out
 from seqplan_service.tables.source import JobResults
@@ -15,6 +14,7 @@ from seqplan_workers.arrays import Floats, Indices, Mask
 from seqplan_workers.classifiers.threshold import Targets, threshold_for
 from seqplan_workers.metrics.intervals import share_interval
 from seqplan_workers.trained.model_file import ModelFile, Range, Threshold
+from seqplan_workers.trained.request import ModelRequest
 
 _NEARLY_SURE = 1e-7  # predictions are stored in single precision
 _AS_GOOD_AS_ALL = 0.999
@@ -24,11 +24,8 @@ _MISSED_BY = 0.02  # a threshold is placed on smoothed scores, so it never meets
 def threshold_of(
     results: JobResults, scenario: int, pipeline: int, request: ModelRequest
 ) -> Threshold | None:
-    wanted: Any = request.model_dump(include=set(Targets._fields), exclude_none=True)
     shape, held = results.study.scenarios[scenario].shape, held_out(results, scenario)
-    if wanted and shape.classes > 2:
-        message = f"needs two classes; with {shape.classes}, each sample gets its most probable one"
-        raise refusal(next(iter(wanted)), message)
+    wanted = request.wanted(shape.classes)
     if wanted and not (held and held.are_probabilities):
         message = "needs held-out probabilities, which a job keeps if auc is among its metrics"
         raise refusal(next(iter(wanted)), message)

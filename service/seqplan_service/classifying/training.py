@@ -7,7 +7,7 @@ from typing import Any
 from seqplan_service.catalogue.job_view import TrainingSource
 from seqplan_service.cautions import Caution
 from seqplan_service.classifying.threshold import threshold_cautions, threshold_of
-from seqplan_service.classifying.types import ModelRequest, ModelSummary
+from seqplan_service.classifying.types import ModelSummary
 from seqplan_service.datasets.refusal import refusal
 from seqplan_service.datasets.stored import StoredDataset
 from seqplan_service.errors import ConflictError
@@ -24,6 +24,7 @@ from seqplan_workers.errors import FitError
 from seqplan_workers.models.resample.cohort import CohortModel
 from seqplan_workers.trained.fitting import WholeFit
 from seqplan_workers.trained.model_file import ExpectedScore, ModelFile, Origin
+from seqplan_workers.trained.request import ModelRequest
 
 _LEADING_GENES = 10
 
@@ -40,13 +41,14 @@ def model_of_job(results: JobResults, source: TrainingSource, request: ModelRequ
 
 def summary_of(results: JobResults, model: ModelFile, request: ModelRequest) -> ModelSummary:
     board, _ = _evaluation(results)
-    is_second_best = request.pipeline is None and model.origin.pipeline != board.leader
+    is_leader = model.origin.pipeline == board.leader
     return ModelSummary(
         model=model.facts,
         genes=len(model.genes),
         leading_genes=model.genes[:_LEADING_GENES],
         has_weights=model.weights is not None,
-        passed_over=results.study.pipelines[board.leader].title if is_second_best else None,
+        passed_over=None if is_leader else results.study.pipelines[board.leader].title,
+        was_asked_for=request.pipeline is not None,
         cautions=[Caution(code="needs_job")] * (model.weights is None) + threshold_cautions(model),
     )
 

@@ -3,27 +3,14 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pydantic import Field
-
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.findings.types import Answer
 from seqplan_service.views import View
-from seqplan_workers.settings import Settings
 from seqplan_workers.trained.model_file import ModelFacts, Range
+from seqplan_workers.trained.request import ModelRequest
 
 Flag = Literal["shallow", "unlike"]
-
-
-class ModelRequest(Settings):
-    """Which of a job's pipelines to fit, and where to put its threshold."""
-
-    sensitivity: float | None = Field(None, gt=0, lt=1)
-    """Place the threshold so that this share of the positive class is found."""
-    specificity: float | None = Field(None, gt=0, lt=1)
-    """Place the threshold so that this share of the other class is cleared."""
-    pipeline: int | None = Field(None, ge=0)
-    """Its number in the job's tables. By default, the best one."""
 
 
 class ModelSummary(View):
@@ -36,7 +23,9 @@ class ModelSummary(View):
     has_weights: bool
     """If not, it predicts from its job."""
     passed_over: str | None
-    """The job's leader, if that has no weights and is not clearly better."""
+    """The job's leader, if the model is of another pipeline."""
+    was_asked_for: bool
+    """If not, a leader is passed over only when it has no weights and is not clearly better."""
     cautions: list[Caution]
     answer: Answer | None = None
     """Rendered from the rest."""

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 
 from seqplan_service.catalogue.jobs import no_such_job
-from seqplan_service.classifying.types import ModelRequest, PredictionOrder
+from seqplan_service.classifying.types import PredictionOrder
 from seqplan_service.downloads import model_writers, writers
 from seqplan_service.downloads.cache import MOST_FILE_BYTES, Cache, Key
 from seqplan_service.downloads.pipe import piped
@@ -22,6 +22,7 @@ from seqplan_service.service import Service
 from seqplan_service.views import User
 from seqplan_workers.engine.counts import Counts, CountsPart
 from seqplan_workers.spec.advice import AdviceRequest
+from seqplan_workers.trained.request import ModelRequest
 
 
 class Content(NamedTuple):

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seqplan_service.classifying.types import (
-    ModelRequest,
     PredictionFindings,
     PredictionOrder,
     PredictionResults,
@@ -18,6 +17,7 @@ from seqplan_service.datasets.refusal import refusal
 from seqplan_service.downloads.writers import view_of
 from seqplan_service.errors import NotFoundError
 from seqplan_workers.trained.model_file import ModelFile
+from seqplan_workers.trained.request import ModelRequest
 
 if TYPE_CHECKING:
     from seqplan_service.catalogue.job_view import TrainingSource

@@ -90,9 +90,10 @@ def _choice(summary: ModelSummary) -> str:
         choice = f"the choice among {estimate.best_of:,} pipelines"
         sentences.append(f"The expected value {allows} for {choice}.")
     if summary.passed_over:
+        why = "that cannot be written as weights, and leads by no more than chance could explain"
         sentences.append(
-            f"“{summary.passed_over}” scored better by no more than chance could explain, and "
-            "cannot be written as weights."
+            f"The job’s report names “{summary.passed_over}” as the best. This model is of another "
+            f"pipeline, since {'you asked for it' if summary.was_asked_for else why}."
         )
     return " ".join(sentences)
 
@@ -100,10 +101,12 @@ def _choice(summary: ModelSummary) -> str:
 def _at_threshold(model: ModelFacts) -> str:
     if not (model.threshold and model.threshold.sensitivity and model.threshold.specificity):
         return ""
+    choice = " These two do not allow for the choice of pipeline." * (model.estimate.best_of > 1)
     return (
         "At that threshold, the training samples had a sensitivity of "
         f"{with_interval(model.threshold.sensitivity, 'sensitivity')} and a specificity of "
         f"{with_interval(model.threshold.specificity, 'specificity')} when they were held out."
+        f"{choice}"
     )
 
 

@@ -23,7 +23,7 @@ def worded_predictions(findings: PredictionFindings) -> PredictionFindings:
     cautions = [_worded(caution, len(findings.samples)) for caution in findings.cautions]
     headline, sentences = _calls(findings), []
     if validation:
-        headline, sentences = _performance(model, validation), _beside(model, validation, headline)
+        headline, sentences = _performance(model, validation), _beside(validation, headline)
     if not any(each.flags for each in findings.samples):
         sentences.append("No single sample is flagged as unlike the training samples.")
     if any(caution.code == "training_samples" for caution in cautions):
@@ -56,15 +56,14 @@ def _performance(model: ModelFacts, validation: ValidationResult) -> str:
     return f"On {class_sizes(validation.classes)}, the model has {listed(scores)}."
 
 
-def _beside(model: ModelFacts, validation: ValidationResult, calls: str) -> list[str]:
+def _beside(validation: ValidationResult, calls: str) -> list[str]:
     error = validation.metrics["balanced_error"]
     sentences = {
         f"Its balanced error here is {with_interval(error, 'balanced_error')}.": (
             error.value is not None and not validation.by_class
         ),
         calls: True,
-        f"The scores leave out {counted(validation.left_out, 'sample')} whose label is blank, or "
-        f"is not {listed(map(quoted, model.classes), 20).replace('” and “', '” or “')}.": (
+        f"The scores leave out {counted(validation.left_out, 'sample')} of unknown class.": (
             validation.left_out
         ),
     }
@@ -109,6 +108,13 @@ def _worded(caution: Caution, samples: int) -> Caution:
             message = (
                 "Nothing was validated, since no column of the sheet names the model's classes: "
                 f"{listed(map(quoted, values['classes']), 20)}."
+            )
+        case "unknown_labels":
+            found = (f"{quoted(name)} ({count:,})" for name, count in values["labels"].items())
+            message = (
+                f"Samples labelled {listed(found, _MOST_NAMES)} are not scored, since the model’s "
+                f"classes are {listed(map(quoted, values['classes']), 20)}. If any is one of those "
+                "by another name, correct the sheet."
             )
         case "training_samples":
             message = (

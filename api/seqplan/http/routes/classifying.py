@@ -18,13 +18,13 @@ from seqplan.http.uploads import (
     unpack_prediction,
 )
 from seqplan_service.classifying.types import (
-    ModelRequest,
     ModelSummary,
     PredictionOrder,
     PredictionResults,
 )
 from seqplan_service.views import User
 from seqplan_workers.checking import checked
+from seqplan_workers.trained.request import ModelRequest
 
 router = APIRouter(prefix="/v1", tags=["Models"])
 

@@ -72,8 +72,7 @@ def content(findings: PredictionFindings) -> dict:
             blocks.heading("Limits"),
             blocks.bullets(_LIMITS),
             blocks.heading("Methods"),
-            blocks.paragraph(_methods(findings)),
-            *[blocks.bullets(findings.notes)] * bool(findings.notes),
+            blocks.paragraph(" ".join([_methods(findings), *findings.notes])),
         ],
     }
 
