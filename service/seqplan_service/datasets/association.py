@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import roots_sh_legendre, softmax
 
-from seqplan_workers.arrays import Array, Floats, Indices, Labels
+from seqplan_workers.arrays import Array, Floats, Indices, Labels, Mask
 from seqplan_workers.models.resample.cohort import cross_table
 
 _THRESHOLDS = 64
@@ -14,11 +14,28 @@ _THRESHOLDS = 64
 def error_from_category(codes: Indices, labels: Labels) -> float:
     """Return the balanced error of predicting the class from a category, such as batch, alone.
 
-    A sample goes to the class that has the largest share of its samples in that category. One
-    sample of each class is left out at a time, over all such sets. Leaving out single samples
-    would tilt the rest against them, and make an unrelated category look worse than chance.
+    Between classes that share a category evenly, the likeliest is never the one left out. Drawing
+    lots has no such tilt, and so shows when a category rules out the other classes.
     """
     table = cross_table(codes, labels)
+    return min(_balanced_error(table, rule(table)) for rule in (_by_likeliest, _by_lot))
+
+
+def _by_lot(table: Array) -> Floats:
+    """A sample, left out, draws a class by the classes' shares of their samples in its category."""
+    sizes = table.sum(axis=0)
+    categories, own = cells = np.nonzero(table)
+    share = (table[cells] - 1) / (sizes[own] - 1)
+    total = share + np.sum(table[categories] / sizes, axis=1, where=_rivals(own, len(sizes)))
+    return np.divide(share, total, out=np.full(len(own), 1 / len(sizes)), where=total > 0)
+
+
+def _by_likeliest(table: Array) -> Floats:
+    """A sample goes to the class that has the largest share of its samples in that category.
+
+    One sample of each class is left out at a time, over all such sets. Leaving out single samples
+    would tilt the rest against them, and make an unrelated category look worse than chance.
+    """
     sizes = table.sum(axis=0)
     categories, own = cells = np.nonzero(table)
     share = ((table[cells] - 1) / (sizes[own] - 1))[:, None]
@@ -29,9 +46,12 @@ def error_from_category(codes: Indices, labels: Labels) -> float:
     tied = sum(chance * (rest / (sizes - 1) == share) for chance, rest in outcomes)
     # Ties go by lot: a lot t, uniform on 0 to 1, wins each with probability t.
     lots, weights = roots_sh_legendre(len(sizes))
-    is_rival = own[:, None] != np.arange(len(sizes))
-    right = weights @ [np.prod(beaten + lot * tied, axis=1, where=is_rival) for lot in lots]
-    return _balanced_error(table, right)
+    is_rival = _rivals(own, len(sizes))
+    return weights @ [np.prod(beaten + lot * tied, axis=1, where=is_rival) for lot in lots]
+
+
+def _rivals(own: Indices, classes: int) -> Mask:
+    return own[:, None] != np.arange(classes)
 
 
 def category_p_value(codes: Indices, labellings: Labels) -> float:

@@ -28,12 +28,32 @@ def left_out_set_by_set(codes, labels):
     return np.mean(wrong)
 
 
+def left_out_to_draw_lots(codes, labels):
+    wrong, classes = [], np.unique(labels)
+    for sample, label in enumerate(labels):
+        rest, own = np.delete(codes, sample), np.delete(labels, sample)
+        shares = np.array([np.mean(rest[own == each] == codes[sample]) for each in classes])
+        wrong.append(1 - (shares[label] / shares.sum() if shares.any() else 1 / len(classes)))
+    return np.average(wrong, weights=1 / np.bincount(labels)[labels])
+
+
 @pytest.mark.parametrize("sizes", [(15, 10), (4, 4, 7), (3, 3, 4, 3)])
 @pytest.mark.parametrize("categories", [1, 2, 5, 30])
-def test_the_error_from_a_category_is_that_of_leaving_one_of_each_class_out(categories, sizes):
+def test_the_error_from_a_category_is_the_better_rules_on_samples_left_out(
+    categories, sizes
+):
     labels = np.repeat(range(len(sizes)), sizes)
     codes = np.random.default_rng(categories).integers(categories, size=len(labels))
-    assert error_from_category(codes, labels) == pytest.approx(left_out_set_by_set(codes, labels))
+    errors = [rule(codes, labels) for rule in (left_out_set_by_set, left_out_to_draw_lots)]
+    assert error_from_category(codes, labels) == pytest.approx(min(errors))
+
+
+def test_batches_that_each_hold_some_classes_evenly_are_flagged():
+    labels = np.repeat(range(4), 20)
+    facts = dataset_of(labels, fold=1, run=np.arange(80) % 4 + 3 * (labels > 1)).facts
+    # A run halves the choice for three samples in four: (3 × 1/2 + 1/4) / 4 are right at best.
+    assert 9 / 16 <= batch_check(facts, "run").balanced_error < 0.65
+    assert flagged(facts) == ["run"]
 
 
 def test_with_five_classes_chance_is_four_in_five_and_one_odd_class_is_enough():
