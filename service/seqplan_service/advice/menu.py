@@ -18,6 +18,7 @@ from seqplan_service.advice.pilots import pilots_of
 from seqplan_service.advice.prices import Order
 from seqplan_service.advice.prospects import Prospects, Read
 from seqplan_service.advice.types import Design
+from seqplan_service.tables.confusion import confusion_counts, shares_of
 from seqplan_service.tables.parts import declared, genes_used, knows_markers, model_of, panel_size
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.arrays import Array, Floats
@@ -36,6 +37,7 @@ Row = Mapping[str, Any]
 POINT = ["pipeline", "reads", "samples"]  # what tells designs apart
 _FIRST_FRESH_REPLICATE = 1_000_000_000  # past any that a job can hold
 _FEWEST_FRESH, _MOST_FRESH = 50, 400
+_GIVEN_UP = 0.5  # of the share of a class that guessing finds
 
 
 class Menu:
@@ -56,6 +58,7 @@ class Menu:
         blind = [place for place, each in enumerate(study.pipelines) if not knows_markers(each)]
         self.knows_markers = not blind
         self._stored = cache(lambda metric: (results.values(metric), results.status(metric)))
+        self._confusion = partial(confusion_counts, results)
         self._fresh: dict[tuple, tuple[Shape, Read]] = {}  # by `POINT`
         self._cells = pd.DataFrame(
             row
@@ -253,8 +256,9 @@ class Menu:
 
     def _row(self, scenario: Scenario, place: int, pipeline: int, read: Read) -> Row | None:
         shape = scenario.shape
-        figures = self.prospects.of(shape, read)
-        return figures and {
+        if (figures := self.prospects.of(shape, read)) is None:
+            return None
+        return {
             "scenario": place,
             "pipeline": pipeline,
             "genes": genes_used(self.study.pipelines[pipeline], scenario),
@@ -264,7 +268,16 @@ class Menu:
             "on_grid": True,
             "confirmed": False,
             **figures,
+            "edge": min(figures["edge"], self._edge_in_every_class(place, pipeline)),
         }
+
+    def _edge_in_every_class(self, scenario: int, pipeline: int) -> float:
+        """Giving up one of two classes is guessing. Of more, it costs only 1/K, so it is barred."""
+        classes = self.study.scenarios[scenario].shape.classes
+        if classes == 2:
+            return math.inf
+        found = shares_of(self._confusion(scenario)[pipeline]).diagonal()
+        return float(np.fmin.reduce(found, initial=np.inf)) - _GIVEN_UP / classes
 
 
 def _assumptions(scenario: Scenario) -> str:

@@ -130,7 +130,8 @@ def _refusal(advice: Advice) -> str:
         )
     match advice.shortfall:
         case "guessing":
-            return "No design that does what was asked is clearly better than guessing."
+            every = " while giving up none of the classes" * (advice.class_count > 2)
+            return f"No design that does what was asked is clearly better than guessing{every}."
         case "target_over_budget":
             excess = "leaves too little of" if limit == request.total_budget else "is over"
             return (

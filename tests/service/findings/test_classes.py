@@ -146,3 +146,18 @@ def test_simulated_classes_are_numbered_and_may_vary():
     assert table.groupby("scenario").size().tolist() == [4, 9]
     assert set(table.label) == {"class 0", "class 1", "class 2"}
     assert all(figures.svg(results, name) for name in figures.available(results))
+
+
+def test_a_pipeline_that_gives_up_a_class_is_never_recommended():
+    data = {"model": "negative-binomial", "genes": 100, "samples": 83, "signal": 1}
+    data["class_shares"] = "20:20:20:20:3"
+    # Three samples can never win a vote of nine.
+    blind = {"classifier": {"name": "knn", "k": 9}, "class_weight": "none", "features": 10}
+    spec = {"replicates": 3, "data": data, "evaluation": {"test_samples": 50}}
+    spec |= {"metrics": "balanced_error", "seed": 1}
+    alone = computed(spec | {"analysis": blind})
+    assert alone.values("balanced_error").max() < 0.3
+    advice = advice_on(alone, target_error=0.3)
+    assert (advice.verdict, advice.shortfall) == ("unreachable", "guessing")
+    both = computed(spec | {"analysis": [blind, {"classifier": "lda", "features": 20}]})
+    assert advice_on(both, target_error=0.3, cost_per_gene=1).design.pipeline == 1
