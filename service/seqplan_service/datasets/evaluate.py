@@ -40,7 +40,7 @@ def evaluate_spec(
         "samples": _smaller_sizes(cohort),
         "reads": _lower_depths(cohort),
         "labels": "shuffled",
-        "matching": "batch" if batch and _can_split(matched_split, cohort) else None,
+        "matching": "batch" if batch and _trained_on(matched_split, cohort) else None,
         "predictors": covariates and ["covariates", "both"],
     }
     return {
@@ -59,13 +59,16 @@ def fit_spec(*choices: Any) -> dict[str, Any]:
 
 
 def _smaller_sizes(cohort: Cohort) -> list[int]:
-    classes = len(cohort.sizes)
+    """Only those that train on different numbers of samples, as few in each class may not."""
+    classes = cohort.classes
     sizes = {classes * round(share * len(cohort.rows) / classes) for share in _SIZE_SHARES}
-    return [
-        size
+    by_training = {
+        _trained_on(stratified_split, cohort, size): size
         for size in sorted(sizes)
-        if size >= _FEWEST_SAMPLES * classes and _can_split(stratified_split, cohort, size)
-    ]
+        if size >= _FEWEST_SAMPLES * classes
+    }
+    whole = _trained_on(stratified_split, cohort)
+    return [size for training, size in by_training.items() if 0 < training < whole]
 
 
 def _lower_depths(cohort: Cohort) -> list[str]:
@@ -74,9 +77,9 @@ def _lower_depths(cohort: Cohort) -> list[str]:
     return [format_reads(depth) for depth in depths if depth >= _FEWEST_READS]
 
 
-def _can_split(split: Callable[..., Split], cohort: Cohort, samples: int | None = None) -> bool:
+def _trained_on(split: Callable[..., Split], cohort: Cohort, samples: int | None = None) -> int:
+    """0 if the cohort cannot be split so."""
     try:
-        split(cohort, HOLDOUT, generator(0), samples)
+        return len(split(cohort, HOLDOUT, generator(0), samples)[0])
     except SpecError:
-        return False
-    return True
+        return 0

@@ -78,7 +78,7 @@ def condition_range(results: JobResults, board: Leaderboard) -> tuple[Point, Poi
     grid, means = board.grid, scores_of(results, board.metric).cells[0, :, board.leader]
     names = [axis.name for axis in grid.conditions]
     scenarios = [s for s in grid.where(free=names).tolist() if not np.isnan(means[s])]
-    if len(scenarios) < 2:
+    if not names or len(scenarios) < 2:
         return None
 
     def end(scenario: int) -> Point:

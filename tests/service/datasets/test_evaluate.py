@@ -55,6 +55,14 @@ def test_the_smallest_and_most_uneven_datasets_run(sizes):
     assert_runs(dataset_of(np.repeat([0, 1], sizes), genes=8))
 
 
+@pytest.mark.parametrize("sizes", [(5, 5), (5, 5, 5, 5), (7, 7, 7), (40, 20, 10, 3)])
+def test_no_two_points_of_the_learning_curve_train_on_equally_many(sizes):
+    study = default_study(dataset_of(np.repeat(range(len(sizes)), sizes), genes=8))
+    whole, *others = study.scenarios
+    trained = [sum(each.shape.training) for each in others if each.fields["samples"]]
+    assert np.all(np.diff([*trained, sum(whole.shape.training)]) > 0)
+
+
 def test_the_study_has_both_curves_and_both_controls():
     fields = {"group": "donor", "batch": "run", "min_reads": "1K"}
     assert_runs(MADE_UP, **fields)
