@@ -26,7 +26,7 @@ from seqplan_workers.classifiers import CLASSIFIERS
 from seqplan_workers.classifiers.base import Classifier, Training
 from seqplan_workers.evaluation import class_sizes
 
-Peer = Callable[[Floats, Labels, as_labels, Floats], Array]
+Peer = Callable[[Floats, Labels, Floats], Array]
 
 _MOST_YDF_GENES = 1000  # on tens of thousands it is far slower than scikit-learn
 

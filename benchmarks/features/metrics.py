@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from scipy import stats
 from sklearn import metrics as sklearn
+from sklearn.calibration import calibration_curve
 
 from benchmarks.features.contest import Call, Contest
 from benchmarks.features.lab import Lab
@@ -26,6 +27,10 @@ def _peers(truth: Mask, classes: Mask, scores: Floats) -> dict[str, Call]:
         "sensitivity": lambda: sklearn.recall_score(truth, classes),
         "specificity": lambda: sklearn.recall_score(truth, classes, pos_label=False),
         "ppv": lambda: sklearn.precision_score(truth, classes),
+        "npv": lambda: sklearn.precision_score(truth, classes, pos_label=False),
+        "sensitivity_at_90": lambda: sklearn.roc_curve(truth, scores),
+        "sensitivity_at_95": lambda: sklearn.roc_curve(truth, scores),
+        "calibration_error": lambda: calibration_curve(truth, scores, n_bins=10),
         "ks": lambda: stats.ks_2samp(scores[truth], scores[~truth], method="asymp"),
         "auc": lambda: sklearn.roc_auc_score(truth, scores),
         "partial_gini": lambda: sklearn.roc_auc_score(truth[low], scores[low]),
