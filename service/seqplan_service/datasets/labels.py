@@ -62,7 +62,8 @@ def comparison_name(classes: Sequence[str]) -> str:
     """Such as "tumour against normal"."""
     if positive := positive_of(classes):
         return f"{positive} against {classes[0]}"
-    return f"{len(classes)} classes ({listed(classes, _MOST_IN_A_NAME)})"
+    names = (f"“{name}”" if "," in name else name for name in classes)
+    return f"{len(classes)} classes ({listed(names, _MOST_IN_A_NAME)})"
 
 
 def known_classes(values: Iterable[str]) -> list[str]:

@@ -186,7 +186,8 @@ def _more_classes(study: Study) -> str:
         return ""
     return (
         "With more than two classes, each sample was put in its most probable class, and macro "
-        "averages are the means over the classes of each against the rest."
+        "averages are the means over the classes of each against the rest. Any choice of genes by "
+        "t was made by F, weighted towards the pairs of classes that earlier genes parted least."
     )
 
 
