@@ -56,7 +56,7 @@ def guard_of(study: Study, target: WantedMetric) -> WantedMetric:
         return target
     for name in (GUARD, target.metric.name, *study.metrics):
         found = WantedMetric.find(study, name)
-        if found and found.metric.rests_on in ("both", "pooled"):
+        if found and found.metric.rests_on not in ("positives", "negatives"):
             return found
     raise _not_measured(GUARD, f"Alone, {target.metric.title} can be had by guessing. Add it")
 

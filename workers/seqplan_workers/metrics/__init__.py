@@ -192,6 +192,7 @@ _REGISTERED = [
         decisions.worst_sensitivity,
         is_share=True,
         chance=0.5,
+        rests_on="worst",
         constant_score=lambda shares, given: 0.0,
         variance=variances.worst_share,
     ),

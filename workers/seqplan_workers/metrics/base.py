@@ -9,8 +9,8 @@ from seqplan_workers.arrays import Floats
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.metrics.predictions import Predictions
 
-# "pooled" weighs each class by its share of the test samples, and "both" weighs them alike.
-RestsOn = Literal["both", "pooled", "positives", "negatives"]
+# "pooled" weighs each class by its share of the test samples, and "all" weighs them alike.
+RestsOn = Literal["all", "pooled", "positives", "negatives", "worst"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Metric:
     needs_two_classes: bool = False
     bounds: tuple[float, float] = (0.0, 1.0)
     is_share: bool = False  # it reads best as a percentage
-    rests_on: RestsOn = "both"
+    rests_on: RestsOn = "all"
     counts_mistakes: bool = False  # it is an error rate over all classes, or one minus that
     chance: float | None = None  # what guessing scores, if that is the same for any test samples
     # From the test samples' class shares, and the same probabilities given to all of them.

@@ -8,7 +8,7 @@ from seqplan_workers.metrics.base import Metric
 
 def for_more_classes(metric: Metric, classes: int) -> Metric:
     right, wrong = 1 / classes, 1 - 1 / classes
-    mean = {"title": f"macro {metric.title}", "rests_on": "both", "partner": None}
+    mean = {"title": f"macro {metric.title}", "rests_on": "all", "partner": None}
     changes: dict[str, dict[str, Any]] = {
         "error": {"chance": wrong},
         "balanced_error": {"chance": wrong},

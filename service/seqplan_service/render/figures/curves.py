@@ -235,6 +235,6 @@ def baseline_rules(board: Leaderboard, on: Literal["x", "y"]) -> list[Rule]:
     metric = board.measure
     if (baseline := misleading_baseline(board.metric, shape)) is not None:
         return [Rule(on, baseline, f"always naming the {larger(board.classes)} class")]
-    if board.grid.study.datasets and metric.chance and metric.rests_on == "both":
+    if board.grid.study.datasets and metric.chance and metric.rests_on in ("all", "worst"):
         return [Rule(on, metric.chance, "guessing")]
     return []

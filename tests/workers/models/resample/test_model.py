@@ -165,3 +165,5 @@ def test_the_interval_of_several_classes_rests_on_the_smallest():
     model = build_model(scenario.settings)
     ends = model.uncertainty(np.zeros(99), "balanced_error", scenario.shape)
     assert ends == pytest.approx((0, 0.1022), abs=1e-4)  # Wilson's for 9 / (2/30 + 1/5) samples
+    ends = model.uncertainty(np.ones(99), "worst_sensitivity", scenario.shape)
+    assert ends == pytest.approx((0.5655, 1), abs=1e-4)  # and for 5

@@ -58,7 +58,12 @@ class Resample(CohortModel):
         "replicates": 100,
         "analysis": [ALL_GENES_AND_PANELS, CURVED_ON_A_PANEL],
         "evaluation": {"holdout": HOLDOUT},
-        "metrics": list(dict.fromkeys(["balanced_error", *METRICS])),
+        # Among a split's few test samples, some class always looks worse than any class is.
+        "metrics": [
+            name
+            for name in dict.fromkeys(["balanced_error", *METRICS])
+            if METRICS[name].rests_on != "worst"
+        ],
     }
 
     samples: int | None = Field(None, ge=4, le=1_000_000)

@@ -54,6 +54,8 @@ def _independent_samples(metric: str, shape: Shape) -> float:
     rests_on = metric_of(metric, shape.classes).rests_on
     if rests_on in ("negatives", "positives"):
         return donors[rests_on == "positives"]
+    if rests_on == "worst":
+        return min(donors)
     # The metric is a weighted mean of the classes' rates, each as certain as its donors allow.
     weights = samples if rests_on == "pooled" else [1] * shape.classes
     by_class = sum(weights) ** 2 / sum(w**2 / size for w, size in zip(weights, donors, strict=True))
