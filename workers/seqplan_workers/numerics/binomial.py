@@ -10,6 +10,7 @@ from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.numerics.bits import offset, sequence_start, uniform
 from seqplan_workers.numerics.elementary import exp, log
+from seqplan_workers.numerics.flags import find_flagged, new_flags
 from seqplan_workers.numerics.keys import derive_key, generator
 from seqplan_workers.numerics.wide import use_widest_vectors
 
@@ -44,47 +45,50 @@ def _thin_small_counts(counts: Floats, shares: Floats, key: int) -> Indices:
     """Thin in place, and return the flat positions of the counts that are too large for it."""
     use_widest_vectors()
     samples, genes = counts.shape
-    large, due = np.empty(counts.size + 1, np.int64), 0
-    small = np.empty(genes + 1, np.int64)
+    large, due = np.empty(counts.size, np.int64), 0
+    flags, places = new_flags(genes), np.empty(genes, np.int64)
+    trials, u, mass, hits = np.empty(genes), np.empty(genes), np.empty(genes), np.empty(genes)
     for sample in range(samples):
         library, share = counts[sample], shares[sample]
         if share == 1:
             continue
         rarer = min(share, 1 - share)  # count the reads kept or the reads lost
-        waiting = 0
-        for gene in range(genes):  # without branches, which would mostly be guessed wrong
-            is_large = library[gene] * rarer > _LARGEST_INVERTED_MEAN
-            large[due], small[waiting] = sample * genes + gene, gene
-            due += is_large
-            waiting += (library[gene] > 0) & (not is_large)
-        _invert(library, small[:waiting], rarer, rarer != share, sequence_start(key, sample))
+        for gene in range(genes):
+            flags[gene] = library[gene] * rarer > _LARGEST_INVERTED_MEAN
+            trials[gene] = 0.0 if flags[gene] else library[gene]
+        for gene in places[: find_flagged(flags, genes, places)]:
+            large[due] = sample * genes + gene
+            due += 1
+        start, log_miss = sequence_start(key, sample), log(1 - rarer)
+        for gene in range(genes):
+            u[gene] = uniform(start + offset(gene))
+            mass[gene] = exp(trials[gene] * log_miss)
+        _invert(trials, u, mass, hits, rarer / (1 - rarer))
+        for gene in range(genes):
+            kept = hits[gene] if rarer == share else trials[gene] - hits[gene]
+            library[gene] = library[gene] if flags[gene] else kept
     return large[:due]
 
 
 @inlined
-def _invert(library: Floats, genes: Indices, chance: float, loses: bool, start: np.uint64) -> None:
+def _invert(trials: Floats, u: Floats, mass: Floats, hits: Floats, odds: float) -> None:
     """Walk all genes up their distributions together, dropping each once it has passed its u."""
-    waiting = len(genes)
-    trials, u, mass, hits = (
-        np.empty(waiting),
-        np.empty(waiting),
-        np.empty(waiting),
-        np.empty(waiting),
-    )
+    _walk(trials, u, mass, hits, 0, odds)
+    goes_on, genes = new_flags(len(u)), np.empty(len(u), np.int64)
+    for gene in range(len(u)):
+        goes_on[gene] = u[gene] > 0
+    waiting = find_flagged(goes_on, len(u), genes)
+    own_trials, own_hits = np.empty(waiting), np.empty(waiting)
     for i in range(waiting):
-        trials[i] = library[genes[i]]
-    log_miss = log(1 - chance)
-    for i in range(waiting):
-        u[i] = uniform(start + offset(genes[i]))
-        mass[i] = exp(trials[i] * log_miss)
-    for first in range(0, _MOST_STEPS, _STEPS_AT_ONCE):
-        _walk(trials[:waiting], u, mass, hits, first, chance / (1 - chance))
+        own_trials[i], u[i], mass[i] = trials[genes[i]], u[genes[i]], mass[genes[i]]
+    for first in range(_STEPS_AT_ONCE, _MOST_STEPS, _STEPS_AT_ONCE):
+        _walk(own_trials[:waiting], u, mass, own_hits, first, odds)
         left = 0
         for i in range(waiting):
-            library[genes[i]] = trials[i] - hits[i] if loses else hits[i]
-            goes_on = u[i] > 0
-            genes[left], trials[left], u[left], mass[left] = genes[i], trials[i], u[i], mass[i]
-            left += goes_on
+            hits[genes[i]], is_left = own_hits[i], u[i] > 0
+            genes[left], own_trials[left] = genes[i], own_trials[i]
+            u[left], mass[left] = u[i], mass[i]
+            left += is_left
         waiting = left
 
 
