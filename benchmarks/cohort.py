@@ -1,40 +1,61 @@
-"""`evaluate` and `plan` on the 52,580 × 129 cohort, from command to report, beside baseline.py."""
+"""What a lab waits for, from command to report with the defaults, in replicates of baseline.py."""
 
 import argparse
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+
 from benchmarks.ghaffari import baseline_seconds
 from benchmarks.tables import print_table
+from benchmarks.timing import command_seconds
 
-# Each command, with the replicates of the baseline that it should take less time than.
-COMMANDS = {"evaluate": 400, "plan --target-error 0.05": 600}
+_CLASSES = ["KD", "MISC"]
+_PILOT_PER_CLASS = 12
 
 
-def seconds_for(words: str, cohort: Path) -> float:
-    with TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "seqplan", *words.split(), cohort / "counts.tsv.gz"]
-        command += ["--sheet", cohort / "samples.csv", "--label", "sex"]
-        start = time.perf_counter()
-        subprocess.run([*command, "--workers", "2", "--out", out], check=True, capture_output=True)
-        return time.perf_counter() - start
+def commands(cohort: Path, folder: Path) -> dict[str, tuple[list[object], int]]:
+    """Return each command's words, and the replicates of the baseline that it may take."""
+    counts = pd.read_csv(cohort / "counts.tsv.gz", sep="\t", index_col=0)
+    sheet = pd.read_csv(cohort / "samples.csv", index_col=0)[["diagnosis"]]
+    whole = sheet[sheet["diagnosis"].isin(_CLASSES)]
+    pilot = whole.groupby("diagnosis").sample(_PILOT_PER_CLASS, random_state=0)
+
+    def files(name: str, samples: pd.DataFrame) -> list[object]:
+        table, labels = folder / f"{name}.tsv", folder / f"{name}.csv"
+        counts[samples.index].to_csv(table, sep="\t")
+        samples.to_csv(labels)
+        return [table, "--sheet", labels, "--label", "diagnosis"]
+
+    return {
+        f"plan from {len(pilot)} samples": (["plan", *files("pilot", pilot)], 120),
+        "plan --spec no-pilot": (["plan", "--spec", "no-pilot"], 80),
+        f"evaluate on {len(whole)} samples": (["evaluate", *files("whole", whole)], 80),
+    }
+
+
+def seconds_for(words: list[object], out: Path) -> tuple[float, float]:
+    return command_seconds([sys.executable, "-m", "seqplan", *words, "--workers", 2, "--out", out])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder of public cohorts")
-    cohort = parser.parse_args().data / "montgomery_pickrell"
+    cohort, rows = parser.parse_args().data / "cfrna_children", []
     replicate = baseline_seconds(180, (25e6, 25.05e6), 3)
-    rows = [
-        {"command": words, "seconds": seconds, "in baseline replicates": seconds / replicate}
-        | {"limit": limit}
-        for words, limit in COMMANDS.items()
-        for seconds in [seconds_for(words, cohort)]
-    ]
-    print_table("A real cohort with default settings, on two workers", rows)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        for title, (words, limit) in commands(cohort, folder).items():
+            seconds_for([*words, "--set", "replicates=4"], folder / f"warming {title}")
+            wall, cpu = seconds_for(words, folder / title)
+            times = {
+                "seconds": wall,
+                "CPU seconds": cpu,
+                "in baseline replicates": wall / replicate,
+            }
+            rows.append({"command": title, **times, "limit": limit})
+    print_table(f"On two workers and a warm cache; a replicate takes {replicate:.3f} s", rows)
 
 
 if __name__ == "__main__":

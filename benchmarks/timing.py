@@ -1,7 +1,9 @@
 """Timing a call."""
 
+import resource
+import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 
 def cpu_seconds(call: Callable[[], object], at_least: float = 0.2, warm_up: bool = True) -> float:
@@ -13,3 +15,10 @@ def cpu_seconds(call: Callable[[], object], at_least: float = 0.2, warm_up: bool
         call()
         calls += 1
     return (time.process_time() - start) / calls
+
+
+def command_seconds(command: Sequence[object]) -> tuple[float, float]:
+    """Return the wall time, and the CPU time of all the command's processes."""
+    start, cpu = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run([*map(str, command)], check=True, capture_output=True)
+    return time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu

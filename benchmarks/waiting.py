@@ -7,8 +7,6 @@ import argparse
 import compileall
 import importlib.util
 import json
-import resource
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +20,7 @@ import psutil
 from benchmarks.features.lab import COMMAND, Lab
 from benchmarks.server import peak_megabytes
 from benchmarks.tables import print_table
+from benchmarks.timing import command_seconds
 from support.servers import TINY
 from support.specs import preset
 
@@ -44,16 +43,12 @@ def _compile_sources() -> None:
         compileall.compile_dir(Path(importlib.util.find_spec(package).origin).parent, quiet=1)
 
 
-def _seconds(command: Sequence[object]) -> tuple[float, float]:
-    """Return the wall time, and the CPU time of all the command's processes."""
-    start, cpu = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([*map(str, command)], check=True, capture_output=True)
-    return time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
-
-
 def _race(name: str, ours: Command, peer: str, code: str, limit: float, rounds: int) -> Row:
     """Take turns, and keep the best of each. The first round warms the caches."""
-    turns = [(_seconds(ours()), _seconds([sys.executable, "-c", code])) for _ in range(rounds)]
+    turns = [
+        (command_seconds(ours()), command_seconds([sys.executable, "-c", code]))
+        for _ in range(rounds)
+    ]
     (wall, cpu), (peer_wall, peer_cpu) = map(min, zip(*turns, strict=True))
     return {
         "command": name,
