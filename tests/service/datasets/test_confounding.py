@@ -39,9 +39,7 @@ def left_out_to_draw_lots(codes, labels):
 
 @pytest.mark.parametrize("sizes", [(15, 10), (4, 4, 7), (3, 3, 4, 3)])
 @pytest.mark.parametrize("categories", [1, 2, 5, 30])
-def test_the_error_from_a_category_is_the_better_rules_on_samples_left_out(
-    categories, sizes
-):
+def test_the_error_from_a_category_is_the_better_rules_on_samples_left_out(categories, sizes):
     labels = np.repeat(range(len(sizes)), sizes)
     codes = np.random.default_rng(categories).integers(categories, size=len(labels))
     errors = [rule(codes, labels) for rule in (left_out_set_by_set, left_out_to_draw_lots)]
