@@ -30,11 +30,13 @@ def justification(advice: Advice, study: Study, findings: Findings) -> str:
         if screened := validation.people_to_screen_with_dropout:
             prevalence = f"{percent(advice.request.prevalence or 0)} prevalence"
             people += f" (screening {screened:,} at {prevalence})"
+        kind = "new, paired" if validation.is_paired else "independent"
+        gives = validation_words.achievements(validation, advice.request)
         allowing = f"Allowing for {percent(validation.dropout)} dropout, we"
         sentences += [
-            f"We will validate the fixed classifier on {validation.samples:,} independent samples "
-            f"({_classes(validation.classes, findings)}), giving "
-            f"{validation_words.achievements(validation)} (Riley et al., BMJ 2024;384:e074821).",
+            f"We will validate the fixed classifier on {validation.samples:,} {kind} samples "
+            f"({_classes(validation.classes, findings)}), giving {gives} "
+            "(Riley et al., BMJ 2024;384:e074821).",
             f"{allowing if validation.dropout else 'We'} will enrol {people} for this.",
             f"Training will cost {money(design.cost, currency)} and validation "
             f"{money(validation.cost, currency)}{placeholders}.",

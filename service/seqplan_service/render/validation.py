@@ -22,7 +22,8 @@ def sentences(advice: Advice) -> list[str]:
     verb = "The rest of the budget validates" if advice.request.total_budget else "Validate"
     size = (
         f"{verb} {which} on {validation.samples:,} new samples: "
-        f"{classes_text(validation.classes)}. That gives {achievements(validation)}. "
+        f"{classes_text(validation.classes)}. "
+        f"That gives {achievements(validation, advice.request)}. "
         f"{capital(recruiting(validation, advice.request))}. "
         f"Validation costs {money(validation.cost, currency)}, which makes "
         f"{money(validation.total_cost, currency)} in all."
@@ -30,22 +31,30 @@ def sentences(advice: Advice) -> list[str]:
     return list(filter(None, [size, *_shortfalls(advice), _split(advice)]))
 
 
-def achievements(validation: Validation) -> str:
+def achievements(validation: Validation, request: AdviceRequest) -> str:
     """Such as "80% power to show a sensitivity above 90%, and 95% intervals about … wide for …"."""
     sized = [each for each in validation.criteria if each.width is not None]
     powers = [
-        f"{each.power:.0%} power to show {_floor(each, validation)}"
+        f"{each.power:.0%} power (one-sided {percent(request.alpha)}) to show "
+        f"{_floor(each, validation)}{_premise(each)}"
         for each in sized
         if each.by == "power"
     ]
     by_width: dict[str, list[str]] = {}
     for each in (each for each in sized if each.by == "width"):
-        by_width.setdefault(_width(each, each.width), []).append(_title(each, validation))
+        title = _title(each, validation) + _premise(each)
+        by_width.setdefault(_width(each, each.width), []).append(title)
     widths = [f"{width} for {listed(titles)}" for width, titles in by_width.items()]
     intervals = [
         f"95% confidence intervals with an expected width of {_with_commas(widths)}"
     ] * bool(widths)
     return _with_commas([*powers, *intervals])
+
+
+def _premise(criterion: Criterion) -> str:
+    """A power or a width that rests on an assumed value cannot be checked without it."""
+    value = _level(criterion, criterion.expected)
+    return f" if it is truly {value}" * (criterion.basis == "assumed")
 
 
 def _with_commas(phrases: list[str]) -> str:
@@ -178,13 +187,12 @@ def _value(criterion: Criterion, value: float) -> str:
     return f"{value:.1%}" if criterion.measure in _SHARES else f"{value:.3f}"
 
 
-def _level(criterion: Criterion) -> str:
-    floor = criterion.floor or 0
-    return percent(floor) if criterion.measure in _SHARES else f"{floor:g}"
+def _level(criterion: Criterion, value: float | None) -> str:
+    return percent(value or 0) if criterion.measure in _SHARES else f"{value:g}"
 
 
 def _floor(criterion: Criterion, validation: Validation) -> str:
-    return f"that {_title(criterion, validation)} is above {_level(criterion)}"
+    return f"that {_title(criterion, validation)} is above {_level(criterion, criterion.floor)}"
 
 
 def _width(criterion: Criterion, width: float | None) -> str:
@@ -194,7 +202,7 @@ def _width(criterion: Criterion, width: float | None) -> str:
 
 def _aim(criterion: Criterion, request: AdviceRequest) -> str:
     if criterion.by == "power":
-        return f"above {_level(criterion)}, power {percent(request.power)}"
+        return f"above {_level(criterion, criterion.floor)}, power {percent(request.power)}"
     return f"width {_width(criterion, criterion.wanted_width)}"
 
 

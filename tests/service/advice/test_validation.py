@@ -32,7 +32,8 @@ def test_179_cases_take_895_people_and_dropout_adds_to_them_and_to_the_bill(job)
     assert study.total_cost == pytest.approx(study.cost + advice.design.cost)
     assert "assuming 20 markers (2-fold change" in advice.justification
     assert f"179 cases and {study.controls} controls" in advice.justification
-    assert "81% power to show that sensitivity is above 90%" in advice.justification
+    power = "81% power (one-sided 5%) to show that sensitivity is above 90% if it is truly 95%"
+    assert power in advice.justification
 
 
 def test_by_default_intervals_are_ten_points_wide_at_the_forecasts_values(job):
@@ -57,7 +58,7 @@ def test_a_floor_that_the_classifier_may_miss_is_said_to_be_out_of_reach(job):
     found = criteria(advice)["sensitivity"]
     assert (found.by, found.floor) == ("width", 0.83)
     assert found.power < found.chance_above_floor + 0.05 < 0.8
-    assert "power to show" not in advice.justification
+    assert "% power" not in advice.justification
 
 
 def test_calibration_makes_it_a_cohort_of_the_largest_size_that_any_measure_asks(job):

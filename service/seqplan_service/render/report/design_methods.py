@@ -112,7 +112,7 @@ def _validation(advice: Advice, validation: Validation) -> str:
         f"{tests * any(each.by == 'power' for each in validation.criteria)}."
         f"{calibration * validation.is_cohort} Except where a value was assumed, widths and powers "
         "were averaged over the values that the forecast leaves open (O’Hagan et al. 2005). The "
-        f"study gives {validation_words.achievements(validation)}. "
+        f"study gives {validation_words.achievements(validation, request)}. "
         f"{capital(validation_words.recruiting(validation, request))}. This takes the new people "
         "to be like those in training: at another site, expect the classifier to do less well."
     )
