@@ -35,7 +35,7 @@ def achievements(validation: Validation, request: AdviceRequest) -> str:
     """Such as "80% power to show a sensitivity above 90%, and 95% intervals about … wide for …"."""
     sized = [each for each in validation.criteria if each.width is not None]
     powers = [
-        f"{each.power:.0%} power (one-sided {percent(request.alpha)}) to show "
+        f"{_power(each)} power (one-sided {percent(request.alpha)}) to show "
         f"{_floor(each, validation)}{_premise(each)}"
         for each in sized
         if each.by == "power"
@@ -51,10 +51,16 @@ def achievements(validation: Validation, request: AdviceRequest) -> str:
     return _with_commas([*powers, *intervals])
 
 
+def _power(criterion: Criterion) -> str:
+    """No study is certain to succeed."""
+    power = criterion.power or 0
+    return "over 99%" if power > 0.99 else f"{power:.0%}"
+
+
 def _premise(criterion: Criterion) -> str:
     """A power or a width that rests on an assumed value cannot be checked without it."""
     value = _level(criterion, criterion.expected)
-    return f" if it is truly {value}" * (criterion.basis == "assumed")
+    return f" (if truly {value})" * (criterion.basis == "assumed")
 
 
 def _with_commas(phrases: list[str]) -> str:
@@ -80,6 +86,9 @@ def _shortfalls(advice: Advice) -> list[str]:
     if not (validation := advice.validation):
         return []
     found = [_out_of_reach(each, validation, advice.request) for each in validation.criteria]
+    has_floor = any(each.floor for each in validation.criteria)
+    if not has_floor and advice.request.power != AdviceRequest().power:
+        found.append("The power that you asked for is not used, since no floor was given to beat.")
     if validation.samples < validation.samples_needed:
         found.append(
             "The budget leaves the validation study smaller than its criteria ask, which is "
@@ -95,6 +104,8 @@ def _out_of_reach(criterion: Criterion, validation: Validation, request: AdviceR
         return ""
     chance = criterion.chance_above_floor or 0
     why = f", since the chance that this is true is only {chance:.0%}" * (chance <= request.power)
+    if criterion.basis == "assumed":
+        why = _premise(criterion)
     return (
         f"No validation study has {percent(request.power)} power to show "
         f"{_floor(criterion, validation)}{why}. It is sized by that interval’s width instead."
@@ -218,5 +229,5 @@ def _given(criterion: Criterion) -> str:
     if criterion.width is None:
         return "not sized for it"
     if criterion.by == "power":
-        return f"power {criterion.power:.0%}"
+        return f"power {_power(criterion)}"
     return f"width {_width(criterion, criterion.width)}"

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from seqplan_service.render.validation import sentences
 from seqplan_workers.errors import SpecError
 from tests.service.advice.known import Job
 
@@ -32,7 +33,7 @@ def test_179_cases_take_895_people_and_dropout_adds_to_them_and_to_the_bill(job)
     assert study.total_cost == pytest.approx(study.cost + advice.design.cost)
     assert "assuming 20 markers (2-fold change" in advice.justification
     assert f"179 cases and {study.controls} controls" in advice.justification
-    power = "81% power (one-sided 5%) to show that sensitivity is above 90% if it is truly 95%"
+    power = "81% power (one-sided 5%) to show that sensitivity is above 90% (if truly 95%)"
     assert power in advice.justification
 
 
@@ -59,6 +60,18 @@ def test_a_floor_that_the_classifier_may_miss_is_said_to_be_out_of_reach(job):
     assert (found.by, found.floor) == ("width", 0.83)
     assert found.power < found.chance_above_floor + 0.05 < 0.8
     assert "% power" not in advice.justification
+
+
+@pytest.mark.parametrize(
+    ("request_", "words"),
+    [
+        ({"power": 0.9}, "no floor was given"),
+        ({"auc_floor": 0.6}, "over 99% power"),
+        ({"auc_floor": 0.9, "assumed_auc": 0.8}, "above 0.9 (if truly 0.8). It is sized by"),
+    ],
+)
+def test_a_power_that_is_idle_all_but_sure_or_ruled_out_is_called_so(job, request_, words):
+    assert words in " ".join(sentences(job.advise(target=0.15, **request_)))
 
 
 def test_calibration_makes_it_a_cohort_of_the_largest_size_that_any_measure_asks(job):
