@@ -113,12 +113,12 @@ def made_up(study, replicates=None, seed=0, **fields):
         error = rng.binomial(tested[..., None], error) / tested[..., None]
         replicate[:] = np.where(is_loss, error, 1 - error)
     outcomes.status[:] = Status.OK
+    panels = [each.settings.get("features") or 10 for each in study.pipelines]
     for place, shape in enumerate(shapes):
         if shape.markers:
             chance = np.exp(-scarcity[place, 0] / 2)
-            outcomes.recovered[:, place] = rng.binomial(
-                min(shape.markers, 10), chance, (cells[0], 1)
-            )
+            found = rng.binomial(min(shape.markers, 10), chance, (cells[0], 1))
+            outcomes.recovered[:, place] = np.minimum(found, panels)
     outcomes.status[:, ~study.active] = Status.SKIPPED
     outcomes.values[:, ~study.active] = np.nan
     outcomes.recovered[:, ~study.active] = -1
