@@ -218,11 +218,13 @@ class Menu:
     def _cases(self, scenarios: list[int]) -> dict[str, list[int]]:
         """Group scenarios by what a lab cannot choose, under the values of the fields that vary."""
         fields = [self.study.scenarios[scenario].fields for scenario in scenarios]
-        varying = [
-            name
-            for name in fields[0]
-            if name not in DESIGN_AXES and len({each[name] for each in fields}) > 1
-        ]
+        models = (model_of(self.study.scenarios[scenario]) for scenario in scenarios)
+        idle = [model.without_effect() if model else () for model in models]
+
+        def values(name: str) -> set[Any]:
+            return {each[name] for each, own in zip(fields, idle, strict=True) if name not in own}
+
+        varying = [name for name in fields[0] if name not in DESIGN_AXES and len(values(name)) > 1]
         cases: dict[str, list[int]] = {}
         for scenario, each in zip(scenarios, fields, strict=True):
             named = [f"{name} {each[name]}" for name in varying if each[name] is not None]

@@ -7,6 +7,7 @@ import pytest
 from sklearn.metrics import confusion_matrix, precision_score, recall_score, roc_auc_score
 
 from seqplan_service.advice.default_grid import plan_spec
+from seqplan_service.advice.menu import Menu
 from seqplan_service.datasets.evaluate import evaluate_spec
 from seqplan_service.render import figures, report
 from seqplan_service.render.explorer.exploring import explored
@@ -15,6 +16,7 @@ from seqplan_service.tables.by_name import TABLES
 from seqplan_service.tables.prediction_curves import roc_points
 from seqplan_service.tables.predictions import held_out
 from seqplan_workers.errors import SpecError
+from seqplan_workers.spec.advice import AdviceRequest
 from support.held import advice_on, computed
 from support.specs import pages
 from support.truths import as_dataset
@@ -146,6 +148,7 @@ def test_simulated_classes_are_numbered_and_may_vary():
     assert table.groupby("scenario").size().tolist() == [4, 9]
     assert set(table.label) == {"class 0", "class 1", "class 2"}
     assert all(figures.svg(results, name) for name in figures.available(results))
+    assert list(Menu(results, AdviceRequest(metric="error")).cases) == ["classes 2", "classes 3"]
 
 
 def test_a_pipeline_that_gives_up_a_class_is_never_recommended():

@@ -18,7 +18,7 @@ from seqplan_workers.spec.text import write_spec
 from seqplan_workers.study import Study
 
 _MOST_SPEC_LINES = 150
-_SAID_ELSEWHERE = {"model", "dataset", "labels", "matching", "group", "batch"}
+_SAID_ELSEWHERE = {"model", "dataset", "labels", "matching", "predictors", "group", "batch"}
 _SILVERMAN = (
     "Silverman BW (1986). Density Estimation for Statistics and Data Analysis. Chapman and Hall."
 )
