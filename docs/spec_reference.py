@@ -1,4 +1,4 @@
-"""Writes spec-reference.md from the schema: run `make docs` after changing a field or a part."""
+"""Writes the spec reference from the schema: run `make docs` after changing a field or a part."""
 
 import json
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import Any
 from seqplan_workers.spec.schema import spec_schema
 from seqplan_workers.spec.text import write_spec
 
-PAGE = Path(__file__).with_name("spec-reference.md")
+PAGE = Path(__file__).parent / "reference" / "spec-reference.md"
 
 _KINDS = {
     "integer": "a whole number",

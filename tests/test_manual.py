@@ -18,7 +18,7 @@ def anchors(page: Path):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / file if file else page
@@ -36,7 +36,7 @@ def test_the_spec_reference_is_current():
 
 
 def test_the_example_specs_are_valid():
-    studies = [expand(read_spec(code)) for _, code in code_blocks("docs/spec.md")]
+    studies = [expand(read_spec(code)) for _, code in code_blocks("docs/reference/spec.md")]
     assert [len(study.scenarios) for study in studies] == [12, 5]
 
 

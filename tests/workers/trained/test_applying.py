@@ -23,7 +23,8 @@ def by_the_manual(model, counts, folder, monkeypatch):
     monkeypatch.chdir(folder)
     (folder / "model.json").write_bytes(model.written())
     pd.DataFrame(counts.T, GENES)[::-1].to_csv("new.tsv", sep="\t")
-    usual, vst = (code for kind, code in code_blocks("docs/predicting.md") if kind == "python")
+    blocks = code_blocks("docs/reference/predicting.md")
+    usual, vst = (code for kind, code in blocks if kind == "python")
     (values,) = (line for line in usual.splitlines() if line.startswith("values ="))
     others = {"vst": vst, "none": "values = counts.loc[model['genes']]", "log-cpm": values}
     exec(usual.replace(values, others[model.normalisation.method]), names := {})
