@@ -24,6 +24,7 @@ _BOUNDS = {"minimum": "≥", "above": ">", "maximum": "≤", "below": "<"}
 
 def page() -> str:
     schema = spec_schema()
+    described: dict[str, str] = {}
     blocks = [
         "# Spec reference",
         "Every field of a [spec](spec.md). `make docs` writes this page from the schema.",
@@ -34,10 +35,11 @@ def page() -> str:
     ]
     for model in schema["models"]:
         defaults = f"```yaml\n{write_spec(model['defaults'])}```"
-        blocks += [*_part(model, "model"), "Its defaults for the rest of the spec:", defaults]
+        blocks += _part(model, "model", described)
+        blocks += ["Its defaults for the rest of the spec:", defaults]
     blocks += ["## `analysis`", _fields(schema["analysis"])]
     for field, parts in schema["parts"].items():
-        blocks += [block for part in parts for block in _part(part, field)]
+        blocks += [block for part in parts for block in _part(part, field, described)]
     metrics = (
         [f"`{metric['name']}`", "higher" if metric["higher_is_better"] else "lower", metric["help"]]
         for metric in schema["metrics"]
@@ -48,9 +50,19 @@ def page() -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _part(part: dict[str, Any], field: str) -> list[str]:
-    settings = [_fields(part["fields"])] if part["fields"] else []
-    return [f"### `{field}: {part['name']}`", part["help"], *settings]
+def _part(part: dict[str, Any], field: str, described: dict[str, str]) -> list[str]:
+    """Describe a field once. `described` keeps, for each, a link to the first part that had it."""
+    link = f"[`{part['name']}`](#{field}-{part['name']})"
+    homes: dict[str, list[dict[str, Any]]] = {}
+    for setting in part["fields"]:
+        homes.setdefault(described.setdefault(_fields([setting]), link), []).append(setting)
+    table = [_fields(homes.pop(link))] if link in homes else []
+    shared = [f"It takes {_names(settings)} as {home} does." for home, settings in homes.items()]
+    return [f"### `{field}: {part['name']}`", part["help"], *table, *shared]
+
+
+def _names(fields: list[dict[str, Any]]) -> str:
+    return ", ".join(f"`{field['name']}`" for field in fields)
 
 
 def _fields(fields: list[dict[str, Any]]) -> str:

@@ -23,7 +23,7 @@ def by_the_manual(model, counts, folder, monkeypatch):
     monkeypatch.chdir(folder)
     (folder / "model.json").write_bytes(model.written())
     pd.DataFrame(counts.T, GENES)[::-1].to_csv("new.tsv", sep="\t")
-    blocks = code_blocks("docs/reference/predicting.md")
+    blocks = code_blocks("docs/reference/model-file.md")
     usual, vst = (code for kind, code in blocks if kind == "python")
     (values,) = (line for line in usual.splitlines() if line.startswith("values ="))
     others = {"vst": vst, "none": "values = counts.loc[model['genes']]", "log-cpm": values}
