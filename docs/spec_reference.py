@@ -40,12 +40,9 @@ def page() -> str:
     blocks += ["## `analysis`", _fields(schema["analysis"])]
     for field, parts in schema["parts"].items():
         blocks += [block for part in parts for block in _part(part, field, described)]
-    metrics = (
-        [f"`{metric['name']}`", "higher" if metric["higher_is_better"] else "lower", metric["help"]]
-        for metric in schema["metrics"]
-    )
     blocks += ["## `evaluation`", _fields(schema["evaluation"])]
-    blocks += ["## `metrics`", _table(["Metric", "Better", "Meaning"], metrics)]
+    metrics = _names(schema["metrics"])
+    blocks += ["## `metrics`", f"Any of these [metrics](../methods/metrics.md): {metrics}."]
     blocks += ["## `advice`", "A target and prices: see [advice](advice.md#what-you-can-ask)."]
     return "\n\n".join(blocks) + "\n"
 
@@ -57,7 +54,7 @@ def _part(part: dict[str, Any], field: str, described: dict[str, str]) -> list[s
     for setting in part["fields"]:
         homes.setdefault(described.setdefault(_fields([setting]), link), []).append(setting)
     table = [_fields(homes.pop(link))] if link in homes else []
-    shared = [f"It takes {_names(settings)} as {home} does." for home, settings in homes.items()]
+    shared = [f"As for {home}: {_names(settings)}." for home, settings in homes.items()]
     return [f"### `{field}: {part['name']}`", part["help"], *table, *shared]
 
 
