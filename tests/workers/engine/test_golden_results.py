@@ -52,14 +52,36 @@ GOLDEN = {
         "other metrics": "450cf111ac80",
         "three classes": "ca547f3d7810",
         "metrics": "0b0a11ee2493",
+        "resample, donors": "bce1c3c71b9a",
+        "resample, shuffles": "f35e3088d4d3",
+        "resample, shuffles in batches": "1510f61753bb",
+        "resample, matched batches": "f6b706a6015a",
+        "pilot, donors": "0129528b0e72",
+        "pilot, batches": "4e8e5d3f96f1",
+        "linear svm": "2aa5edd87628",
+        "platt": "797d3f437742",
+        "no penalty": "82da5f9f3ffd",
     }
 }
 DATA = {
     "gaussian-poisson": {"genes": 300, "high_variance_genes": 30, "reads": ["sage", "1M-2M"]},
     "negative-binomial": {"genes": 80, "signal": 0.3},
     "transcriptome": {"genes": 300, "reads": "200K"},
-    "resample": {"dataset": "d", "reads": "5K"},
-    "pilot": {"dataset": "d", "reads": "5K"},
+    "resample": {"dataset": "d", "reads": "5K", "group": "none"},
+    "pilot": {"dataset": "d", "reads": "5K", "group": "none"},
+}
+SHEETS = {
+    "resample, donors": {"group": "donor"},
+    "resample, shuffles": {"labels": "shuffled"},
+    "resample, shuffles in batches": {"labels": "shuffled", "batch": "day"},
+    "resample, matched batches": {"matching": "batch", "batch": "day"},
+    "pilot, donors": {"group": "donor"},
+    "pilot, batches": {"batch": "day"},
+}
+VARIANTS = {
+    "linear svm": {"name": "svm", "kernel": "linear"},
+    "platt": {"name": "svm", "calibration": "platt"},
+    "no penalty": {"name": "logistic", "penalty": 0},
 }
 PANELS = {
     model: {"selection": "t-test", "features": features}
@@ -87,15 +109,17 @@ def dataset():
         labels=counts.labels.tolist(),
         classes=("a", "b"),
         library_sizes=counts.matrix.sum(axis=1).tolist(),
-        columns={},
+        columns={
+            "donor": [f"d{sample // 2}" for sample in range(30)],
+            "day": [f"day {sample // 10}" for sample in range(30)],
+        },
     )
     return Dataset(facts, counts.gene_names, counts.matrix)
 
 
-def results_hash(model, analysis, metrics, classes=2):
+def results_hash(model, analysis, metrics, settings=()):
     own = dataset()
-    data = {"model": model, "samples": 24, **DATA[model]}
-    data |= {"classes": classes} if classes > 2 else {}
+    data = {"model": model, "samples": 24, **DATA[model], **dict(settings)}
     spec = {"seed": 5, "data": data, "analysis": analysis, "metrics": metrics}
     study = expand(
         spec | {"evaluation": {"holdout": 0.3}} if model == "resample" else spec,
@@ -135,6 +159,11 @@ CASES = (
         )
         for name in CLASSIFIERS
     }
+    | {name: (name.split(",")[0], None, ["brier"], settings) for name, settings in SHEETS.items()}
+    | {
+        name: ("negative-binomial", {"classifier": each, "selection": "t-test"}, ["error", "brier"])
+        for name, each in VARIANTS.items()
+    }
     | {"metrics": ("negative-binomial", {"classifier": "lda"}, FIRST_METRICS)}
     | {"other metrics": ("negative-binomial", {"classifier": "lda"}, OTHER_METRICS)}
     | {
@@ -146,7 +175,7 @@ CASES = (
                 "classifier": sorted(CLASSIFIERS.keys() - {"sklearn"}),
             },
             ["worst_sensitivity", "auc", "brier"],
-            3,
+            {"classes": 3},
         )
     }
 )
