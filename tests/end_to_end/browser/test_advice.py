@@ -113,7 +113,7 @@ def test_clinical_targets_give_both_studies_and_a_paragraph_to_copy(ana, api):
     ana.field("Currency").fill("€")
     ana.foresee("422")
     ana.press("Get the advice")
-    ana.sees("Is needed too")
+    ana.sees("so give a specificity too")
     ana.field("Specificity to reach (%)").fill("60")
     ana.press("Get the advice")
     expect(ana.page.locator(".headline")).to_contain_text("80% sensitivity and 60% specificity")

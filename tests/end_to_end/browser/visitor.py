@@ -12,7 +12,7 @@ OFFLINE = [
     "--disable-sync",
     "--disable-quic",
 ]
-PATIENCE = 240_000  # milliseconds; a first job waits for its kernels to compile
+PATIENCE = 120_000  # milliseconds; a first job waits for its kernels to compile
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
 
 

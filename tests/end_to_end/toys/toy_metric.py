@@ -4,8 +4,8 @@ from seqplan_workers.metrics.base import Metric
 
 
 def youden(predictions):
-    found, false_alarms, positives, negatives = predictions.confusion
-    return found / positives - false_alarms / negatives
+    (cleared, false_alarms), (missed, found) = predictions.confusion
+    return found / (found + missed) - false_alarms / (false_alarms + cleared)
 
 
 YOUDEN = Metric(

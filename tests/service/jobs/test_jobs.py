@@ -138,7 +138,7 @@ def test_fresh_replicates_are_those_of_the_study_and_are_not_stored(service):
     expected = run_study(study, 40).values[10:, :, 1]
     for scenarios in (slice(1, 2), slice(0, 2)):
         fresh, _ = service.results.simulate(
-            ANA, job.id, study.scenarios[scenarios], 1, range(10, 40)
+            ANA, job.id, study.scenarios[scenarios], 1, range(10, 40), None
         )
         np.testing.assert_array_equal(fresh, expected[:, scenarios], strict=True)
     assert len(view_of(service, job).values("error")) == 4
@@ -252,7 +252,7 @@ def test_deleting_a_running_job_leaves_nothing(service):
 
 @pytest.mark.parametrize(
     ("limit", "value"),
-    [("max_queued_jobs", 1), ("max_queued_results", 5_000_000), ("max_disk", 100 * 10**6)],
+    [("max_queued_jobs", 1), ("max_queued_results", 5_000_000), ("max_disk", 200 * 10**6)],
 )
 def test_limits_are_per_user_and_count_what_is_unfinished(service, monkeypatch, limit, value):
     monkeypatch.setattr(service.settings, limit, value)
