@@ -95,6 +95,7 @@ class Answer(Record):
     findings: list[str]
     cautions: list[str]
     partial: str | None
+    provisional: str | None
 
 
 class BatchCheck(Record):
@@ -310,6 +311,7 @@ class Findings(Record):
     objection: Caution | None
     takes_advice: bool
     advice_due: bool
+    provisional: Design | None
     advice: Advice | None
     cautions: list[Caution]
     answer: Answer | None
@@ -351,6 +353,7 @@ class JobStatus(Record):
     advice_due: bool
     seconds_left: float | None
     waiting: str | None
+    compiling: bool
     error: str | None
     scenarios: int
     pipelines: int

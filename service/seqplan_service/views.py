@@ -62,6 +62,8 @@ class Job(View):
     """The time left at the present share of the workers, once it has been measured."""
     waiting: str | None = None
     """Why an unfinished job is not advancing."""
+    compiling: bool = False
+    """A worker is compiling code that this job needs, which it does only on first use."""
     error: str | None
     """Why the job failed."""
     scenarios: int

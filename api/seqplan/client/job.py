@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _SECONDS_BETWEEN_UPDATES = 0.5
+_FIRST_PROVISIONAL_SHARE = 0.1  # of the replicates
+_SHORT_WAIT_SECONDS = 3  # the real design is then as good as here
 _SAVED_FIGURE_FORMATS = ("png", "svg")
 
 
@@ -55,13 +57,14 @@ class Job:
 
     def wait(self, timeout: float | None = None, progress: bool = True) -> Self:
         """Wait until the job ends. Raises JobFailedError if it failed, or TimeoutError."""
-        started = time.monotonic()
-        with progress_display() if progress else nullcontext(lambda status: None) as show:
-            show(self.refresh().status)
+        started, news = time.monotonic(), self._provisional_news() if progress else iter(())
+        with progress_display() if progress else nullcontext(lambda *_: None) as show:
+            show(self.refresh().status, None)
             while not self.finished:
                 if timeout is not None and time.monotonic() - started >= timeout:
                     raise TimeoutError(f"job {self.id} is still at {progress_words(self.status)}")
-                show(self._update("GET", params={"wait": _SECONDS_BETWEEN_UPDATES}).status)
+                self._update("GET", params={"wait": _SECONDS_BETWEEN_UPDATES})
+                show(self.status, next(news, None))
         if self.state == "failed":
             raise JobFailedError(f"job {self.id} failed: {self.status.error}")
         return self
@@ -265,6 +268,16 @@ class Job:
                     text = json.dumps(document, indent=2, ensure_ascii=False)
                     (staging / f"{name}.json").write_text(text, encoding="utf-8")
         return folder
+
+    def _provisional_news(self) -> Iterator[str | None]:
+        """Yield None until there is a provisional design, which is sought as the work doubles."""
+        wanted, words = _FIRST_PROVISIONAL_SHARE, None
+        while self.status.get("advice_due") and not words:
+            share = self.status.progress.done / max(self.status.progress.total, 1)
+            if share >= wanted and (self.status.seconds_left or 0) > _SHORT_WAIT_SECONDS:
+                answer, wanted = self.findings().answer, 2 * share
+                words = answer.get("provisional") if answer else None
+            yield words
 
     def _call(self, method: str, *segments: object, **request: Any) -> Any:
         return self._connection.call(method, path_of("jobs", self.id, *segments), **request)

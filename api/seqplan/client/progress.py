@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from seqplan.records import JobStatus
 
-Show = Callable[[JobStatus], None]
+Show = Callable[[JobStatus, str | None], None]  # with news that is to stay in view
 
 _SECONDS_BETWEEN_LOG_LINES = 15
 
@@ -26,6 +26,8 @@ def progress_words(job: JobStatus) -> str:
         return f"{counted}, {job.state}"
     if job.waiting:
         return f"{counted}; {job.waiting}"
+    if job.get("compiling"):
+        return f"{counted}, compiling (on first use only)"
     if job.progress.done == job.progress.total:
         return f"{counted}, {'confirming the design' if job.get('advice_due') else 'finishing'}"
     if job.seconds_left is None:
@@ -45,7 +47,9 @@ def progress_display() -> Iterator[Show]:
 
     with tqdm(total=1, bar_format="{percentage:3.0f}% {bar} {desc}", dynamic_ncols=True) as bar:
 
-        def show(job: JobStatus) -> None:
+        def show(job: JobStatus, news: str | None) -> None:
+            if news:
+                bar.write(news, file=sys.stderr)
             # A share, because the total can change and a notebook's bar would not follow it.
             bar.n = job.progress.done / max(job.progress.total, 1)
             bar.set_description_str(progress_words(job))
@@ -55,11 +59,16 @@ def progress_display() -> Iterator[Show]:
 
 def _log_lines() -> Show:
     last_line = time.monotonic() - _SECONDS_BETWEEN_LOG_LINES
+    was_compiling = False
 
-    def show(job: JobStatus) -> None:
-        nonlocal last_line
-        if job.finished or time.monotonic() - last_line >= _SECONDS_BETWEEN_LOG_LINES:
+    def show(job: JobStatus, news: str | None) -> None:
+        nonlocal last_line, was_compiling
+        if news:
+            print(news, file=sys.stderr, flush=True)
+        is_due = time.monotonic() - last_line >= _SECONDS_BETWEEN_LOG_LINES
+        if job.finished or is_due or (job.get("compiling") and not was_compiling):
             last_line = time.monotonic()
+            was_compiling |= bool(job.get("compiling"))
             print(progress_words(job), file=sys.stderr, flush=True)
 
     return show

@@ -13,6 +13,7 @@ from seqplan_service.advice.choosing import (
     allowed,
     best,
     cheapest,
+    choose,
     closest,
     frontier,
     reaching,
@@ -56,6 +57,16 @@ def advise(results: JobResults, request: AdviceRequest, simulate: Simulate) -> A
         class_count=results.study.classes,
         covers_depth=menu.assigned_share is not None,
     )
+
+
+def provisional_design(results: JobResults, request: AdviceRequest) -> Design | None:
+    """What the replicates so far point to. Nothing has confirmed it."""
+    menu = Menu(results, request)
+    grid = menu.grid(menu.leading_cases)
+    if grid.empty or allowed(menu, grid).empty:
+        return None
+    row = choose(menu, alternatives.candidates(menu, grid))
+    return menu.design(row) if row else None
 
 
 def _from_designs(menu: Menu, simulate: Simulate) -> dict[str, Any]:

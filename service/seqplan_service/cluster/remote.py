@@ -6,6 +6,7 @@ import os
 import pickle
 import time
 import traceback
+from collections.abc import Sized
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from seqplan_workers.engine.version import fingerprint
 REFUSALS = "seqplan-refusals"  # the topic of the events that refused workers send
 OVERDUE = "seqplan-overdue"  # the topic that names each task that has run for this long:
 OVERDUE_SECONDS = 2.0
+COMPILING = "seqplan-compiling"  # the topic that names each overdue task that compiles kernels
 _CHECK_SECONDS = 0.1
 _TRIM_ABOVE_BYTES = 400 * 10**6
 
@@ -46,17 +48,19 @@ def execute(wanted: str, call: bytes, *inputs: Any) -> Timed:
 
     It runs in a thread of its own, while Dask's thread keeps an eye on it.
     """
+    from numba.core.event import install_recorder
+
     if reason := refusal(wanted):
         return Timed(None, WrongWorkerError(reason), 0.0)
-    with ThreadPoolExecutor(1) as thread:
+    with install_recorder("numba:compile") as compilations, ThreadPoolExecutor(1) as thread:
         computing = thread.submit(_timed, call, inputs)
         if not wait([computing], OVERDUE_SECONDS).done:
-            _watch_overdue(computing)
+            _watch_overdue(computing, compilations.buffer)
         return computing.result()
 
 
-def _watch_overdue(computing: Future[Timed]) -> None:
-    """Let other tasks run beside this one, and stop it if it is cancelled."""
+def _watch_overdue(computing: Future[Timed], compilations: Sized) -> None:
+    """Let other tasks run beside this one, say if it compiles, and stop it if it is cancelled."""
     worker = get_worker()
     key: Any = worker.get_current_task()
     task = worker.state.tasks[key]
@@ -69,8 +73,12 @@ def _watch_overdue(computing: Future[Timed]) -> None:
     stop_if_cancelled()
     secede()
     worker.log_event(OVERDUE, key[-1])
+    has_told = False
     while not wait([computing], _CHECK_SECONDS).done:
         stop_if_cancelled()
+        if compilations and not has_told:
+            worker.log_event(COMPILING, key[-1])
+            has_told = True
 
 
 def _timed(call: bytes, inputs: tuple[Any, ...]) -> Timed:

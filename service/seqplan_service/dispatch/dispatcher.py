@@ -126,7 +126,9 @@ class Dispatcher:
         if run and not waiting:
             seconds_left = self.pool.time_left(run) if run.timed else None
             waiting = None if run.started else "Waiting for its turn on the workers."
-        return job.model_copy(update={"waiting": waiting, "seconds_left": seconds_left})
+        compiling = run is not None and self.pool.is_compiling(run)
+        outlook = {"waiting": waiting, "seconds_left": seconds_left, "compiling": compiling}
+        return job.model_copy(update=outlook)
 
     def _work(self) -> None:
         with self._runner:

@@ -29,6 +29,7 @@ class Flight:
     worker: str = ""
     name: str = ""  # of this attempt
     overdue: bool = False
+    compiling: bool = False
     attempts: int = 0
     deaths: int = 0  # of workers that held it
 

@@ -12,6 +12,7 @@ from distributed import Client, Future, KilledWorker
 
 from seqplan_service.cluster.link import Link
 from seqplan_service.cluster.remote import (
+    COMPILING,
     OVERDUE,
     OVERDUE_SECONDS,
     Timed,
@@ -69,11 +70,15 @@ class Pool:
         threads = self.link.threads
         return work_until_done(demand, self._demands[:]) / threads if threads else None
 
+    def is_compiling(self, demand: Demand) -> bool:
+        return any(flight.compiling for flight in list(self.flying) if flight.demand is demand)
+
     def cluster_changed(self) -> None:
         if self.link.client is not self._client:
             self._client = self.link.client
             if self._client:
                 self._client.subscribe_topic(OVERDUE, self._note_overdue)
+                self._client.subscribe_topic(COMPILING, self._note_compiling)
             for flight in list(self.flying):
                 self.flying.pop(flight).cancel()
                 self._retry(flight, "The scheduler was lost; what was in flight runs again.")
@@ -114,6 +119,10 @@ class Pool:
         for flight in self.flying:
             flight.overdue |= flight.name == event[1]
         self.fill()
+
+    def _note_compiling(self, event: tuple[float, str]) -> None:
+        for flight in self.flying:
+            flight.compiling |= flight.name == event[1]
 
     async def _fly(self, client: Client, flight: Flight) -> None:
         try:
@@ -178,7 +187,7 @@ class Pool:
     def _retry(self, flight: Flight, message: str) -> None:
         self.tasks_retried += 1
         flight.attempts += 1
-        flight.overdue = False
+        flight.overdue = flight.compiling = False
         self._waiting.append(flight)
         flight.demand.note("retried", message)
 

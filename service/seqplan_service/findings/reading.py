@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from seqplan_service.advice.advising import provisional_design
 from seqplan_service.cautions import Caution
 from seqplan_service.findings import evaluation, forecast, simulation
 from seqplan_service.findings.classes import class_scores, confused_pairs
 from seqplan_service.findings.comparison import lead_of, pipeline_scores
-from seqplan_service.findings.grid import advice_of, asked_metric, leading_metric
+from seqplan_service.findings.grid import advice_of, asked_metric, leading_metric, request_of
 from seqplan_service.findings.leaderboard import Leaderboard, leaderboard_of, scores_of
 from seqplan_service.findings.privacy import for_reader
 from seqplan_service.findings.trends import trends_of
@@ -20,6 +21,7 @@ from seqplan_service.tables.summary import summarise
 from seqplan_workers.metrics import metric_of
 from seqplan_workers.models.base import Kind
 
+_FEWEST_FOR_A_DESIGN = 8  # replicates of every scenario
 # Each returns the fields of `Findings` that its kind of study has.
 _READERS: dict[Kind, Callable[[JobResults, Leaderboard | None], dict[str, Any]]] = {
     "simulation": simulation.facts,
@@ -35,10 +37,14 @@ def findings_of(results: JobResults) -> Findings:
     facts = _of_leader(results, board) if board else {}
     facts |= _READERS[kind_of(scenario)](results, board)
     cautions = [*facts.pop("cautions", []), *_unscored(results)]
+    replicates, request = _replicates(results), request_of(results)
+    is_ripe = replicates.least >= _FEWEST_FOR_A_DESIGN and not facts.get("objection")
+    if request and results.advice_due and is_ripe:
+        facts["provisional"] = provisional_design(results, request)
     findings = Findings(
         kind=kind_of(scenario),
         complete=results.complete,
-        replicates=_replicates(results),
+        replicates=replicates,
         metric=leading_metric(results),
         class_count=scenario.shape.classes,
         has_realistic_depth=declared(scenario).realistic_depth,

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from seqplan_service.advice.types import Advice
+from seqplan_service.advice.types import Advice, Design
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets.description import BatchCheck
 from seqplan_service.views import View
@@ -234,6 +234,7 @@ class Answer(View):
     findings: list[str]
     cautions: list[str]
     partial: str | None = None
+    provisional: str | None = None
 
 
 class Findings(View):
@@ -276,6 +277,8 @@ class Findings(View):
     takes_advice: bool = False
     advice_due: bool = False
     """The job has been asked for advice, and is yet to give it."""
+    provisional: Design | None = None
+    """While the advice is due: what the replicates so far point to. It is not confirmed."""
     advice: Advice | None = None
     cautions: list[Caution] = Field(default_factory=list)
     answer: Answer | None = None

@@ -4,6 +4,7 @@ from seqplan_service.findings.types import Answer, Findings, PipelineScore, Tren
 from seqplan_service.render.advice import further_sentences
 from seqplan_service.render.classes import confusion_sentences
 from seqplan_service.render.covariates import covariate_sentences
+from seqplan_service.render.designs import priced
 from seqplan_service.words import (
     counted,
     gap,
@@ -16,6 +17,7 @@ from seqplan_service.words import (
     p_text,
     score,
 )
+from seqplan_workers.spec.advice import AdviceRequest
 
 _FEWEST_FOR_NINE_IN_TEN = 10
 _MOST_NAMES = 6
@@ -26,7 +28,7 @@ def sentences_of(answer: Answer) -> list[str]:
     return [*filter(None, [answer.partial]), answer.headline, *answer.findings, *answer.cautions]
 
 
-def answer_to(findings: Findings) -> Answer:
+def answer_to(findings: Findings, request: AdviceRequest | None) -> Answer:
     """Takes findings whose cautions and advice have their words."""
     advice, cautions = findings.advice, [caution.message for caution in findings.cautions]
     further = further_sentences(advice) if advice else []
@@ -48,7 +50,11 @@ def answer_to(findings: Findings) -> Answer:
                 cautions.insert(0, headline)
                 headline = _batches(findings)
     return Answer(
-        headline=headline, findings=sentences, cautions=cautions, partial=_partial(findings)
+        headline=headline,
+        findings=sentences,
+        cautions=cautions,
+        partial=_partial(findings),
+        provisional=request and _provisional(findings, request),
     )
 
 
@@ -78,6 +84,15 @@ def _partial(findings: Findings) -> str | None:
     return (
         "These results are partial: the job has not finished. They rest on "
         f"{replicates.finished:,}{out_of} replicates over all scenarios, and may change."
+    )
+
+
+def _provisional(findings: Findings, request: AdviceRequest) -> str | None:
+    if not (design := findings.provisional):
+        return None
+    return (
+        f"So far the replicates point to {priced(design, request.currency)}. "
+        "That is provisional, and may change a good deal."
     )
 
 

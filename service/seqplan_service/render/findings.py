@@ -1,6 +1,7 @@
 """Findings with their words, as the API serves them and the report sets them."""
 
 from seqplan_service.advice.types import Advice
+from seqplan_service.findings.grid import request_of
 from seqplan_service.findings.privacy import advice_for_reader
 from seqplan_service.findings.reading import findings_of
 from seqplan_service.findings.types import Findings
@@ -20,7 +21,7 @@ def worded_findings(results: JobResults) -> Findings:
             "advice": facts.advice and advice.worded(facts.advice, results.study, facts),
         }
     )
-    return findings.model_copy(update={"answer": answer_to(findings)})
+    return findings.model_copy(update={"answer": answer_to(findings, request_of(results))})
 
 
 def worded_advice(results: JobResults, given: Advice) -> Advice:

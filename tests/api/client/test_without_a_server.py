@@ -120,6 +120,32 @@ def test_a_notebook_gets_a_bar_that_is_redrawn_and_a_log_gets_lines(
     assert ("100%" in rest) != is_a_log
 
 
+@pytest.mark.parametrize("is_a_log", [False, True])
+def test_a_long_wait_shows_compiling_and_one_provisional_design(monkeypatch, is_a_log):
+    stream = io.StringIO()
+    monkeypatch.setattr(sys, "stderr", stream)
+    if is_a_log:
+        monkeypatch.setattr(sys, "__stderr__", stream)
+    plan = JOB | {"advice_due": True, "seconds_left": 60, "waiting": None, "finished": None}
+    counts = iter([0, 0, 1, 5, 10, 15, 20, 50, 90, 100])
+    done, looks = [], []
+
+    def handler(request):
+        if request.url.path.endswith("findings"):
+            looks.append(done[-1])
+            words = "So far, 40 samples." if done[-1] >= 15 else None
+            return httpx2.Response(200, json={"answer": {"provisional": words}})
+        done.append(next(counts))
+        now = {"progress": {"done": done[-1], "total": 100}, "compiling": done[-1] == 1}
+        state = "succeeded" if done[-1] == 100 else "running"
+        return httpx2.Response(200, json=plan | now | {"state": state})
+
+    client_of(handler).job("j").wait()
+    assert looks == [10, 20]
+    assert stream.getvalue().count("So far, 40 samples.\n") == 1
+    assert "1 of 100 replicates, compiling" in stream.getvalue()
+
+
 def test_a_job_with_every_replicate_done_is_not_said_to_be_starting():
     last_moment = {"state": "running", "waiting": None, "seconds_left": None}
     status = JOB | last_moment | {"progress": {"done": 1, "total": 1}}

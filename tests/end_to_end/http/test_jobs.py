@@ -91,3 +91,11 @@ def test_deleting_a_job_removes_its_downloads(api):
     api.get(f"{path}/results.zarr.zip").raise_for_status()
     api.delete(path).raise_for_status()
     problem_of(api.get(f"{path}/results.zarr.zip"), 404)
+
+
+def test_a_job_says_when_its_worker_is_compiling(start_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "empty"))
+    with start_server().client() as api:
+        path = f"/v1/jobs/{submit(api, ENDLESS)['id']}"
+        eventually(lambda: api.get(path).json()["compiling"])
+        assert not api.post(f"{path}/cancel").json()["compiling"]

@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from seqplan_service.findings.reading import findings_of
 from seqplan_workers.errors import SpecError
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.advice import AdviceRequest
-from tests.service.advice.known import SPREAD, Job
+from support.held import Held, answer_of
+from tests.service.advice.known import PRICES, SPREAD, Job
 
 
 def cheapest_in_truth(target, per_sample=50, handicap=0.0):
@@ -36,6 +38,28 @@ def test_the_design_between_the_grids_points_costs_about_the_least_possible(targ
     assert design.cost == pytest.approx(design.samples * (per_sample + 20 * design.reads / 1e6))
     assert design.samples % 2 == 0
     assert f"{design.samples} samples at " in advice.reason
+
+
+def running(replicates, target):
+    job = Job(FINE_DEPTHS, advice=PRICES | {"target_error": target, "currency": "EUR"})
+    so_far = job.run(job.study.scenarios, range(2), replicates)
+    return Held(job.study, so_far, complete=False, advice_due=True)
+
+
+def test_a_running_job_has_a_provisional_design_and_no_advice():
+    results = running(200, 0.2)
+    findings = findings_of(results)
+    assert (findings.advice, findings.provisional.confirmed) == (None, False)
+    assert findings.provisional.cost == pytest.approx(cheapest_in_truth(0.2), rel=0.15)
+    words = answer_of(results).provisional
+    assert f"{findings.provisional.samples} samples at " in words
+    assert "EUR" in words
+    assert findings_of(replace(results, advice_due=False)).provisional is None
+
+
+@pytest.mark.parametrize(("replicates", "target"), [(3, 0.2), (200, 0.01)])
+def test_no_design_is_provisional_on_a_few_replicates_or_out_of_reach(replicates, target):
+    assert answer_of(running(replicates, target)).provisional is None
 
 
 def test_the_probability_is_that_of_the_true_error_not_of_a_small_test_set():

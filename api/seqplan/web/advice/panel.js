@@ -58,14 +58,15 @@ export function advicePanel(page, planned, schema) {
     return asking;
   });
 
-  const showOwn = filledFrom(own, (advice, frontier, isDue, isRunning, isRefused) => {
+  const showOwn = filledFrom(own, (advice, frontier, isDue, isRunning, isRefused, soFar) => {
     if (advice) return designParts(advice, frontier);
-    if (isDue) return isRunning ? h("p.muted", WAITING) : loading(CONFIRMING);
+    const awaited = isRunning ? h("p.muted", WAITING) : loading(CONFIRMING);
+    if (isDue) return [soFar && h("p", soFar), awaited];
     return !isRefused && h("p.muted", INVITATION);
   });
 
   function show({ findings, frontier }, job) {
-    const { advice, advice_due, objection } = findings;
+    const { advice, advice_due, objection, answer } = findings;
     const isFirst = !question.firstChild;
     element.hidden = !findings.takes_advice || (isActive(job) && !advice_due);
     folded.hidden = isActive(job);
@@ -74,7 +75,7 @@ export function advicePanel(page, planned, schema) {
     offerForm(request);
     const isAwaited = findings.kind === "forecast" && !advice && !advice_due;
     if (isFirst) folded.open = isAwaited || Object.keys(typed()).length > 0;
-    showOwn(advice, frontier, advice_due, isActive(job), Boolean(objection));
+    showOwn(advice, frontier, advice_due, isActive(job), Boolean(objection), answer.provisional);
   }
 
   /** Buttons that put each possible answer to a caution into the form. */

@@ -12,8 +12,9 @@ export function progressBar({ progress }) {
   return h("progress", { value: progress.done, max: progress.total, "aria-label": "Progress" });
 }
 
-export function timeLeft({ state, progress, seconds_left }) {
+export function timeLeft({ state, progress, seconds_left, compiling }) {
   if (state === "queued") return "Waiting for its turn";
+  if (compiling) return "Compiling, on first use only…";
   if (progress.done === progress.total) return "Finishing…";
   return seconds_left == null ? "Starting…" : `About ${duration(seconds_left)} left`;
 }
