@@ -1,6 +1,10 @@
-"""What a lab waits for, from command to report with the defaults, in replicates of baseline.py."""
+"""What a lab waits for, from command to report with the defaults, in replicates of baseline.py.
+
+`compiling` is the seconds that an empty cache of kernels adds.
+"""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,14 +51,18 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         for title, (words, limit) in commands(cohort, folder).items():
-            seconds_for([*words, "--set", "replicates=4"], folder / f"warming {title}")
+            os.environ["NUMBA_CACHE_DIR"] = str(folder / f"kernels of {title}")
+            cold, warm = (
+                seconds_for([*words, "--set", "replicates=4"], folder / f"{cache} {title}")[0]
+                for cache in ("cold", "warm")
+            )
             wall, cpu = seconds_for(words, folder / title)
             times = {
                 "seconds": wall,
                 "CPU seconds": cpu,
                 "in baseline replicates": wall / replicate,
             }
-            rows.append({"command": title, **times, "limit": limit})
+            rows.append({"command": title, **times, "limit": limit, "compiling": cold - warm})
     print_table(f"On two workers and a warm cache; a replicate takes {replicate:.3f} s", rows)
 
 
