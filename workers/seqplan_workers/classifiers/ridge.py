@@ -115,7 +115,11 @@ def _fill_scaled(
     scales: Floats,
     roots: Floats,
 ) -> None:
-    for sample in range(len(rows)):
-        values, scaled, root = matrix[rows[sample]], design[sample], roots[sample]
+    """Two samples go side by side, since memory delivers two streams faster than one."""
+    for first in range(0, len(rows), 2):
+        second = min(first + 1, len(rows) - 1)
+        one, other = matrix[rows[first]], matrix[rows[second]]
         for place in range(len(genes)):
-            scaled[place] = (values[np.uint64(genes[place])] - middle[place]) * scales[place] * root
+            gene, centre, scale = np.uint64(genes[place]), middle[place], scales[place]
+            design[first, place] = (one[gene] - centre) * scale * roots[first]
+            design[second, place] = (other[gene] - centre) * scale * roots[second]

@@ -17,7 +17,7 @@ from seqplan_workers.numerics.poisson import fill_poisson_quantiles
 from seqplan_workers.numerics.poisson_bounds import UNPROVED, fill_proved_quantiles, tail_of
 from seqplan_workers.numerics.wide import use_widest_vectors
 
-_CELLS_IN_CACHE = 512
+_CELLS_IN_CACHE = 1024
 
 
 def uniforms(key: int, samples: Indices, genes: Indices) -> Floats:
@@ -84,7 +84,8 @@ def _fill_poissons(
                 unproved[block],
             )
             for j in range(len(row)):
-                rounded[j] = own[j] * depth
+                row[j] = own[j] * depth  # fetches the counts' memory while the rest is computed
+                rounded[j] = row[j]
                 tails[j] = tail_of(uniform(start + offset(numbers[j])))
             fill_proved_quantiles(rounded, tails, proved[: len(row)])
             for j in range(len(row)):

@@ -39,15 +39,14 @@ def _fill(
         counts, values = cells[line], out[line]
         if transposed:
             for i in range(len(counts)):
-                values[i] = _argument(counts[i] * scales[i], shifts[i], generalised)
+                values[i] = _value(counts[i] * scales[i], shifts[i], generalised)
         else:
             scale, shift = scales[line], shifts[line]
             for i in range(len(counts)):
-                values[i] = _argument(counts[i] * scale, shift, generalised)
-        for i in range(len(values)):
-            values[i] = log(values[i]) * _LOG2_E
+                values[i] = _value(counts[i] * scale, shift, generalised)
 
 
 @inlined
-def _argument(y: float, shift: float, generalised: bool) -> float:
-    return 2 * (y + math.sqrt(y * (y + shift))) + shift if generalised else y + shift
+def _value(y: float, shift: float, generalised: bool) -> float:
+    argument = 2 * (y + math.sqrt(y * (y + shift))) + shift if generalised else y + shift
+    return log(argument) * _LOG2_E
