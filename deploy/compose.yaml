@@ -92,8 +92,9 @@ services:
       OPENBLAS_NUM_THREADS: "1"
       NUMBA_NUM_THREADS: "1"
       # Let malloc keep freed arrays: fresh pages for every replicate cost more than filling them.
-      MALLOC_TRIM_THRESHOLD_: "134217728"
-      MALLOC_MMAP_THRESHOLD_: "33554432"
+      MALLOC_TRIM_THRESHOLD_: "268435456"
+      MALLOC_MMAP_THRESHOLD_: "134217728"
+      MALLOC_ARENA_MAX: "1"
     scale: ${WORKERS:-2}
     mem_limit: ${WORKER_MEMORY:-4g}
     networks: [cluster]

@@ -23,4 +23,9 @@ DASK_CONFIG = {
     "distributed.worker.memory.terminate": 1.0,
 }
 # Let malloc keep freed arrays: fresh pages for every replicate cost more than filling them.
-MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(2**27), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
+# The arena of a thread of its own would give them back whatever the thresholds.
+MALLOC = {
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "MALLOC_MMAP_THRESHOLD_": str(2**27),
+    "MALLOC_ARENA_MAX": "1",
+}
