@@ -15,7 +15,6 @@ from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.quantities import format_reads
 
 _PER_CLASS = (6, 10, 15, 20, 30, 40, 60, 80, 120, 160, 250, 350, 500, 750, 1000, 1500)
-_MOST_SIZES = 10
 _USUAL_LARGEST = 160  # for each class
 _MOST_FOR_MANY = 1000  # samples: with many classes, sizes for each stop short of the usual
 _MOST_SAMPLES = 3000
@@ -65,7 +64,9 @@ def _sizes(pilot: int, donor_samples: int, classes: int) -> list[int]:
     usual = min(_USUAL_LARGEST * classes, _MOST_FOR_MANY, _FURTHEST_REACH * pilot)
     largest = min(max(usual, 2 * pilot, 60 * classes * donor_samples), _MOST_SAMPLES)
     sizes = [size for size in _PER_CLASS if size * classes <= largest]
-    kept = np.linspace(0, len(sizes) - 1, min(len(sizes), _MOST_SIZES)).round().astype(int)
+    # A learning curve is smooth enough to be read between sizes that about double.
+    doubling = np.geomspace(sizes[0], sizes[-1], 1 + math.ceil(math.log2(sizes[-1] / sizes[0])))
+    kept = np.abs(np.log(sizes / doubling[:, None])).argmin(axis=1)
     donors = {max(math.ceil(sizes[place] / donor_samples), 6) for place in kept}
     return [count * donor_samples * classes for count in sorted(donors)]
 

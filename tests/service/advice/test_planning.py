@@ -158,4 +158,6 @@ def test_the_default_grid_brackets_any_pilot(samples, genes, reads):
     assert max(sum(shape.training) for shape in shapes) >= min(2 * samples, 3000)
     assert min(shape.reads for shape in shapes) < reads < max(shape.reads for shape in shapes)
     assert len(shapes) <= 50
+    sizes = np.unique([sum(shape.training) for shape in shapes])
+    assert (sizes[1:] / sizes[:-1]).max() < 2.2
     assert study.active.any(axis=1).all()
