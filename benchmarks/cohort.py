@@ -39,8 +39,9 @@ def commands(cohort: Path, folder: Path) -> dict[str, tuple[list[object], int]]:
     }
 
 
-def seconds_for(words: list[object], out: Path) -> tuple[float, float]:
-    return command_seconds([sys.executable, "-m", "seqplan", *words, "--workers", 2, "--out", out])
+def seconds_for(words: list[object], out: Path) -> float:
+    command = [sys.executable, "-m", "seqplan", *words, "--workers", 2, "--out", out]
+    return command_seconds(command)[0]
 
 
 def main() -> None:
@@ -53,15 +54,11 @@ def main() -> None:
         for title, (words, limit) in commands(cohort, folder).items():
             os.environ["NUMBA_CACHE_DIR"] = str(folder / f"kernels of {title}")
             cold, warm = (
-                seconds_for([*words, "--set", "replicates=4"], folder / f"{cache} {title}")[0]
+                seconds_for([*words, "--set", "replicates=4"], folder / f"{cache} {title}")
                 for cache in ("cold", "warm")
             )
-            wall, cpu = seconds_for(words, folder / title)
-            times = {
-                "seconds": wall,
-                "CPU seconds": cpu,
-                "in baseline replicates": wall / replicate,
-            }
+            seconds = seconds_for(words, folder / title)
+            times = {"seconds": seconds, "in baseline replicates": seconds / replicate}
             rows.append({"command": title, **times, "limit": limit, "compiling": cold - warm})
     print_table(f"On two workers and a warm cache; a replicate takes {replicate:.3f} s", rows)
 

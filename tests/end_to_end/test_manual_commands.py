@@ -47,7 +47,7 @@ def test_the_readme(reader, tmp_path):
     (_, make), (_, serve), (_, curl), python = code_blocks("README.md")
     assert make.startswith("make demo")
     demo = re.search(r"^demo:.*\n\t\$\(BIN\)/(.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)
-    run("sh", demo[1], reader)
+    assert "The cheapest design that meets the target" in run("sh", demo[1], reader)
     assert (tmp_path / "demo/report.pdf").read_bytes().startswith(b"%PDF")
 
     reader["env"]["SEQPLAN_PORT"] = "0"
