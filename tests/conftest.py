@@ -10,6 +10,16 @@ settings.load_profile("quick")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--seeds", type=int, default=1, help="how many seeds `any_seed` takes")
+
+
+def pytest_generate_tests(metafunc):
+    """A statistical test takes `any_seed` to say that it should pass whatever the seed."""
+    if "any_seed" in metafunc.fixturenames:
+        metafunc.parametrize("any_seed", range(metafunc.config.getoption("seeds")))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _one_thread():
     """As on the workers: BLAS rounds differently on several threads."""

@@ -96,19 +96,32 @@ def test_the_simulated_error_at_the_pilots_size_is_near_its_own(pilot):
     assert np.ptp(np.mean(errors, axis=0)) < 0.07
 
 
-def test_a_steep_learning_curve_is_foreseen():
-    random = np.random.default_rng(2)
-    cohort = simulated(Family(25, 0.6, heavy_tails=True), 2, samples=800, genes=600)
+def pilots_with_a_signal(cohort, random):
+    """Of 40 samples. Only those that pass the test against chance are given advice."""
+    pilots = (subset(cohort, draw_rows(cohort, 40, random)) for _ in range(60))
+    return (p for p in pilots if Signal.of(p.counts, cohort_of(p.facts)).p <= SIGNAL_LEVEL)
+
+
+def steep_curve(seed):
+    """A cohort's errors with 40 and 200 samples, and three pilots' forecasts of the second."""
+    random = np.random.default_rng(seed)
+    cohort = simulated(Family(25, 0.6, heavy_tails=True), seed, samples=800, genes=600)
     now, later = (resampled_errors(cohort, size, 20, random)[:, 0].mean() for size in (40, 200))
-    pilots = [subset(cohort, draw_rows(cohort, 40, random)) for _ in range(9)]
-    mean, low, high = np.array([Forecast(p, {"samples": 200}, 2, 30).summary() for p in pilots]).T
-    assert now - later > 0.07
-    assert np.abs(mean - later).mean() < (now - later) / 2
-    assert np.sum((low <= later) & (later <= high)) >= 6
+    pilots = islice(pilots_with_a_signal(cohort, random), 3)
+    return [(now, later, *Forecast(p, {"samples": 200}, seed, 30).summary()) for p in pilots]
 
 
-def test_no_quantile_of_the_forecast_worsens_with_size():
-    pilot = simulated(Family(40, 2.5, hidden_share=0.6), 1, samples=24, genes=100)
+def test_a_steep_learning_curve_is_foreseen(any_seed):
+    # Pilots of one cohort share its luck, so there are five cohorts.
+    seeds = range(5 * any_seed, 5 * any_seed + 5)
+    now, later, mean, low, high = np.concatenate(list(map(steep_curve, seeds))).T
+    assert np.min(now - later) > 0.07
+    assert np.abs(mean - later).mean() < np.mean(now - later) / 2
+    assert np.sum((low <= later) & (later <= high)) >= 10
+
+
+def test_no_quantile_of_the_forecast_worsens_with_size(any_seed):
+    pilot = simulated(Family(40, 2.5, hidden_share=0.6), any_seed, samples=24, genes=100)
     sizes = [12, 24, 48, 120, 320]
     forecast = Forecast(pilot, {"samples": sizes}, 1, replicates=100)
     quantiles = [np.quantile(forecast.possible(s, 0), [0.5, 0.8, 0.9]) for s in range(len(sizes))]
@@ -135,8 +148,7 @@ def test_the_worlds_follow_the_curves_that_they_are_given(pilot):
 
 def test_lucky_pilots_of_a_hard_real_cohort_are_not_taken_at_their_word(shared_data):
     cohort, random = task("glioma: grade").dataset(shared_data), np.random.default_rng(0)
-    pilots = (subset(cohort, draw_rows(cohort, 40, random)) for _ in range(40))
-    lucky = (p for p in pilots if Signal.of(p.counts, cohort_of(p.facts)).p <= SIGNAL_LEVEL)
+    lucky = pilots_with_a_signal(cohort, random)
     forecasts = [Forecast(p, {"samples": 120}, 1, 30).summary()[0] for p in islice(lucky, 4)]
     assert np.mean(forecasts) > 0.24  # the cohort's own error is 0.34
 
