@@ -50,7 +50,9 @@ def _text(path: Path) -> Iterable[list[str]]:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it with one gene on each line") from None
     text = "\n".join(line for line in lines if not line.startswith("#"))
-    delimiter = next((_DELIMITERS[mark] for mark in _DELIMITERS if mark in text), ",")
+    is_pasted = "," not in text and "\n" not in text.strip()  # one line, with spaces between
+    plainest = " " if is_pasted else ","
+    delimiter = next((_DELIMITERS[mark] for mark in _DELIMITERS if mark in text), plainest)
     try:
         return list(csv.reader(text.splitlines(), delimiter=delimiter))
     except csv.Error as error:
@@ -70,7 +72,7 @@ def _worksheet(path: Path) -> Iterable[list[str]]:
 
 
 def _column_of_genes(rows: list[list[str]]) -> Sequence[str] | None:
-    """The first that is headed as genes, or else the row names of a table of figures."""
+    """The first that is headed as genes, or else the first of a table of figures."""
     # R's write.table leaves the row names without a heading.
     headings = [""] * (max(map(len, rows)) - len(rows[0])) + rows[0]
     columns = list(zip_longest(headings, *rows[1:], fillvalue=""))
@@ -79,8 +81,14 @@ def _column_of_genes(rows: list[list[str]]) -> Sequence[str] | None:
         if heading and _HEADING.fullmatch(heading) and not numbers_the_rows:
             return cells
     (heading, *names), *others = columns
-    has_figures = any(_are_figures(cells) for _, *cells in others)
-    return names if not heading and has_figures and not _are_figures(names) else None
+    above_figures = [
+        above
+        for above, *cells in others
+        # Whole numbers in a grid of names may be Entrez ids.
+        if cells and _are_figures(cells) and not (heading and "".join(cells).isdecimal())
+    ]
+    genes = [heading, *names] if heading and _are_figures(above_figures) else names  # no header
+    return genes if above_figures and not _are_figures(genes) else None
 
 
 def _are_figures(cells: Sequence[str]) -> bool:

@@ -80,6 +80,9 @@ def test_simulated_genes_cannot_be_listed():
         "ID,external_gene_name\n1,TP53\n2,NA\n3,7157\n",
         '"gene","note"\n"TP53","guardian; mutated"\n"NA",""\n"7157",""\n',
         "TP53\nNA,7157\n",
+        "TP53 NA 7157\n",
+        "marker,weight\nTP53,0.3\nNA,-1\n7157,2\n",
+        "TP53\t0.3\nNA\t-1\n7157\t2\n",
     ],
 )
 def test_a_file_of_genes_is_read_as_people_save_it(tmp_path, text):
