@@ -10,13 +10,14 @@ from seqplan_service.datasets.vocabulary import is_trait
 from seqplan_workers.dataset import FEWEST_PER_CLASS, DatasetFacts, is_blank
 from seqplan_workers.models.resample.cohort import means_no_group
 
-_DONOR = "donor|patient|subject|individual|participant|person|animal|mouse|rat|pair|case"
+_DONOR = "donor|patient|subject|individual|participant|volunteer|person|animal|mouse|rat|pair|case"
 _ID = "s|id|no|nr|num|number|code|name|barcode|submitter|uuid|ch1"
 # What a heading ends with tells: `mouse_id` names donors, and `mouse_weight` measures them.
 DONOR_WORDS = re.compile(rf"(?<![a-z])({_DONOR})([\W_]*({_ID}))*[\W_]*$", re.IGNORECASE)
 # Such numbers are mostly handed out class by class, which says nothing about the samples.
 ID_WORDS = re.compile(
-    rf"{DONOR_WORDS.pattern}|(?<![a-z])(id|accession|alias|((bio)?sample|tube|row)([\W_]*({_ID}))?)$"
+    rf"{DONOR_WORDS.pattern}|(?<![a-z])([ps]?id|accession|alias)$"
+    rf"|(?<![a-z])((bio)?sample|specimen|tube|row)([\W_]*({_ID}))?$"
     r"|^(no|number|index|column \d+)\W*$|(?-i:[a-z]I[Dd])$",
     re.IGNORECASE,
 )
@@ -28,7 +29,7 @@ _SHARED = re.compile(
 )
 # 2 h, 5 ng/ml, 2024-03-11, 1-Mar-21
 _QUANTITY = re.compile(
-    r"[-+<>≤≥]?[\d.,]+([-–/:T ]([\d.,:]+|[A-Z][a-z]{2}))*(%| ?[a-zµμ][\w/]{0,7})?"
+    r"[-+<>≤≥]?[\d.,]+([-–/:T ]([\d.,:]+|[A-Z][a-z]{2}))*(%| ?[a-zµμ][A-Za-zµμ/]{0,7}\d?)?"
 )
 _MOST_PER_DONOR = 12  # larger groups are batches or kinds, unless the heading says that it is an id
 _MOST_BLANK = 0.1
@@ -104,32 +105,34 @@ def _is_nested_id(name: str, values: list[str], labels: Sequence[Hashable]) -> b
     beyond_chance = _chance_of_nesting(repeated, labels) < _LARGEST_CHANCE
     if all(map(str.isdecimal, ids)):
         # A score that follows the class nests too, but its ties are uneven and lie scattered.
-        by_design = len(set(map(len, groups))) == 1 or all(
-            rows[-1] - rows[0] < len(rows) for rows in groups
-        )
-        return beyond_chance and by_design and _are_serial(ids)
+        is_even = len(set(map(len, groups))) == 1
+        by_design = is_even or all(rows[-1] - rows[0] < len(rows) for rows in groups)
+        return beyond_chance and by_design and _are_serial(ids, lowest=0 if is_even else 1)
     # K7 and HB-2231 are handed out, but codes such as T2N0 or a well's B7 can tie by chance.
     stems = {re.sub(r"\d+\D?$|.*\d{3}.*", "", value) for value in ids}
     return sum(map(_is_code, ids)) >= len(ids) / 2 and (beyond_chance or len(stems) <= 2)
 
 
 def _is_code(value: str) -> bool:
-    """LV-3, SAMN0042 and B are ids. Words and E3/E4 name kinds of things; 12 h is a measure."""
+    """LV-3, SAMN0042 and pig_B are ids. Words and E3/E4 name kinds of things; 12 h is a measure."""
     if "/" in value or _QUANTITY.fullmatch(value) or _is_condition(value.rstrip("0123456789")):
         return False
-    return len(value) <= 2 or any(map(str.isdigit, value))
+    is_lettered = len(value) <= 2 or re.search(r"[\W_][A-Za-z]$", value)
+    return bool(is_lettered) or any(map(str.isdigit, value))
 
 
 def _is_condition(name: str) -> bool:
     """Times, doses, subtypes and batches can lie within classes too."""
-    rest = re.sub(r"donor|patient|subject|replicate|study.?id", "", name, flags=re.IGNORECASE)
+    rest = re.sub(
+        r"donor|patient|subject|replicate|study.?(id|n[ou])", "", name, flags=re.IGNORECASE
+    )
     return is_trait(rest) or bool(_SHARED.search(name))
 
 
-def _are_serial(ids: list[str]) -> bool:
+def _are_serial(ids: list[str], lowest: int) -> bool:
     """Ids are handed out in a run, or have many digits each."""
     numbers = list(map(float, ids))
-    is_run = min(numbers) >= 1 and max(numbers) - min(numbers) < 1.25 * len(numbers)
+    is_run = min(numbers) >= lowest and max(numbers) - min(numbers) < 1.25 * len(numbers)
     return is_run or (len(set(map(len, ids))) == 1 and len(ids[0]) >= 3)
 
 
