@@ -55,7 +55,7 @@ SHEET_TITLE = re.compile(r"sample|meta|design|coldata|pheno|label|clinical", re.
 ALIGNMENTS = re.compile(r"\.(bam|sam|cram)$", re.IGNORECASE)
 SUMMARY_ROW = re.compile(
     r"X?__\w.*|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+"
-    r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
+    r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique|un(mapped|aligned)"
     r"|(grand[ _]|col(umn)?[ _]?)?(total|sum)s?([ _.][a-z _.]+)?:?|lib(rary)?[ _.]?sizes?"
     r"|mean|average|median|<.*>|\*",  # the last two stand in for reads of no gene
     re.IGNORECASE,

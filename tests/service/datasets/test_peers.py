@@ -206,3 +206,41 @@ def test_measures_on_either_line_of_the_header(tmp_path, measures_first):
 def test_repeated_genes_of_three_samples_are_no_long_table(tmp_path):
     frame = (BY_GENE.iloc[:, :3] // 40).set_axis(np.repeat(IDS[:15], 4))
     assert np.array_equal(read(tmp_path, frame.to_csv()).counts.T, frame)
+
+
+def test_a_covariate_of_wide_range_is_no_gene_that_is_switched_on(tmp_path):
+    frame = BY_GENE.T.copy()
+    frame.insert(0, "OS", np.random.default_rng(1).permutation(np.geomspace(9, 4000, 24)).round())
+    assert "OS" in assert_read(tmp_path, frame).sheet
+
+
+@pytest.mark.parametrize(
+    ("spell", "names"), [(str.capitalize, ["PMI", "CDR"]), (str.upper, ["PMI", "n_visits"])]
+)
+def test_covariates_before_symbols_in_no_order(tmp_path, spell, names):
+    genes = BY_GENE.set_axis([spell(name) for name in SYMBOLS[::-1]])
+    values = np.random.default_rng(2).integers(2, 48, (2, 24))
+    frame = pd.concat([pd.DataFrame(values, names, SAMPLES), genes]).T
+    assert_read(tmp_path, frame, genes, samples_in="rows")
+
+
+@pytest.mark.parametrize("pick", [np.median, np.max])
+def test_a_median_or_extreme_of_the_samples_is_no_sample(tmp_path, pick):
+    assert_read(tmp_path, BY_GENE.assign(typical=pick(COUNTS, axis=1)))
+
+
+def test_a_class_mean_is_no_sample_though_the_sheet_names_the_class(tmp_path):
+    sheet = pd.DataFrame({"condition": ["wt", "ko"] * 12}, SAMPLES).to_csv()
+    assert_read(tmp_path, BY_GENE.assign(avg_WT=COUNTS[:, ::2].mean(axis=1)), sheet=sheet)
+
+
+def test_a_copy_may_be_marked_by_signs_alone(tmp_path):
+    assert_read(tmp_path, BY_GENE.join((100 * BY_GENE / TOTALS).add_suffix(" (%)")))
+
+
+@pytest.mark.parametrize("columns", [["Freq", "Var1", "Var2"], ["Var1", "Var2", "Freq", "tpm"]])
+def test_a_long_table_is_told_wherever_its_measures_stand(tmp_path, columns):
+    long = BY_GENE.rename_axis("Var1").reset_index().melt("Var1", None, "Var2", "Freq")
+    upload = read(tmp_path, long.assign(tpm=long["Freq"] / 3.3)[columns].to_csv(index=False))
+    assert (upload.gene_names, upload.sample_names) == (IDS, SAMPLES)
+    assert np.array_equal(upload.counts.T, COUNTS)

@@ -93,6 +93,7 @@ def _count_columns(preview: Preview) -> list[int]:
         for i in numbers
         if i and not (words.is_trait(names[i]) or words.is_sample_heading(names[i]))
     ]
+    counted = counted or [i for i in numbers if not i and names[i]]  # else the first names genes
     if (named := count_column(preview)) is not None:
         counted = [named]
     genes = {index for index, name in enumerate(names) if words.is_gene_heading(name)}
@@ -117,7 +118,12 @@ def _recurs(cell: str, data: bytes) -> bool:
 def _genes_and_samples(
     columns: list[_Column], counted: set[str], rows: int
 ) -> tuple[_Column, _Column] | None:
-    repeating = [column for column in columns if 1 < len(column.values) <= 0.75 * rows]
+    repeating = [
+        column
+        for column in columns
+        # Rounded TPMs repeat too, but name nothing.
+        if 1 < len(column.values) <= 0.75 * rows and not words.NORMALISED.search(column.heading)
+    ]
     uncounted = [
         column for column in repeating if not column.heading or column.heading not in counted
     ]

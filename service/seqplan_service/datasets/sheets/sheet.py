@@ -45,11 +45,24 @@ class Sheet:
                 best = max(best, len(match(aliases, column).rows))
         return best / max(len(names), 1)
 
+    def names_beside(self, name: str, others: Sequence[str]) -> bool:
+        """Whether the column that holds most of the others holds this name too."""
+        if not self.share_named([name]):
+            return False
+        with_it = self.share_named([*others, name]) * (len(others) + 1)
+        return round(with_it) > round(self.share_named(others) * len(others))
+
     def holds(self, names: Sequence[str]) -> set[str]:
         """Those of these names that stand, as written, in the column that has most of them."""
         found = (set(names).intersection(column) - {""} for column in self._raw.columns)
         best = max(found, key=len)
         return best if len(best) > 1 else set()
+
+    def has_row_for_each(self, names: Sequence[str]) -> bool:
+        """Whether one column holds each of these names exactly once."""
+        wanted = sorted(set(names))
+        held = (sorted(filter(set(wanted).__contains__, column)) for column in self._raw.columns)
+        return len(wanted) > 1 and wanted in held
 
     def annotate(self, samples: Aliases, options: ReadOptions, ordered: bool) -> Annotation:
         """Match by name. Only a bare list of labels, for `ordered` samples, goes by position."""

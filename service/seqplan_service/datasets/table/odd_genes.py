@@ -14,6 +14,7 @@ from seqplan_service.datasets.table.odd_names import (
     names_a_gene,
     odd_ends,
     peer_places,
+    worded_early,
 )
 from seqplan_workers.arrays import Array, Floats
 
@@ -48,12 +49,15 @@ def not_genes(names: list[str], by_gene: Array, samples_in_rows: bool) -> list[i
     genes = _Genes(by_gene, [*start, *end], samples_in_rows)
     leading, trailing = genes.unlike(start, at_start=True), genes.unlike(end, at_start=False)
     if samples_in_rows:
+        leading += [place for place in worded_early(names) if genes.is_flat(place)]
         leading = list(range(max(leading, default=-1) + 1))  # all that stand before a covariate
         # Among symbols in no order, nothing but its values tells MMSE from a gene.
-        unnoticed = range(len(leading), len(names) // 3)
+        unnoticed = range(by_name := len(leading), len(names) // 3)
         leading += takewhile(
             lambda at: not names_a_gene(names[at]) and genes.is_no_count(at), unnoticed
         )
+        if (done := len(leading)) > by_name:  # they may have hidden odd names
+            leading += [done + at for at in not_genes(names[done:], by_gene[done:], True)]
     return sorted({*leading, *trailing})
 
 
@@ -81,12 +85,22 @@ class _Genes:
         if oddity is Oddity.WORDS:
             is_pool = values.sum() > self._peers.sum(axis=1).max()
             return at_start or self._samples_in_rows or is_pool or _is_score(values)
-        slope, error = self._slope(values)
-        if slope > max(0.5, 2.5 * error) or _is_switched(values):
+        if self.grows(place) or _is_switched(values):
             return False
         if self._samples_in_rows:
             return at_start or _is_score(values)
         return at_start and _is_score(values) and values.mean() >= 1
+
+    def grows(self, place: int) -> bool:
+        """Whether the values clearly grow with the library."""
+        slope, error = self._slope(self._by_gene[place].astype(np.float64))
+        return slope > max(0.5, 2.5 * error)
+
+    def is_flat(self, place: int) -> bool:
+        """Whether the values clearly do not. A gene with hardly a read cannot show that."""
+        values = self._by_gene[place].astype(np.float64)
+        slope, error = self._slope(values)
+        return bool(values.mean() >= 2 and not self.grows(place) and slope < 1 - 2 * error)
 
     def is_no_count(self, place: int) -> bool:
         """Whether the values alone rule out a gene."""
@@ -121,4 +135,7 @@ def _is_score(values: Floats) -> bool:
 
 def _is_switched(values: Floats) -> bool:
     """On in some samples and off in others, as a transgene or a virus is."""
-    return bool(values.max() > max(50 * (values.min() + 1), _LARGEST_SCORE))
+    # Days of survival range as widely, but few are near nothing and they leave no gap.
+    ordered = np.sort(values) + 1
+    is_off = np.mean(values <= 1) >= 0.2 or np.any(ordered[1:] > 20 * ordered[:-1])
+    return bool(is_off and values.max() > max(50 * ordered[0], _LARGEST_SCORE))

@@ -10,6 +10,7 @@ from seqplan_service.datasets.vocabulary import GENE_LIKE, REPORTER
 
 FEWEST_GENES = 10
 MOST_AT_AN_END = 200
+_FIRST_FEW = 10
 _PEERS = 400  # the genes that the ends are compared with
 # n_cells, not Y_RNA; nCells, cells and Braak, not snoU13. Each with names too like it.
 _WORDINGS = [
@@ -21,6 +22,7 @@ _WORDINGS = [
     (re.compile(r"[a-z]{3,}"), re.compile(r"[a-z]+\w{0,3}")),
     (re.compile(r"[A-Z][a-z]{2,}"), re.compile(r"[A-Z][a-z]+\w{0,3}")),
 ]
+_CAPITALS = re.compile(r"[A-Z]{2,}\d{0,2}")
 _LIKE_AN_ID = re.compile(r"\d{3}|-\d|\w\(\w+\)\w")  # ERCC-00002, Candidate-7, tD(GUC)D
 
 
@@ -29,7 +31,7 @@ class Oddity(IntEnum):
 
     NONE = 0
     MISPLACED = 1  # it breaks their alphabetical order
-    FOREIGN = 2  # they are ids of one kind, and it is not
+    FOREIGN = 2  # they are ids of one kind or spelled in one way, and it is not
     WORDS = 3  # it is plain words, and they are not
 
 
@@ -47,6 +49,13 @@ def odd_ends(names: list[str]) -> list[dict[int, Oddity]]:
     return ends
 
 
+def worded_early(names: list[str]) -> list[int]:
+    """Return the first few places that hold plain words, whatever stands before them."""
+    reach = min(len(names) // 3, _FIRST_FEW)
+    oddity = _judge_of_names(names, reach)
+    return [place for place in range(reach) if oddity(names[place], True) is Oddity.WORDS]
+
+
 def names_a_gene(name: str) -> bool:
     return bool(_LIKE_AN_ID.search(name) or GENE_LIKE.match(name) or REPORTER.search(name))
 
@@ -61,6 +70,7 @@ def _judge_of_names(names: list[str], reach: int) -> Callable[[str, bool], Oddit
     stem, with_stem = Counter(map(_stem, peers)).most_common(1)[0]
     has_stem = with_stem >= 0.9 * len(peers)
     wordings = [words for words, alike in _WORDINGS if has_stem or share(alike.fullmatch) < 0.02]
+    shuns_capitals = share(_CAPITALS.fullmatch) < 0.02  # as the symbols of mice and flies do
     ordered = [name.casefold() for name in peers]
     is_sorted = sum(one <= other for one, other in pairwise(ordered)) >= 0.95 * (len(peers) - 1)
     # Programs sort punctuation differently, so any of the first few may come first.
@@ -72,6 +82,8 @@ def _judge_of_names(names: list[str], reach: int) -> Callable[[str, bool], Oddit
         if any(kind.fullmatch(name) for kind in wordings):
             return Oddity.WORDS
         if has_stem or (all_numbered and not _has_digit(name)):
+            return Oddity.FOREIGN
+        if at_start and shuns_capitals and _CAPITALS.fullmatch(name):
             return Oddity.FOREIGN
         breaks_order = at_start and is_sorted and name.casefold() > early
         return Oddity.MISPLACED if breaks_order and not all_numbered else Oddity.NONE

@@ -33,7 +33,9 @@ def not_samples(preview: Preview, columns: list[int], in_sheet: set[str]) -> set
     found |= _strays(names, rest, in_sheet, values, preview.options.expects_strangers)
     if sheet:  # K01_norm matches K01 loosely too, so only a name that is not a copy's may
         found -= {i for i in found if names[i] in in_sheet}
-        found -= {i for i in found.intersection(rest) if sheet.share_named([names[i]])}
+        # It must be named beside the samples: mean_WT matches the column of classes too.
+        samples = [names[index] for index in rest if index not in found][:_MOST_PEERS]
+        found -= {i for i in found.intersection(rest) if sheet.names_beside(names[i], samples)}
     return found
 
 
@@ -90,6 +92,8 @@ def _measures(names: dict[int, str]) -> list[dict[str, dict[str, int]]]:
             by_affix[""][name.casefold()] = index
             for gap in _WORD_BREAK.finditer(name[:200]):
                 parts = name[: gap.start()].casefold(), name[gap.end() :].casefold()
+                if not parts[1]:  # a suffix of signs alone, as in "K01 (%)"
+                    parts = parts[0], gap[0]
                 if all(parts):
                     by_affix[parts[side]][parts[1 - side]] = index
         bare = by_affix.pop("")
@@ -160,6 +164,9 @@ def _strays(
         parts = [other for other in named_alike if shapes[other] != shapes[index]]
         if len(parts) < len(own) and _is_mixture(own, values.of(parts)):
             return True
+        families = [[other for other in parts if shapes[other] == shape] for shape in usual]
+        if any(_is_picked(own, values.of(some)) for some in (parts, *families) if len(some) > 2):
+            return True
         if len(kin) < 2 and own.std() < 0.7 * own.mean() and spread > 1.5:
             return True  # ranks, places and flags lack the few very large values of counts
         follows = _correlations(own[None], samples).mean() >= typical / 2
@@ -181,6 +188,14 @@ def _is_mixture(own: Floats, samples: Floats) -> bool:
     weights = np.linalg.lstsq(samples.T, own)[0]
     mixes = weights.min() > -0.01 and np.count_nonzero(weights > 0.005) > 1
     return bool(mixes and np.abs(own - weights @ samples).max() < 1.5)
+
+
+def _is_picked(own: Floats, samples: Floats) -> bool:
+    """Whether a column is the samples' least, middle or greatest value, but for rounding."""
+    picks = np.quantile(np.nan_to_num(samples), [0, 0.5, 1], axis=0)
+    is_a_repeat = (samples == own).all(axis=1).any()  # that is a fault, to be named as one
+    fits = (np.abs(picks - own) <= 0.5).all(axis=1).any()
+    return bool(fits and not is_a_repeat and np.count_nonzero(own >= 20) >= 10)
 
 
 def _shape(name: str) -> str:
