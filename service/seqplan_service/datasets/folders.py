@@ -25,6 +25,7 @@ COUNT_ENDINGS = (
 )
 _SIDE_FILE = re.compile(
     r"(^|/)(manifest|annotations|readme|md5sums?)(\.txt|\.md)?$|(^|/)\.[^/]*$"
+    r"|(^|/)(gdc_manifest[^/]*|slurm-[\d_]+\.out|nohup\.out)$|\.(r|rmd|py|ipynb|sbatch)$"
     r"|[._]summary(\.txt)?$|\.(jcounts|log|err|parcel|md5|json|ya?ml|html|pdf|png|sh|ba[im]|cra[im]|g[tf]f)"
     r"(\.gz)?$",
     re.IGNORECASE,

@@ -15,7 +15,7 @@ from seqplan_workers.dataset import FEWEST_PER_CLASS, MOST_CLASSES, column_name,
 _MOST_IN_A_NAME = 4
 _CONTROL = (
     r"(normal|control|ctrl|ctl|ctr|cntrl|healthy|wt|wild ?type|mock|vehicle|veh|dmso|pbs|saline"
-    r"|sham|placebo|benign|baseline|scr|scrambled?)s?"
+    r"|sham|placebo|benign|baseline|scr|scrambled?|ntc)s?"
 )
 # What marks a class as the one compared against, from the strongest sign down.
 _REFERENCE_SIGNS = [
@@ -24,6 +24,7 @@ _REFERENCE_SIGNS = [
         rf"(?<!non )(?<!not )(si|sh|sg)?{_CONTROL}",
         r"non\w*|not?|never|un\w+ed|unstim|without|free|neg(ative)?|minus|false|absent",
         r"adjacent|parental|naive|empty|vector|ev|gfp|luc|na?t|nc|hc|cont?|ref(erence)?|pre|before"
+        r"|norm|nl|cn|hv|ut|et ?oh|water|ig ?g|(peri|para) ?(tumou?r|cancer)\w*|neurotypical"
         r"|low|lean|young|sensitive|living|resting|normoxi[ac]",
     )
 ]

@@ -13,7 +13,9 @@ from seqplan_workers.dataset import FEWEST_PER_CLASS
 
 FROM_NAME = "from_name"
 _TCGA_PATIENT = re.compile(r"TCGA[-._]\w\w[-._]\w{4}(?=[-._]\d\d)")
-_REPLICATE = re.compile(r"[\W_]*((rep(licate)?|r)?[\W_]*\d+|(?<=[\W_])[a-z])$", re.IGNORECASE)
+_REPLICATE = re.compile(
+    r"[\W_]*((rep(licate)?|r)?[\W_]*\d+|(?<=[\W_])[a-z]|(?-i:(?<=[a-z])[A-Z]))$", re.IGNORECASE
+)
 
 
 def keep_samples(
@@ -65,7 +67,7 @@ def classes_in(names: list[str]) -> list[str] | None:
     shared = set.intersection(*map(set, words))
     readings = (
         ["_".join(word for word in own if word not in shared) for own in words],  # S01_AD
-        [_REPLICATE.sub("", name) for name in names],  # Day0_1, WT_a
+        [_REPLICATE.sub("", name) for name in names],  # Day0_1, WT_a, ctrlA
         [re.split(r"[\W_]", name)[0] for name in names],  # T1.148
     )
     for classes in readings:

@@ -237,3 +237,31 @@ def test_hidden_files_and_renamed_summaries_are_no_counts(tmp_path):
 
 def test_a_header_below_a_comment_is_no_sheet(tmp_path):
     assert "no rows of samples" in refused(tmp_path, TABLE, "# design\nsample,condition\n")
+
+
+def test_a_cls_file_may_spell_its_labels_in_another_case(tmp_path):
+    upload = read(tmp_path, TABLE, "6 2 1\n# KO WT\nwt wt wt ko ko ko\n")
+    assert list(upload.description.class_of.values()) == ["WT"] * 3 + ["KO"] * 3
+
+
+def test_rows_named_by_their_donors_match_a_sheet_of_donors(tmp_path):
+    donors = ["P1", "P1", "P2", "P2", "P3", "P3"]
+    table = lines(zip(*rows(samples=donors), strict=True)).replace("gene", "who", 1)
+    upload = read(tmp_path, table, "who,sex\nP3,m\nP1,f\nP2,m\n", samples_in="rows")
+    assert (upload.sheet["donor"], upload.sheet["sex"]) == (donors, list("ffmmmm"))
+
+
+def test_names_give_classes_where_a_capital_marks_the_replicate(tmp_path):
+    names = [kind + replicate for kind in ("ctl", "dex") for replicate in "ABC"]
+    assert read(tmp_path, lines(rows(samples=names))).sheet["from_name"][2:4] == ["ctl", "dex"]
+
+
+@pytest.mark.parametrize("pair", [("sgNTC", "sgKRAS"), ("CN", "AD"), ("MCF7 EtOH", "MCF7 E2")])
+def test_a_control_in_short_is_the_reference(tmp_path, pair):
+    sheet = sheet_of(labels=[pair[0]] * 3 + [pair[1]] * 3)
+    assert read(tmp_path, TABLE, sheet, label="condition").description.positive == pair[1]
+
+
+def test_manifests_scripts_and_job_logs_are_no_counts(tmp_path):
+    others = dict.fromkeys(["gdc_manifest_20240101.txt", "count.R", "slurm-12.out"], "no counts")
+    assert read(tmp_path, {"counts.csv": TABLE, **others}).sample_names == SAMPLES

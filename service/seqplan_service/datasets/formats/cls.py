@@ -13,6 +13,8 @@ def as_sheet(text: Delimited) -> Delimited | None:
         return None
     _, second, *rest = filter(str.strip, text.decode(text.data, 1).splitlines())
     names, labels = second.strip().removeprefix("#").split(), " ".join(rest).split()
+    spellings = {name.casefold(): name for name in names}
+    labels = [own if own in names else spellings.get(own.casefold(), own) for own in labels]
     codes = list(dict.fromkeys(labels))
     if not set(codes) <= set(names):
         # GSEA names the codes in the order in which they appear, and GenePattern by their number.

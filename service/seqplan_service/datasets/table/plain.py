@@ -112,6 +112,8 @@ def _samples_in_rows(preview: Preview) -> Layout:
         for index in others
         if words.is_sample_heading(names[index])
         or len(set(head.column(index))) > 0.75 * len(head.rows)
+        # Donors' names repeat, and the sheet has a row for each.
+        or (sheet and not head.numeric[index] and sheet.has_row_for_each(head.column(index)))
     ]
     key = max(keys, key=fitness, default=None)
     return Layout("table with samples in rows", names, key, counts, samples_in_rows=True)
