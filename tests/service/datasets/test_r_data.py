@@ -11,6 +11,7 @@ from tests.service.datasets.files import LABELS, SAMPLES, SHEET, TABLE, read, re
 GENE, SAMPLE = np.meshgrid(np.arange(1, 31), np.arange(1, 7))
 COUNTS = (GENE * GENE * 37 + SAMPLE * GENE * 11) % 997
 PLAIN = ["matrix", "doubles", "sparse", "frame", "annotated", "tximport", "turned"]
+PLAIN += ["triplets", "dense"]
 WITH_SAMPLES = ["dgelist", "experiment", "deseq", "expression_set", "workspace"]
 
 
@@ -54,3 +55,9 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path):
     whole = gzip.decompress(saved("experiment"))
     for end in range(20, len(whole), 397):
         assert "cannot be read as R data" in refused(tmp_path, whole[:end])
+
+
+def test_entrez_ids_that_start_at_1_are_not_row_numbers(tmp_path):
+    upload = read(tmp_path, saved("entrez"))
+    assert (upload.gene_names[:3], upload.sample_names) == (["1", "9", "17"], SAMPLES)
+    assert np.array_equal(upload.counts, COUNTS)

@@ -149,6 +149,15 @@ def _may_be_sheet(item: RObject) -> bool:
     return any(not own.is_numbers and len(own.texts()) <= MAX_SAMPLES for own in columns)
 
 
+def _only_number(row_names: RObject, frame: Mapping[str, RObject]) -> bool:
+    """Entrez ids start at 1 too. They have gaps, and no column of text names the rows instead."""
+    if not row_names.is_numbers:
+        return False
+    names = row_names.texts()
+    has_text = not all(column.is_numbers for column in frame.values())
+    return names[:1] == [""] or (names[:1] == ["1"] and (has_text or names[-1] == str(len(names))))
+
+
 def _as_text(name: str, field: str, item: RObject) -> Delimited:
     """Write what write.table() would."""
     if item.is_matrix:
@@ -159,8 +168,7 @@ def _as_text(name: str, field: str, item: RObject) -> Delimited:
         columns = list(item.matrix())
     else:
         frame, row_names = _frame(item), item.attributes["row.names"]
-        numbered = row_names.is_numbers and row_names.texts()[:1] in ([""], ["1"])
-        rows, headings = [] if numbered else row_names.texts(), list(frame)
+        rows, headings = [] if _only_number(row_names, frame) else row_names.texts(), list(frame)
         columns = [own.numbers() if own.is_numbers else own.texts() for own in frame.values()]
     if rows:
         headings, columns = ["", *headings], [rows, *columns]

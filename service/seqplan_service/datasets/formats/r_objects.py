@@ -81,7 +81,7 @@ class RObject:
     def is_matrix(self) -> bool:
         if self.is_numbers and "dim" in self.attributes:
             return len(self.attributes["dim"].numbers()) == 2
-        return self.classes[:1] == ["dgCMatrix"]
+        return self.classes[:1] in (["dgCMatrix"], ["dgTMatrix"], ["dgeMatrix"])
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -99,8 +99,13 @@ class RObject:
         rows, columns = self.shape
         if self.is_numbers:
             return self.numbers().reshape(columns, rows)
-        from scipy.sparse import csr_array
+        if self.classes[0] == "dgeMatrix":
+            return self.attributes["x"].numbers().reshape(columns, rows)
+        from scipy.sparse import coo_array, csr_array
 
+        if self.classes[0] == "dgTMatrix":  # as readMM() gives it
+            values, *places = (self.attributes[slot].numbers() for slot in "xji")
+            return coo_array((values, tuple(places)), (columns, rows)).toarray()
         sparse = csr_array(tuple(self.attributes[s].numbers() for s in "xip"), (columns, rows))
         sparse.check_format(full_check=True)
         return sparse.toarray()
