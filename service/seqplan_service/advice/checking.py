@@ -24,7 +24,7 @@ def check_request(study: Study, request: AdviceRequest) -> None:
     if request.max_genes is not None and request.max_genes < fewest:
         message = (
             f"is below the smallest panel that this study tries, of {fewest:,} genes; "
-            f"raise it, or add {request.max_genes:,} to the spec's analysis.features"
+            "raise it, or give a smaller panel, in analysis.features or as a list of genes"
         )
         raise SpecError(Problem("max_genes", message))
     if request.pilot_reads is not None:

@@ -15,6 +15,7 @@ from seqplan_service.findings.trends import trends_of
 from seqplan_service.findings.types import Findings, Focus, Replicates
 from seqplan_service.tables.baseline import misleading_baseline
 from seqplan_service.tables.memoize import memoized
+from seqplan_service.tables.notes import commonest_failure
 from seqplan_service.tables.parts import declared, kind_of
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
@@ -95,10 +96,11 @@ def _unscored(results: JobResults) -> list[Caution]:
     """Fits that failed, and those for which the metric that was asked for has no value."""
     metric = asked_metric(results)
     summary = summarise(results, metric)
-    counts = {"failed_fits": summary.failed.sum(), "undefined_metric": summary.undefined.sum()}
     shared = {"out_of": int(summary.finished.sum()), "metric": metric}
-    return [
-        Caution(code=code, values={"fits": int(count), **shared})
-        for code, count in counts.items()
-        if count
-    ]
+    cautions = []
+    if failed := int(summary.failed.sum()):
+        values = {"fits": failed, "reason": commonest_failure(results), **shared}
+        cautions.append(Caution(code="failed_fits", values=values))
+    if undefined := int(summary.undefined.sum()):
+        cautions.append(Caution(code="undefined_metric", values={"fits": undefined, **shared}))
+    return cautions

@@ -50,9 +50,10 @@ def _samples_left_out(min_reads: float, left_out: int, classes: dict[str, int]) 
 
 _SENTENCES: dict[str, str | Callable[..., str]] = {
     # On any job
-    "failed_fits": lambda fits, out_of, metric: (
+    "failed_fits": lambda fits, out_of, metric, reason: (
         f"{fits:,} of {counted(out_of, 'fit')} failed. Means cover the fits that worked, and a "
-        "failed fit ranks last. The notes give the reasons."
+        "failed fit ranks last. The notes give the reasons"
+        + (f", of which the commonest is “{label(reason, 200)}”." if reason else ".")
     ),
     "undefined_metric": lambda fits, out_of, metric: (
         f"In {fits:,} of {counted(out_of, 'fit')} the {metric_title(metric)} is undefined, because "

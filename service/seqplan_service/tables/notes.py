@@ -10,6 +10,12 @@ from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
 
 
+def commonest_failure(results: JobResults) -> str | None:
+    notes = note_table(results)
+    reasons = notes[notes["kind"] == "failure"].groupby("note")["replicates"].sum()
+    return str(reasons.idxmax()) if len(reasons) else None
+
+
 def note_table(results: JobResults) -> pd.DataFrame:
     finished = summarise(results, results.study.metrics[0]).finished
     records: list[tuple] = []

@@ -50,6 +50,15 @@ def ask(visitor, cost_per_sample):
     visitor.press("Get the advice")
 
 
+def test_a_running_plan_shows_a_provisional_design(ana, api):
+    path = f"/jobs/{submit(api, PLAN | {'replicates': 100_000})['id']}"
+    try:
+        ana.go(path)
+        ana.sees("So far the replicates point to")
+    finally:
+        api.post(f"/v1{path}/cancel")
+
+
 def test_two_browsers_show_one_design_and_only_asking_changes_it(ana, api, visit, server):
     path = f"/jobs/{submit(api, PLAN)['id']}"
     ana.go(path)
