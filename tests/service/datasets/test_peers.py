@@ -244,3 +244,38 @@ def test_a_long_table_is_told_wherever_its_measures_stand(tmp_path, columns):
     upload = read(tmp_path, long.assign(tpm=long["Freq"] / 3.3)[columns].to_csv(index=False))
     assert (upload.gene_names, upload.sample_names) == (IDS, SAMPLES)
     assert np.array_equal(upload.counts.T, COUNTS)
+
+
+def beside(genes, name, values, first):
+    parts = [pd.DataFrame([values], [name], SAMPLES), genes]
+    return pd.concat(parts if first else parts[::-1])
+
+
+@pytest.mark.parametrize("name", ["CA125", "CA19-9", "LDH"])
+@pytest.mark.parametrize("first", [False, True])
+@pytest.mark.parametrize("turn", [False, True])
+def test_a_marker_on_any_side_of_gene_ids(tmp_path, name, first, turn):
+    frame = beside(BY_GENE, name, np.resize([310, 180, 520, 240, 450], 24), first)
+    assert name in assert_read(tmp_path, frame.T if turn else frame).sheet
+
+
+@pytest.mark.parametrize("first", [False, True])
+@pytest.mark.parametrize("turn", [False, True])
+def test_beside_symbols_in_no_order_a_covariate_is_set_apart_or_named(tmp_path, first, turn):
+    genes = BY_GENE.set_axis(np.random.default_rng(2).permutation(SYMBOLS))
+
+    def upload(frame, expected):
+        options = {"samples_in": "rows" if turn else "columns"}
+        return assert_read(tmp_path, frame.T if turn else frame, expected, **options)
+
+    assert "MMSE" in upload(beside(genes, "MMSE", COVARIATES["MMSE"], first), genes).sheet
+    like_a_rare_gene = beside(genes, "CDR", np.arange(24) % 4, first)
+    notes = upload(like_a_rare_gene, like_a_rare_gene).description.notes
+    assert any("could describe the samples: CDR." in note for note in notes)
+    assert not any("could describe" in note for note in upload(genes, genes).description.notes)
+
+
+def test_a_symbol_that_is_sorted_in_before_systematic_names_stays(tmp_path):
+    genes = BY_GENE.set_axis(["HRA1", *(f"Y{'ABC'[at // 20]}L{at:03}W" for at in range(59))])
+    genes.iloc[0] = COVARIATES["MMSE"] * np.resize([1, 9, 3], 24)
+    assert_read(tmp_path, genes.T, genes)

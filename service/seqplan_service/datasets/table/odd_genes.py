@@ -11,6 +11,7 @@ import numpy as np
 from seqplan_service.datasets.table.odd_names import (
     FEWEST_GENES,
     Oddity,
+    is_abbreviation,
     names_a_gene,
     odd_ends,
     peer_places,
@@ -44,11 +45,15 @@ def sum_of_others(values: Array, apart: list[int], nearly: bool = False) -> list
 def not_genes(names: list[str], by_gene: Array, samples_in_rows: bool) -> list[int]:
     """Return the places of those that describe the samples. `by_gene` is genes × samples."""
     start, end = odd_ends(names)
-    if len(names) < FEWEST_GENES or not (start or end or samples_in_rows):
+    first, last = _suspects(names, start, end)
+    if len(names) < FEWEST_GENES or not (first or last or samples_in_rows):
         return []
-    genes = _Genes(by_gene, [*start, *end], samples_in_rows)
+    genes = _Genes(names, by_gene, [*start, *end], samples_in_rows)
     leading, trailing = genes.unlike(start, at_start=True), genes.unlike(end, at_start=False)
-    if samples_in_rows:
+    trailing += takewhile(genes.is_no_count, (at for at in last if at not in trailing))
+    if not samples_in_rows:
+        leading += takewhile(genes.is_no_count, (at for at in first if at not in leading))
+    else:
         leading += [place for place in worded_early(names) if genes.is_flat(place)]
         leading = list(range(max(leading, default=-1) + 1))  # all that stand before a covariate
         # Among symbols in no order, nothing but its values tells MMSE from a gene.
@@ -61,11 +66,34 @@ def not_genes(names: list[str], by_gene: Array, samples_in_rows: bool) -> list[i
     return sorted({*leading, *trailing})
 
 
+def doubtful_genes(names: list[str], by_gene: Array) -> list[int]:
+    """Return the places of those that neither name nor values show to be genes, or not to be."""
+    start, end = odd_ends(names)
+    ends = _suspects(names, start, end)
+    if len(names) < FEWEST_GENES or not any(ends):
+        return []
+    genes = _Genes(names, by_gene, [*start, *end], samples_in_rows=False)
+    return sorted(place for places in ends for place in takewhile(genes.may_be_trait, places))
+
+
+def _suspects(names: list[str], *ends: dict[int, Oddity]) -> list[list[int]]:
+    """Return the places at each end, from the outside in, whose names a covariate could have."""
+    odd = {place for end in ends for place in end}
+
+    def is_suspect(at: int) -> bool:
+        return at in odd or (is_abbreviation(names[at]) and not names_a_gene(names[at]))
+
+    places, reach = range(len(names)), len(names) // 3
+    return [list(takewhile(is_suspect, side[:reach])) for side in (places, places[::-1])]
+
+
 class _Genes:
     """What the counts of the table's undoubted genes are like."""
 
-    def __init__(self, by_gene: Array, doubted: list[int], samples_in_rows: bool) -> None:
-        self._by_gene, self._samples_in_rows = by_gene, samples_in_rows
+    def __init__(
+        self, names: list[str], by_gene: Array, doubted: list[int], samples_in_rows: bool
+    ) -> None:
+        self._names, self._by_gene, self._samples_in_rows = names, by_gene, samples_in_rows
         self._peers = by_gene[peer_places(len(by_gene))].astype(np.float64)
         self._depths = by_gene.sum(axis=0, dtype=np.float64) - by_gene[doubted].sum(axis=0)
         self._log_depths = np.log1p(self._depths)
@@ -87,9 +115,18 @@ class _Genes:
             return at_start or self._samples_in_rows or is_pool or _is_score(values)
         if self.grows(place) or _is_switched(values):
             return False
-        if self._samples_in_rows:
-            return at_start or _is_score(values)
-        return at_start and _is_score(values) and values.mean() >= 1
+        if self._samples_in_rows and at_start:
+            return True
+        if oddity is Oddity.MISPLACED and not at_start:
+            return _is_score(values) and self.is_flat(place)
+        is_score = _is_score(values) and (self._samples_in_rows or values.mean() >= 1)
+        is_marker = oddity is Oddity.FOREIGN and is_abbreviation(self._names[place])
+        return is_score or (is_marker and self.is_flat(place))
+
+    def may_be_trait(self, place: int) -> bool:
+        """Whether nothing in the values speaks for a gene. A stray read or two does."""
+        values = self._by_gene[place].astype(np.float64)
+        return bool(np.mean(values > 0) >= 0.25 and not (self.grows(place) or _is_switched(values)))
 
     def grows(self, place: int) -> bool:
         """Whether the values clearly grow with the library."""

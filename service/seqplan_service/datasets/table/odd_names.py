@@ -22,7 +22,9 @@ _WORDINGS = [
     (re.compile(r"[a-z]{3,}"), re.compile(r"[a-z]+\w{0,3}")),
     (re.compile(r"[A-Z][a-z]{2,}"), re.compile(r"[A-Z][a-z]+\w{0,3}")),
 ]
-_CAPITALS = re.compile(r"[A-Z]{2,}\d{0,2}")
+_CAPITALS = re.compile(r"[A-Z]{2,}\d{0,3}")
+# PSA, CA125 and CA19-9 are too short to be ids. Clinics and geneticists both abbreviate so.
+_ABBREVIATION = re.compile(r"[A-Z]{2,5}|[A-Za-z]{2,3}([-_. ]?\d{3}|\d\d-\d)")
 _LIKE_AN_ID = re.compile(r"\d{3}|-\d|\w\(\w+\)\w")  # ERCC-00002, Candidate-7, tD(GUC)D
 
 
@@ -30,7 +32,7 @@ class Oddity(IntEnum):
     """How far a name is from those of the genes."""
 
     NONE = 0
-    MISPLACED = 1  # it breaks their alphabetical order
+    MISPLACED = 1  # it breaks their alphabetical order, or follows them in another case
     FOREIGN = 2  # they are ids of one kind or spelled in one way, and it is not
     WORDS = 3  # it is plain words, and they are not
 
@@ -57,7 +59,12 @@ def worded_early(names: list[str]) -> list[int]:
 
 
 def names_a_gene(name: str) -> bool:
-    return bool(_LIKE_AN_ID.search(name) or GENE_LIKE.match(name) or REPORTER.search(name))
+    is_id = _LIKE_AN_ID.search(name) and not is_abbreviation(name)
+    return bool(is_id or GENE_LIKE.match(name) or REPORTER.search(name))
+
+
+def is_abbreviation(name: str) -> bool:
+    return bool(_ABBREVIATION.fullmatch(name))
 
 
 def _judge_of_names(names: list[str], reach: int) -> Callable[[str, bool], Oddity]:
@@ -75,6 +82,7 @@ def _judge_of_names(names: list[str], reach: int) -> Callable[[str, bool], Oddit
     is_sorted = sum(one <= other for one, other in pairwise(ordered)) >= 0.95 * (len(peers) - 1)
     # Programs sort punctuation differently, so any of the first few may come first.
     early = sorted(name.casefold() for name in names[:reach])[2]
+    late = sorted(name.casefold() for name in names[-reach:])[reach // 2]
 
     def oddity(name: str, at_start: bool) -> Oddity:
         if (has_stem and _stem(name) == stem) or names_a_gene(name):
@@ -83,9 +91,14 @@ def _judge_of_names(names: list[str], reach: int) -> Callable[[str, bool], Oddit
             return Oddity.WORDS
         if has_stem or (all_numbered and not _has_digit(name)):
             return Oddity.FOREIGN
-        if at_start and shuns_capitals and _CAPITALS.fullmatch(name):
-            return Oddity.FOREIGN
-        breaks_order = at_start and is_sorted and name.casefold() > early
+        # Yeast's few RNA genes, such as HRA1, have symbols and are sorted in before its ids.
+        sorted_in = at_start and is_sorted and name.casefold() <= ordered[0]
+        is_symbol = sorted_in and _has_digit(name) and not is_abbreviation(name)
+        if shuns_capitals and _CAPITALS.fullmatch(name) and not is_symbol:
+            return Oddity.FOREIGN if at_start else Oddity.MISPLACED  # a mouse's COX1 comes last
+        breaks_order = is_sorted and (
+            name.casefold() > early if at_start else name.casefold() < late
+        )
         return Oddity.MISPLACED if breaks_order and not all_numbered else Oddity.NONE
 
     return oddity

@@ -11,7 +11,7 @@ from seqplan_service.datasets.refusal import listed, refusal
 from seqplan_service.datasets.table.body import read_body
 from seqplan_service.datasets.table.head import Head
 from seqplan_service.datasets.table.layout import Layout, Preview
-from seqplan_service.datasets.table.odd_genes import not_genes, sum_of_others
+from seqplan_service.datasets.table.odd_genes import doubtful_genes, not_genes, sum_of_others
 from seqplan_service.datasets.values import narrowed
 from seqplan_service.datasets.vocabulary import SAMPLE_TRAIT, SUMMARY_ROW, plain
 
@@ -56,7 +56,7 @@ class TableReader:
             traits = {layout.names[i]: _without(texts[i], summaries) for i in described}
             table = CountTable(source, layout.format, counts, columns, rows, traits, notes)
             table = replace(table, named=layout.key is not None, names_donors=True)
-            return _set_apart(table, _covariates(table, samples_in_rows=True), "Columns")
+            return _without_covariates(table, samples_in_rows=True)
         traits = {
             cells[layout.key or 0] or f"header {place}": [cells[index] for index in layout.counts]
             for place, cells in enumerate(preview.head.traits, start=1)
@@ -65,7 +65,7 @@ class TableReader:
             notes.append(f"Lines beside the header that describe the samples: {listed(traits)}.")
         table = CountTable(source, layout.format, counts, rows, columns, traits, notes)
         table = _set_apart(table, _named_traits(rows, preview.options.label), "Rows")
-        return _without_total(_set_apart(table, _covariates(table, samples_in_rows=False), "Rows"))
+        return _without_total(_without_covariates(table, samples_in_rows=False))
 
     def _row_names(self, cells: list[str]) -> tuple[list[str], list[int]]:
         """Return the tidied names, and which of them are summaries."""
@@ -76,11 +76,20 @@ class TableReader:
         return self._last_rows[1:]
 
 
-def _covariates(table: CountTable, samples_in_rows: bool) -> list[int]:
+def _without_covariates(table: CountTable, samples_in_rows: bool) -> CountTable:
+    """Set apart what are no genes, and name what could be either."""
+    things = "Columns" if samples_in_rows else "Rows"
     odd = not_genes(table.genes, table.counts.T, samples_in_rows)
-    return sorted(
-        {*odd, *(sum_of_others(table.counts.T, odd, nearly=True) if samples_in_rows else ())}
-    )
+    total = sum_of_others(table.counts.T, odd, nearly=True) if samples_in_rows else []
+    table = _set_apart(table, sorted({*odd, *total}), things)
+    if doubtful := doubtful_genes(table.genes, table.counts.T):
+        note = (
+            f"{things} that were kept as genes, but could describe the samples: "
+            f"{listed(table.genes[at] for at in doubtful)}. If they do, move them to the sample "
+            "sheet, or they may give away the classes."
+        )
+        return replace(table, notes=[*table.notes, note])
+    return table
 
 
 def _named_traits(rows: list[str], label: str | None) -> list[int]:
