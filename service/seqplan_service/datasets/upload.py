@@ -10,7 +10,12 @@ import numpy as np
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets.confounding import confounder_caution, confounders, sheet_columns
 from seqplan_service.datasets.description import Description, LibrarySizes
-from seqplan_service.datasets.donors import donor_caution, donor_column
+from seqplan_service.datasets.donors import (
+    donor_caution,
+    donor_column,
+    possible_donor_caution,
+    possible_donor_column,
+)
 from seqplan_service.datasets.labels import Labelling, choose_labels, positive_of
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal, sole
@@ -73,7 +78,11 @@ class Upload:
         flagged = confounders(facts) if facts else []
         group = donor_column(facts.columns, facts.labels) if facts else donor_column(self._columns)
         cautions = list(map(confounder_caution, flagged))
-        cautions += ([donor_caution(group)] if group else []) + self._shallow_libraries()
+        if group:
+            cautions.append(donor_caution(group))
+        elif facts and (possible := possible_donor_column(facts.columns, facts.labels)):
+            cautions.append(possible_donor_caution(possible))
+        cautions += self._shallow_libraries()
         classes = self._columns[labelling.column] if labelling else []
         return Description(
             format=self.format,

@@ -7,6 +7,7 @@ from seqplan_service.datasets.confounding import confounders
 from seqplan_service.datasets.donors import donor_column
 from seqplan_service.datasets.evaluate import evaluate_spec
 from seqplan_service.datasets.spec_fields import expand_with_donors
+from tests.service.datasets.files import lines, read
 from tests.workers.models.resample.made_up import dataset_of
 
 ORGANS = np.arange(24) // 3
@@ -40,6 +41,10 @@ def found(**columns):
         ("study_number", [f"M{organ}" for organ in ORGANS]),
         ("study_id", [f"L{organ}" for organ in ORGANS]),
         ("kidney", [f"K{3 * max(row, 1)}" for row in range(24)]),
+        ("who", np.array(["JKL", "AMB", "RT", "P.S.", "CDW", "MJH", "EK", "TRB"])[ORGANS]),
+        ("ewe", [f"{11 + organ // 2}{'ab'[organ % 2]}" for organ in ORGANS]),
+        ("tag", np.array([17, 4, 203, 88, 1041, 56, 9, 371])[ORGANS]),
+        ("horse", np.repeat([f"{start}ella" for start in "BCDFGHKLMNPS"], 2)),
         ("tumor_id", [*ORGANS[:12], 3, *ORGANS[13:]]),
     ],
 )
@@ -54,6 +59,11 @@ def test_small_groups_within_the_classes_are_donors(name, values):
         ("harvest", [f"Day{organ}" for organ in ORGANS]),
         ("exposure", [f"{2**organ} h" for organ in ORGANS]),
         ("nM", 2**ORGANS),
+        ("harvested", np.array([0, 6, 12, 24, 48, 72, 96, 168])[ORGANS]),
+        ("harvested", [f"{2**organ}{'hd'[organ // 4]}" for organ in ORGANS]),
+        ("replicate_id", np.arange(24) % 12),
+        ("series", [f"rep{row % 12}" for row in range(24)]),
+        ("machine_id", np.arange(24) % 3),
         ("age", 40 + ORGANS),
         ("batch", [f"b{organ}" for organ in ORGANS]),
         ("extracted", [f"2024-03-1{organ}" for organ in ORGANS]),
@@ -97,3 +107,26 @@ def test_a_spec_written_by_hand_gets_the_donors_and_records_them():
 
 def test_a_suggested_spec_without_donors_stays_without():
     assert set(groups_of(evaluate_spec("livers", FACTS["livers"], group=None))[0]) == {None}
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("pig_id", np.arange(24) % 12),
+        ("pig_id", np.arange(24) % 6),
+        ("pig_id", [*range(12), *range(5, 17)]),
+        ("pig", [f"P{row % 12}" for row in range(24)]),
+    ],
+)
+def test_ids_that_cross_the_classes_are_donors(name, values):
+    assert found(**{name: values}) == name
+
+
+def test_a_few_words_could_be_donors_or_conditions_so_the_user_is_asked(tmp_path):
+    samples = [f"s{row}" for row in range(24)]
+    cows = np.array(["Bella", "Daisy", "Molly", "Rosie", "Clover", "Dot", "Fern", "Ivy"])[ORGANS]
+    table = lines([["gene", *samples], ["A", *range(1, 25)], ["B", *[100] * 24]])
+    sheet = lines([["sample", "ill", "cow"], *zip(samples, LABELS, cows, strict=True)])
+    description = read(tmp_path, table, sheet, label="ill").description
+    assert description.group is None
+    assert ("group", "cow") in [(own.option, own.value) for own in description.cautions]
