@@ -31,7 +31,14 @@ _REFERENCE_SIGNS = [
 _NEGATED_CONTROL = re.compile(rf"\b(non|not|un|ab) ?{_CONTROL}\b")
 _MINUS = re.compile(r"(?<=\w)[-−–](?!\w)|(?<!\S)[-−–](?=\w|$)")  # ER-, -dox; not a hyphen
 _GENOTYPE = re.compile(r"[-−+]/[-−+]")
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)|[\W_]+")
+# Controls written in signs and digits, which would not survive as words.
+_CONTROL_IN_SIGNS = re.compile(r"(?<![a-z])(col-?0|(dd?)?h2o)(?![a-z\d])|\+/\+", re.IGNORECASE)
+_FLOXED = re.compile(r"(f|fl|flox)/\1", re.IGNORECASE)  # the control, unless it has Cre too
+_WORD_BREAK = re.compile(
+    r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)|[\W_]+"
+    rf"|(?<=[A-Z]{{2}})(?=.[a-z])(?=(?i:{_CONTROL}|un\w+ed)(?![a-z]))"  # WTmock, KOCtrl
+    r"|(?<=WT)(?=[A-Z]?[a-z]{2})"
+)
 # How clinical tables say that a label is not known.
 _NOT_KNOWN = re.compile(
     r"\W*(unknown|missing|n\.a|not[ _](available|applicable|assessed|determined|evaluated|known"
@@ -191,6 +198,9 @@ def _reference_signs(name: str, other: str) -> list[bool]:
 
 
 def _words(name: str) -> list[str]:
+    name = _CONTROL_IN_SIGNS.sub(" reference ", name)
+    if "cre" not in name.casefold():
+        name = _FLOXED.sub(" reference ", name)
     name = _MINUS.sub(" minus ", _GENOTYPE.sub(" ", name))
     return _WORD_BREAK.sub(" ", name).casefold().split()
 

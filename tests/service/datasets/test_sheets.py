@@ -179,6 +179,8 @@ EXPECTED_ORDER = """
     pre < post; tumor-adjacent < tumor; non-responder < Responder; No < Yes; sham < lesion
     wild-type < mutant; lung - normal < lung - cancer; Control1 < Case1; disease free < disease
     CTR < ALS; shGFP < shBRD4; never smoker < current smoker; unstim < LPS; vector < OE; young < old
+    WTmock < WTinfected; KOmock < KOflu; WTMock < WTFlu; WTinf < KOinf; fl/fl < cKO; WT < fl/fl
+    Ptenfl/fl < Alb-Cre Ptenfl/fl; Col-0 < abi1; Col-0 mock < Col-0 ABA; H2O < ABA; H2O < H2O2
 """
 
 
