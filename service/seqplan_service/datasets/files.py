@@ -5,6 +5,7 @@ import io
 import lzma
 from pathlib import Path
 
+import pyarrow as pa
 from isal import igzip, isal_zlib  # three times as fast as gzip and zlib
 
 from seqplan_service.datasets.limits import Allowance
@@ -16,7 +17,12 @@ HDF5 = b"\x89HDF"
 ZIP = b"PK\x03\x04"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _GZIP = b"\x1f\x8b"
-_COMPRESSIONS = {_GZIP: igzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_COMPRESSIONS = {
+    _GZIP: igzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda path, _mode: pa.input_stream(path, compression="zstd"),
+}
 _InflateError: type[Exception] = isal_zlib.error  # type: ignore[assignment]
 _PIECE = 1 << 22
 _UNREADABLE = {

@@ -16,6 +16,7 @@ _TCGA_PATIENT = re.compile(r"TCGA[-._]\w\w[-._]\w{4}(?=[-._]\d\d)")
 _REPLICATE = re.compile(
     r"[\W_]*((rep(licate)?|r)?[\W_]*\d+|(?<=[\W_])[a-z]|(?-i:(?<=[a-z])[A-Z]))$", re.IGNORECASE
 )
+_TIME = re.compile(r"(d|day|w|wk|week|t|tp)\d+|\d+(min|h|hr|d|w|wk|[dh]pi)", re.IGNORECASE)
 
 
 def keep_samples(
@@ -65,8 +66,10 @@ def classes_in(names: list[str]) -> list[str] | None:
     """Return what is left of each name without its number, if that sorts them into classes."""
     words = [re.findall(r"[^\W\d_]+", name) for name in names]
     shared = set.intersection(*map(set, words))
+    lasts = [re.split(r"[\W_]", name)[-1] for name in names]
     readings = (
         ["_".join(word for word in own if word not in shared) for own in words],  # S01_AD
+        lasts if all(map(_TIME.fullmatch, lasts)) else [""],  # m1_D0
         [_REPLICATE.sub("", name) for name in names],  # Day0_1, WT_a, ctrlA
         [re.split(r"[\W_]", name)[0] for name in names],  # T1.148
     )

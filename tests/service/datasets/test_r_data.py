@@ -4,6 +4,7 @@ import gzip
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from tests.service.datasets.files import LABELS, SAMPLES, SHEET, TABLE, read, refused
@@ -60,4 +61,27 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path):
 def test_entrez_ids_that_start_at_1_are_not_row_numbers(tmp_path):
     upload = read(tmp_path, saved("entrez"))
     assert (upload.gene_names[:3], upload.sample_names) == (["1", "9", "17"], SAMPLES)
+    assert np.array_equal(upload.counts, COUNTS)
+
+
+def test_zstd_is_unpacked(tmp_path):
+    packed = pa.compress(gzip.decompress(saved("matrix")), "zstd", asbytes=True)
+    assert np.array_equal(read(tmp_path, packed).counts, COUNTS)
+    assert "damaged or cut short" in refused(tmp_path, packed[:-20])
+
+
+def test_a_matrix_of_text_gives_the_counts(tmp_path):
+    """As saveRDS(as.matrix(frame), ascii = TRUE) writes a frame with a column of genes."""
+
+    def strings(cells, flags=16):
+        texts = (f"262153\n{len(cell)}\n" + cell.replace(" ", "\\040") for cell in cells)
+        return [flags, len(cells), *texts]
+
+    genes = [f"G{number}" for number in range(30)]
+    matrix = strings([*genes, *(f"{count:3}" for count in COUNTS.flat)], flags=528)
+    dim = [1026, 1, 262153, 3, "dim", 13, 2, 30, 7]
+    names = [1026, 1, 262153, 8, "dimnames", 19, 2, 254, *strings(["gene", *SAMPLES]), 254]
+    parts = ["A", 2, 262914, 131840, *matrix, *dim, *names]
+    upload = read(tmp_path, "".join(f"{part}\n" for part in parts))
+    assert (upload.gene_names, upload.sample_names) == (genes, SAMPLES)
     assert np.array_equal(upload.counts, COUNTS)

@@ -267,3 +267,17 @@ def test_a_control_in_short_is_the_reference(tmp_path, pair):
 def test_manifests_scripts_and_job_logs_are_no_counts(tmp_path):
     others = dict.fromkeys(["gdc_manifest_20240101.txt", "count.R", "slurm-12.out"], "no counts")
     assert read(tmp_path, {"counts.csv": TABLE, **others}).sample_names == SAMPLES
+
+
+def test_a_sheet_with_a_column_for_each_fastq_file(tmp_path):
+    files = [f"{name}_S{at}_L001_R1_001.fastq.gz" for at, name in enumerate(SAMPLES)]
+    sheet = lines([["file", *files[::-1]], ["condition", *LABELS[::-1]]])
+    upload = read(tmp_path, TABLE, sheet, label="condition")
+    assert upload.description.class_of == dict(zip(SAMPLES, LABELS, strict=True))
+
+
+@pytest.mark.parametrize("times", [["D0", "D7"], ["0h", "6h", "24h"]])
+def test_names_give_classes_where_a_time_follows_the_animal(tmp_path, times):
+    names = [f"m{mouse}_{time}" for mouse in range(1, 5) for time in times]
+    table = lines([["gene", *names], ["A", *range(1, len(names) + 1)], ["B", *[100] * len(names)]])
+    assert read(tmp_path, table).sheet["from_name"] == times * 4

@@ -45,7 +45,12 @@ def read_counts(name: str, data: bytes) -> CountTable | dict[str, Delimited]:
                 {key: max(1, *map(_cells, own.assays.values())) for key, own in containers.items()},
             )
             return _read_container(name, objects[title].classes[0], containers[title])
-        tables = {key: item for key, item in objects.items() if _cells(item)}
+        tables = {
+            key: item for key, item in objects.items() if _cells(item) and not item.is_text_matrix
+        }
+        texts = {key: item for key, item in objects.items() if item.is_text_matrix}
+        # Text is mostly annotation, unless it is called counts or there is nothing else.
+        tables |= {key: texts[key] for key in texts if not tables or COUNTS_TITLE.search(key)}
         title = _choose(name, {key: _cells(item) for key, item in tables.items()})
         sheets = [key for key in tables if key != title and _may_be_sheet(tables[key])]
         return {key: _as_text(name, "counts", tables[key]) for key in [title, *sheets]}
@@ -139,7 +144,7 @@ def _frame(item: RObject) -> dict[str, RObject]:
 
 def _cells(item: RObject) -> int:
     """How many numbers a matrix or a data frame holds."""
-    if item.is_matrix:
+    if item.is_matrix or item.is_text_matrix:
         return math.prod(item.shape)
     return sum(len(column.numbers()) for column in _frame(item).values() if column.is_numbers)
 
@@ -158,14 +163,20 @@ def _only_number(row_names: RObject, frame: Mapping[str, RObject]) -> bool:
     return names[:1] == [""] or (names[:1] == ["1"] and (has_text or names[-1] == str(len(names))))
 
 
+def _text_columns(matrix: RObject) -> list[list[str]]:
+    """as.matrix() pads numbers with spaces."""
+    cells, (rows, columns) = [cell.strip() for cell in matrix.texts()], matrix.shape
+    return [cells[column * rows : (column + 1) * rows] for column in range(columns)]
+
+
 def _as_text(name: str, field: str, item: RObject) -> Delimited:
     """Write what write.table() would."""
-    if item.is_matrix:
+    if item.is_matrix or item.is_text_matrix:
         check_cells(name, *item.shape, field)
         rows, headings = item.dimnames()
         if not headings:
             raise refusal(field, f"the matrix in {name} has no column names. Set its colnames().")
-        columns = list(item.matrix())
+        columns = list(item.matrix()) if item.is_matrix else _text_columns(item)
     else:
         frame, row_names = _frame(item), item.attributes["row.names"]
         rows, headings = [] if _only_number(row_names, frame) else row_names.texts(), list(frame)

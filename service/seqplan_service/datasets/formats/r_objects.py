@@ -84,6 +84,12 @@ class RObject:
         return self.classes[:1] in (["dgCMatrix"], ["dgTMatrix"], ["dgeMatrix"])
 
     @property
+    def is_text_matrix(self) -> bool:
+        """What as.matrix(), t() and cbind() make of counts beside a column of names."""
+        dimensions = self.attributes["dim"].numbers() if "dim" in self.attributes else ()
+        return self.kind == "STR" and len(dimensions) == 2
+
+    @property
     def shape(self) -> tuple[int, int]:
         rows, columns = (self.attributes.get("dim") or self.attributes["Dim"]).numbers().tolist()
         return rows, columns

@@ -31,6 +31,21 @@ class _Attempt(NamedTuple):
         return max((len(matching.rows) for matching in self.matchings.values()), default=0)
 
 
+def _with_shorter_names(as_written: _Attempt, samples: Aliases) -> Iterator[_Attempt]:
+    """Try again without what the sheet or the counts add to the samples' names."""
+    raw, own_names = as_written.raw, [aliases[0] for aliases in samples]
+    ids = [key for key in as_written.matchings if len(set(raw.columns[key])) >= len(samples)]
+    for key in ids:
+        for entries in shortenings(raw.columns[key]):
+            yield _Attempt(raw.with_column(key, entries), {key: match(samples, entries)})
+    for names in shortenings(own_names):
+        shorter = [[name] for name in names]
+        yield _Attempt(raw, {key: match(shorter, raw.columns[key]) for key in ids})
+    for key in (key for key in ids if not as_written.matchings[key].rows):
+        entries = names_within(raw.columns[key], own_names)
+        yield _Attempt(raw.with_column(key, entries), {key: match(samples, entries)})
+
+
 class Sheet:
     """A sheet before it is known which column names the samples."""
 
@@ -89,19 +104,14 @@ class Sheet:
             keys = [headings.index(column_name(headings, options.sample_column, "sample_column"))]
         plain = _Attempt(raw, {key: match(samples, raw.columns[key]) for key in keys})
         yield plain
+        as_written = [plain]
         if len(samples) / 2 < raw.width and len(raw.records) <= _MOST_LINES_TO_TURN:
             turned = raw.turned()
-            yield _Attempt(turned, dict(enumerate(match(samples, own) for own in turned.columns)))
-        ids = [key for key in keys if len(set(raw.columns[key])) >= len(samples)]
-        for key in ids:
-            for entries in shortenings(raw.columns[key]):
-                yield _Attempt(raw.with_column(key, entries), {key: match(samples, entries)})
-        for names in shortenings([aliases[0] for aliases in samples]):
-            shorter = [[name] for name in names]
-            yield _Attempt(raw, {key: match(shorter, raw.columns[key]) for key in ids})
-        for key in (key for key in ids if not plain.matchings[key].rows):
-            entries = names_within(raw.columns[key], [aliases[0] for aliases in samples])
-            yield _Attempt(raw.with_column(key, entries), {key: match(samples, entries)})
+            matchings = dict(enumerate(match(samples, own) for own in turned.columns))
+            as_written.append(_Attempt(turned, matchings))
+            yield as_written[-1]
+        for attempt in as_written:
+            yield from _with_shorter_names(attempt, samples)
         # A row for each donor, whose name is in those of its libraries.
         unique = [key for key in keys if len(set(raw.columns[key])) == len(raw.records)]
         shared = {key: match(samples, raw.columns[key], sharing=True) for key in unique}
