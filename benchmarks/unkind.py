@@ -48,6 +48,7 @@ def _rows(server: Server, folder: Path, cases: list) -> list[dict[str, object]]:
             start = time.monotonic()
             unkind.stop()
             freed = time.monotonic() - start + seconds_until_idle(server)
+            unkind.delete_jobs()
             is_prompt = all(beside[name] <= 3 * alone[name] + 5 for name in alone)
             rows.append(
                 {"beside": case.__doc__, **beside, "freed": freed}

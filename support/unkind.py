@@ -72,6 +72,12 @@ class Unkind:
     def stop(self):
         self._under_way.close()
 
+    def delete_jobs(self):
+        """What one case leaves would count against the disk limit in the next."""
+        for job in self.api.get("/v1/jobs").json()["items"]:
+            if job["owner"] == "unkind":
+                self.api.delete(f"/v1/jobs/{job['id']}").raise_for_status()
+
     def job(self, spec, ending):
         path = f"/v1/jobs/{submit(self.api, spec)['id']}"
         method, path = ("DELETE", path) if ending == "delete" else ("POST", f"{path}/cancel")
@@ -128,7 +134,7 @@ class Unkind:
         self.job(FAMILY, "cancel")
 
     def densities(self):
-        """Three densities of 100 × 500 × 11"""
+        """Three densities of 100 × 500 × every metric"""
         job = self.finished(WIDE)
         for table in ("densities", "densities.csv", "densities?metric=error&metric=auc"):
             self.ask("GET", f"{job}/{table}")
