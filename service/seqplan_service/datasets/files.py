@@ -4,8 +4,8 @@ import bz2
 import io
 import lzma
 from pathlib import Path
+from typing import Any
 
-import pyarrow as pa
 from isal import igzip, isal_zlib  # three times as fast as gzip and zlib
 
 from seqplan_service.datasets.limits import Allowance
@@ -17,11 +17,19 @@ HDF5 = b"\x89HDF"
 ZIP = b"PK\x03\x04"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _GZIP = b"\x1f\x8b"
+
+
+def _open_zstd(path: Path, _mode: str) -> Any:
+    import pyarrow  # the API's process imports this module too, and unpacks nothing
+
+    return pyarrow.input_stream(path, compression="zstd")
+
+
 _COMPRESSIONS = {
     _GZIP: igzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
-    b"\x28\xb5\x2f\xfd": lambda path, _mode: pa.input_stream(path, compression="zstd"),
+    b"\x28\xb5\x2f\xfd": _open_zstd,
 }
 _InflateError: type[Exception] = isal_zlib.error  # type: ignore[assignment]
 _PIECE = 1 << 22
