@@ -21,7 +21,7 @@ from seqplan_service.presets import presets
 from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.models import build_model
-from seqplan_workers.models.base import Inputs
+from seqplan_workers.models.base import Inputs, Replicate
 from seqplan_workers.models.gaussian_poisson.model import GaussianPoisson
 from seqplan_workers.numerics.draws import uniforms
 from seqplan_workers.selections.t_test import TTest
@@ -138,7 +138,9 @@ def per_count() -> list[Row]:
     """Time a training matrix drawn whole, and its best genes found without drawing it."""
 
     def use(models: list[GaussianPoisson], whole: bool) -> None:
-        for _, draw in GaussianPoisson.draw(models, Evaluation(test_samples=2), 1, Inputs()):
+        for _, draw in GaussianPoisson.draw(
+            models, Evaluation(test_samples=2), Replicate(1, 0.5), Inputs()
+        ):
             _ = draw.training.values() if whole else TTest().choose(draw.training, 10, None)
 
     bits = cpu_seconds(partial(uniforms, 1, np.arange(8), np.arange(4000))) / 32_000

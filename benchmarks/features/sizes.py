@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from seqplan_workers.evaluation import Evaluation
-from seqplan_workers.models.base import DataModel, Draw, Inputs
+from seqplan_workers.models.base import DataModel, Draw, Inputs, Replicate
 from seqplan_workers.models.transcriptome.model import Transcriptome
 from seqplan_workers.samples import HeldSamples
 
@@ -44,7 +44,7 @@ SIZES = (SMALL, USUAL, LONG, WIDE)
 
 def draw(model: DataModel, inputs: Inputs | None = None) -> Draw:
     evaluation = Evaluation(**{"holdout": 0.2} if model.name == "resample" else {"test_samples": 2})
-    return next(model.draw([model], evaluation, 1, inputs or Inputs()))[1]
+    return next(model.draw([model], evaluation, Replicate(1, 0.5), inputs or Inputs()))[1]
 
 
 @lru_cache(len(SIZES))

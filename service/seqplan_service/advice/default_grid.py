@@ -21,9 +21,9 @@ _MOST_SAMPLES = 3000
 _FURTHEST_REACH = 16  # times the pilot's size: beyond it the forecast is mostly prior
 _DEPTHS = [digit * 10**power for power in range(2, 9) for digit in (1, 3)][:-1]  # up to 100M
 _DETECTED_GENES = 15_000  # however many a table lists, about this many have reads
-_COUNTS_TO_SIMULATE = 6e9
+_COUNTS_TO_SIMULATE = 1.6e9
 _METRICS_FOR_MANY = ("balanced_error", "auc", "worst_sensitivity")
-_FEWEST_REPLICATES, _MOST_REPLICATES = 100, 400
+_FEWEST_REPLICATES, _MOST_REPLICATES = 40, 200
 
 
 def plan_spec(
@@ -40,12 +40,12 @@ def plan_spec(
     depths = _depths(cohort.library_sizes.mean())
     test_samples = classes * Pilot.defaults["evaluation"]["test_samples"] // 2
     counts = (sizes[-1] + test_samples) * len(depths) * min(facts.genes, _DETECTED_GENES)
-    replicates = round(_COUNTS_TO_SIMULATE / counts / 50) * 50
-    most = round(_MOST_REPLICATES * 2 / classes / 50) * 50  # with few genes, the fits set the pace
+    most = _MOST_REPLICATES * 2 / classes  # with few genes, the fits set the pace
+    replicates = min(_COUNTS_TO_SIMULATE / counts, most)
     return {
         "name": f"Planning a study of {comparison_name(facts.classes)}"[:200],
         "seed": 1,
-        "replicates": max(min(replicates, most), _FEWEST_REPLICATES),
+        "replicates": max(10 * round(replicates / 10), _FEWEST_REPLICATES),
         "data": {
             "model": Pilot.name,
             **cohort_fields(dataset_id, facts, group, batch, min_reads),

@@ -25,7 +25,7 @@ DASK_CONFIG = {
 # Let malloc keep freed arrays: fresh pages for every replicate cost more than filling them.
 # The arena of a thread of its own would give them back whatever the thresholds.
 MALLOC = {
-    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "MALLOC_TRIM_THRESHOLD_": str(3 * 2**27),
     "MALLOC_MMAP_THRESHOLD_": str(2**27),
     "MALLOC_ARENA_MAX": "1",
 }

@@ -45,6 +45,18 @@ def moments(values: Array) -> Moments:
     return Moments(size, origin + shift, sd, ratio(sd, np.sqrt(size)))
 
 
+def stratified_se(values: Floats, quantiles: Floats) -> Floats:
+    """The SE of a mean over replicates that were spread evenly over ordered truths.
+
+    Only what neighbours in that order differ by is noise (Wolter 2007, Introduction to Variance
+    Estimation, 8.2).
+    """
+    rows = np.moveaxis(values[np.argsort(quantiles)], 0, -1)
+    rows = np.take_along_axis(rows, np.argsort(np.isnan(rows), stable=True), -1)
+    size = np.sum(~np.isnan(rows), axis=-1)
+    return np.sqrt(ratio(np.nansum(np.diff(rows) ** 2, axis=-1), 2 * size * (size - 1)))
+
+
 def joined(blocks: list[Moments]) -> Moments:
     return Moments(*map(np.concatenate, zip(*blocks, strict=True)))
 

@@ -10,8 +10,17 @@ from seqplan_service.tables.memoize import memoized
 from seqplan_service.tables.parts import model_of
 from seqplan_service.tables.rows import table_of_cells
 from seqplan_service.tables.source import JobResults
-from seqplan_service.tables.statistics import joined, moments, ordered, quantile, scenario_blocks
+from seqplan_service.tables.statistics import (
+    Moments,
+    joined,
+    moments,
+    ordered,
+    quantile,
+    scenario_blocks,
+    stratified_se,
+)
 from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.models.base import Replicate
 from seqplan_workers.outcomes import Status
 from seqplan_workers.study import Study
 
@@ -42,7 +51,7 @@ def summarise(results: JobResults, metric: str) -> Summary:
     values, status = results.values(metric), results.status(metric)
     blocks, quantiles = [], []
     for block in scenario_blocks(values):
-        blocks.append(moments(values[:, block]))
+        blocks.append(_moments(results.study, values, block))
         rows = ordered(values[:, block])
         quantiles.append([quantile(rows, blocks[-1].size, share) for share in (0.05, 0.5, 0.95)])
     count, mean, sd, se = joined(blocks)
@@ -52,6 +61,16 @@ def summarise(results: JobResults, metric: str) -> Summary:
         (status == code.value).sum(axis=0) for code in (Status.FAILED, Status.UNDEFINED)
     )
     return Summary(count, failed, undefined, mean, se, sd, q05, q50, q95, low, high)
+
+
+def _moments(study: Study, values: Floats, block: slice) -> Moments:
+    found = moments(values[:, block])
+    if places := np.flatnonzero(
+        [each.shape.stratified for each in study.scenarios[block]]
+    ).tolist():
+        quantiles = Replicate.quantiles(study.seed, np.arange(len(values)))
+        found.se[places] = stratified_se(values[:, block][:, places], quantiles)
+    return found
 
 
 def _dataset_ranges(study: Study, values: Floats, metric: str) -> Floats:

@@ -36,9 +36,12 @@ class Dice(DataModel):
         return Shape(genes=GENES, training=training, test=test, markers=MARKERS)
 
     @classmethod
-    def draw(cls, family, evaluation, key, inputs):
+    def draw(cls, family, evaluation, replicate, inputs):
         for place, model in enumerate(family):
-            shape, random = model.shape(evaluation, None), generator(derive_key(key, cls.name))
+            shape, random = (
+                model.shape(evaluation, None),
+                generator(derive_key(replicate.key, cls.name)),
+            )
             parts = [model.thrown(sizes, random) for sizes in (shape.training, shape.test)]
             yield place, Draw(*parts, np.arange(MARKERS))
 

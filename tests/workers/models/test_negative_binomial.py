@@ -6,7 +6,7 @@ from scipy import stats
 
 from seqplan_workers.errors import SpecError
 from seqplan_workers.evaluation import Evaluation
-from seqplan_workers.models.base import Inputs
+from seqplan_workers.models.base import Inputs, Replicate
 from seqplan_workers.models.negative_binomial import sampling
 from seqplan_workers.models.negative_binomial.model import NegativeBinomial
 from seqplan_workers.models.negative_binomial.population import Depth, Population
@@ -17,7 +17,7 @@ FRESH = Evaluation(test_samples=30)
 
 
 def draw(model, key=1, evaluation=FRESH):
-    return next(model.draw([model], evaluation, key, Inputs()))[1]
+    return next(model.draw([model], evaluation, Replicate(key, 0.5), Inputs()))[1]
 
 
 def statistics_as_in_r(model, key):
@@ -125,7 +125,7 @@ def test_a_cell_is_the_same_however_it_is_asked_for(kind, evaluation, held_cells
         for reads in ["1M", "1K-2K"]
     ]
     assert len({model.family() for model in family}) == 1
-    together = dict(kind.draw(family, evaluation, 5, Inputs()))
+    together = dict(kind.draw(family, evaluation, Replicate(5, 0.5), Inputs()))
     genes, rows = np.array([89, 2, 40, 6]), slice(1, 3)
     for member, model in enumerate(family):
         alone = draw(model, 5, evaluation)

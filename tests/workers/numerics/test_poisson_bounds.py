@@ -14,9 +14,9 @@ from seqplan_workers.numerics.poisson_bounds import (
 
 def proved(means, u):
     means, u = (a.ravel() for a in np.broadcast_arrays(means, u))
-    counts = np.empty(len(u), np.float32)
+    counts, spare = np.empty((2, len(u)), np.float32)
     tails = np.where(u < 0.5, u, u - 1)
-    fill_proved_quantiles(means.astype(np.float32), tails.astype(np.float32), counts)
+    fill_proved_quantiles(means.astype(np.float32), tails.astype(np.float32), counts, spare)
     return counts
 
 
@@ -27,8 +27,10 @@ def test_the_normal_quantile_leaves_half_of_its_bound_for_rounding():
 
 
 @pytest.mark.parametrize("nudge", [1e-10, 1e-7, 2e-6, 1.2e-5, 1e-4, 1e-3])
-def test_no_wrong_count_is_proved_beside_a_step_of_the_distribution(nudge):
-    means = np.concatenate([np.geomspace(1e-4, 1e6, 2000), np.arange(0.9, 45, 0.013)])[:, None]
+@pytest.mark.parametrize("band", [(0, np.inf), (0, 1.5), (1.5, 6), (20, np.inf)])
+def test_no_wrong_count_is_proved_beside_a_step_of_the_distribution(nudge, band):
+    means = np.concatenate([np.geomspace(1e-4, 1e6, 2000), np.arange(0.9, 45, 0.013)])
+    means = means[(band[0] < means) & (means < band[1]), None]  # each band takes its own methods
     steps = np.floor(means + (np.sqrt(means) + 1) * np.linspace(-4, 4, 40)).clip(0)
     below, at, above = (stats.poisson.cdf(steps + shift, means) for shift in (-1, 0, 1))
     for u, count in (at - nudge, steps), (at + nudge, steps + 1):
@@ -53,3 +55,12 @@ def test_proved_and_other_counts_together_are_the_quantiles_of_their_uniforms(ge
     means, depths = 10 ** random.uniform(-4, 6, (40, len(genes))), random.uniform(0, 2, (40, 1))
     expected = stats.poisson.ppf(uniforms(7, samples, genes), means * depths)
     np.testing.assert_array_equal(poissons(7, samples, genes, means, depths), expected)
+
+
+def test_genes_in_order_of_abundance_get_the_quantiles_of_their_uniforms_too():
+    samples, genes = np.arange(20), np.arange(8000)
+    means = np.geomspace(1e5, 1e-3, len(genes)) * np.random.default_rng(0).gamma(
+        4, 0.25, (20, 8000)
+    )
+    expected = stats.poisson.ppf(uniforms(7, samples, genes), means)
+    np.testing.assert_array_equal(poissons(7, samples, genes, means), expected)

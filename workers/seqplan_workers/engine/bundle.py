@@ -19,7 +19,7 @@ from seqplan_workers.evaluation import Evaluation
 from seqplan_workers.metrics import METRICS
 from seqplan_workers.metrics.predictions import Predictions
 from seqplan_workers.models import build_model
-from seqplan_workers.models.base import DataModel, Draw, Inputs
+from seqplan_workers.models.base import DataModel, Draw, Inputs, Replicate
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.numerics.leaders import leaders
 from seqplan_workers.outcomes import Outcomes, Status
@@ -68,21 +68,16 @@ class Bundle:
         )
 
 
-def replicate_key(seed: int, replicate: int) -> int:
-    """The root of all of a replicate's randomness, the same in every scenario."""
-    return derive_key(seed, "replicate", int(replicate))
-
-
 def run_bundle(bundle: Bundle, inputs: Inputs | None = None) -> Outcomes:
     """Draw, fit and score. Running a bundle again gives the same arrays."""
     inputs = inputs or Inputs()
     recorder = _Recorder(bundle, inputs)
     families = _families(bundle)
-    for row, replicate in enumerate(bundle.replicates):
-        key = replicate_key(bundle.seed, replicate)
-        fit_key = derive_key(key, "fit")
+    for row, number in enumerate(bundle.replicates):
+        replicate = Replicate.of(bundle.seed, number)
+        fit_key = derive_key(replicate.key, "fit")
         for scenarios, models in families:
-            for member, draw in models[0].draw(models, bundle.evaluation, key, inputs):
+            for member, draw in models[0].draw(models, bundle.evaluation, replicate, inputs):
                 recorder.analyse(draw, fit_key, row, scenarios[member])
     return recorder.finished()
 

@@ -7,11 +7,10 @@ from typing import Literal
 import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Indices, Labels, Mask
-from seqplan_workers.engine.bundle import replicate_key
 from seqplan_workers.engine.predicting import PIECE_VALUES
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.models import build_model
-from seqplan_workers.models.base import Draw, Inputs
+from seqplan_workers.models.base import Draw, Inputs, Replicate
 from seqplan_workers.samples import ALL_ROWS, Samples
 from seqplan_workers.study import Study
 
@@ -47,7 +46,7 @@ def draw_counts(
     inputs = inputs or Inputs()
     model, shape = build_model(study.scenarios[scenario].settings), study.scenarios[scenario].shape
     _, draw = next(
-        model.draw([model], study.evaluation, replicate_key(study.seed, replicate), inputs)
+        model.draw([model], study.evaluation, Replicate.of(study.seed, replicate), inputs)
     )
     if draw.sample_names and draw.gene_ids is not None:
         training, test = (

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from seqplan_workers.arrays import FLOAT_BYTES, Array, Floats, Indices
 from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.evaluation import ClassSizes, Evaluation
+from seqplan_workers.numerics.keys import derive_key, even_quantiles
 from seqplan_workers.samples import Samples
 from seqplan_workers.settings import Part
 
@@ -36,10 +37,27 @@ class Shape(BaseModel, frozen=True):
     class_donors: ClassSizes | None = None  # of each class, in the real samples on both sides
     tests_real_samples: bool = False  # under their own labels, so that their predictions are kept
     model_error: float = 0.0  # of a forecast: see `metrics.sampling_noise.possible_values`
+    stratified: bool = False  # its truths are in order, and `Replicate.quantile` picks one
 
     @property
     def classes(self) -> int:
         return len(self.training)
+
+
+class Replicate(NamedTuple):
+    """All of one replicate's randomness, the same in every scenario."""
+
+    key: int
+    quantile: float  # uniform from 0 to 1, but any run of replicates covers that range evenly
+
+    @classmethod
+    def of(cls, seed: int, number: int) -> Self:
+        quantile = cls.quantiles(seed, np.array([number])).item()
+        return cls(derive_key(seed, "replicate", int(number)), quantile)
+
+    @staticmethod
+    def quantiles(seed: int, numbers: Indices) -> Floats:
+        return even_quantiles(derive_key(seed, "quantile"), numbers)
 
 
 @dataclass(frozen=True)
@@ -132,12 +150,12 @@ class DataModel(Part):
     @classmethod
     @abstractmethod
     def draw(
-        cls, family: Sequence[Self], evaluation: Evaluation, key: int, inputs: Inputs
+        cls, family: Sequence[Self], evaluation: Evaluation, replicate: Replicate, inputs: Inputs
     ) -> Iterator[tuple[int, Draw]]:
         """Yield each scenario's position in `family` with its draw, in whatever order is fastest.
 
-        `key` stands for the seed and the replicate. A draw depends on it and on its own
-        scenario's settings, never on which others come with it.
+        A draw depends on the replicate and on its own scenario's settings, never on which others
+        come with it.
         """
 
     def preparation(self) -> str | None:

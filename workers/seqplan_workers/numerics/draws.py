@@ -9,7 +9,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.compiled import inlined, kernel
-from seqplan_workers.numerics.bits import offset, sequence_start, uniform, uniform_grid
+from seqplan_workers.numerics.bits import mix, offset, sequence_start, uniform, uniform_grid
 from seqplan_workers.numerics.flags import find_flagged, new_flags
 from seqplan_workers.numerics.gamma import fill_gammas
 from seqplan_workers.numerics.normal import normal_quantiles
@@ -17,7 +17,7 @@ from seqplan_workers.numerics.poisson import fill_poisson_quantiles
 from seqplan_workers.numerics.poisson_bounds import UNPROVED, fill_proved_quantiles, tail_of
 from seqplan_workers.numerics.wide import use_widest_vectors
 
-_CELLS_IN_CACHE = 1024
+_BLOCK = 512  # cells that stay in the cache, and whose means are often alike
 
 
 def uniforms(key: int, samples: Indices, genes: Indices) -> Floats:
@@ -45,7 +45,7 @@ def poissons(
     """Return exact Poisson counts as floats: the quantiles of `uniforms` of the same key.
 
     `means` are zero or more, and broadcast to samples × genes. The column of `depths` multiplies
-    them.
+    them. It is quickest where neighbouring genes have like means.
     """
     means, depths = _matrix(means, len(samples), len(genes)), _matrix(depths, len(samples), 1)
     counts = np.empty(means.shape)
@@ -70,24 +70,22 @@ def _fill_poissons(
 ) -> None:
     """Single precision proves most counts. The others of each sample are then found together."""
     use_widest_vectors()
-    singles = np.empty((3, _CELLS_IN_CACHE), np.float32)
-    rounded, tails, proved = singles[0], singles[1], singles[2]
+    rounded, tails = np.empty(_BLOCK, np.float32), np.empty(_BLOCK, np.float32)
+    proved, spare = np.empty(_BLOCK, np.float32), np.empty(_BLOCK, np.float32)
     unproved, left = new_flags(len(genes)), np.empty(len(genes), np.int64)
+    offsets = np.empty(len(genes), np.uint64)
+    for j in range(len(genes)):
+        offsets[j] = offset(genes[j])
     for i in range(len(samples)):
         start, depth = sequence_start(key, samples[i]), depths[i, 0]
-        for first in range(0, len(genes), _CELLS_IN_CACHE):
-            block = slice(first, first + _CELLS_IN_CACHE)
-            numbers, own, row, flags = (
-                genes[block],
-                means[i, block],
-                counts[i, block],
-                unproved[block],
-            )
+        for first in range(0, len(genes), _BLOCK):
+            block = slice(first, first + _BLOCK)
+            steps, own = offsets[block], means[i, block]
+            row, flags = counts[i, block], unproved[block]
             for j in range(len(row)):
                 row[j] = own[j] * depth  # fetches the counts' memory while the rest is computed
-                rounded[j] = row[j]
-                tails[j] = tail_of(uniform(start + offset(numbers[j])))
-            fill_proved_quantiles(rounded, tails, proved[: len(row)])
+                rounded[j], tails[j] = row[j], tail_of(mix(start + steps[j]))
+            fill_proved_quantiles(rounded, tails, proved[: len(row)], spare)
             for j in range(len(row)):
                 row[j], flags[j] = proved[j], proved[j] == UNPROVED
         waiting = find_flagged(unproved, len(genes), left)

@@ -4,6 +4,10 @@ import hashlib
 
 import numpy as np
 
+from seqplan_workers.arrays import Floats, Indices
+
+_GOLDEN_STEP = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
+
 
 def derive_key(parent: int, *names: int | str) -> int:
     """Return the 63-bit key of a named stream under a seed or another key."""
@@ -14,3 +18,13 @@ def derive_key(parent: int, *names: int | str) -> int:
 def generator(key: int) -> np.random.Generator:
     """Return a sequential stream, for draws that are always made whole, such as a shuffle."""
     return np.random.Generator(np.random.PCG64(key))
+
+
+def even_quantiles(key: int, numbers: Indices) -> Floats:
+    """Step round the unit circle by the golden ratio, from a random start.
+
+    Each point is uniform, and the gaps of any run of them differ less than threefold (Knuth, The
+    Art of Computer Programming, 6.4).
+    """
+    turns = np.uint64(2 * key) + numbers.astype(np.uint64) * _GOLDEN_STEP
+    return (turns >> np.uint64(11)) * 2.0**-53

@@ -9,11 +9,10 @@ import math
 import numpy as np
 
 from seqplan_workers.arrays import Array
-from seqplan_workers.compiled import inlined, kernel
+from seqplan_workers.compiled import inlined
 from seqplan_workers.numerics.elementary import polynomial
 from seqplan_workers.numerics.machine import bits_of_single, fma, single_of_bits
 from seqplan_workers.numerics.poisson import ERROR_BOUND
-from seqplan_workers.numerics.wide import use_widest_vectors
 
 single = np.float32
 
@@ -23,7 +22,11 @@ NORMAL_ERROR = single(1e-5)  # with room for the rounding of what it is multipli
 SUM_ERROR = single(1e-5)
 _MEAN_ERROR = single(1.2e-7)  # relative: twice its rounding
 _MOST_SUMMED_MEAN = single(40)
-_RECIPROCALS = tuple(single(1 / k) for k in range(1, 13))
+_FEW_TERMS, _MANY_TERMS = (
+    tuple(single(-1 / math.factorial(k)) for k in range(1, terms + 1)) for terms in (5, 12)
+)
+_FEW_TERMS_REACH, _MANY_TERMS_REACH = single(1.5), single(6)  # means that they nearly always serve
+_FEWEST_SERVED = 0.03  # a smaller share of the cells is quicker in double precision
 _ERROR_BOUND = tuple(map(single, ERROR_BOUND))
 _NEGLIGIBLE = single(1e-20)  # added to each term, since subnormal numbers are very slow
 _ROUNDER = single(1.5 * 2**23)
@@ -44,21 +47,46 @@ _EXP2 = tuple(map(single, (0.0013390863, 0.0096760319, 0.055503571, 0.24022107, 
 
 
 @inlined
-def tail_of(u: float) -> np.float32:
-    """Return u, or u - 1 if that is nearer to 0, so that both tails keep their digits."""
-    return single(u if u < 0.5 else u - 1.0)
+def tail_of(bits: np.uint64) -> np.float32:
+    """Return these bits' uniform u, or u - 1 if that is nearer to 0, so both tails keep digits."""
+    return single(np.int32(bits >> np.uint64(32))) * single(2.0**-32)
 
 
-@kernel
-def fill_proved_quantiles(means: Array, tails: Array, out: Array) -> None:
-    """Fill a vector with counts, or `UNPROVED`. All three are in single precision."""
-    use_widest_vectors()
-    for i in range(len(out)):
-        out[i] = normal_at(tails[i])
-    for i in range(len(out)):
-        out[i] = _asymptotic(means[i], out[i]) if abs(tails[i]) > LEAST_TAIL else UNPROVED
-    for i in range(len(out)):
-        out[i] = max(out[i], _summed(means[i], tails[i] + single(tails[i] < 0)))
+@inlined
+def fill_proved_quantiles(means: Array, tails: Array, out: Array, spare: Array) -> None:
+    """Fill a vector with counts, or `UNPROVED`. All four are in single precision.
+
+    A method is skipped if few cells need it. Each step has a loop of its own, which runs fastest.
+    """
+    cells = range(len(out))
+    few = _FEWEST_SERVED * len(cells)
+    for i in cells:
+        out[i] = UNPROVED
+    if _above(means, _MANY_TERMS_REACH, cells) > few:
+        for i in cells:
+            spare[i] = normal_at(tails[i])
+        for i in cells:
+            out[i] = _asymptotic(means[i], spare[i], tails[i])
+    if len(cells) - _above(out, UNPROVED, cells) <= few:
+        return
+    for i in cells:
+        spare[i] = _exp_minus(_MOST_SUMMED_MEAN if means[i] > _MOST_SUMMED_MEAN else means[i])
+    if _above(means, _FEW_TERMS_REACH, cells) > few:
+        for i in cells:
+            spare[i] = _summed(means[i], tails[i], spare[i], _MANY_TERMS)
+    else:
+        for i in cells:
+            spare[i] = _summed(means[i], tails[i], spare[i], _FEW_TERMS)
+    for i in cells:
+        out[i] = max(out[i], spare[i])
+
+
+@inlined
+def _above(values: Array, limit: np.float32, cells: range) -> np.int32:
+    count = np.int32(0)
+    for i in cells:
+        count = np.int32(count + (values[i] > limit))
+    return count
 
 
 @inlined
@@ -72,7 +100,7 @@ def normal_at(tail: np.float32) -> np.float32:
 
 
 @inlined
-def _asymptotic(mean: np.float32, w: np.float32) -> np.float32:
+def _asymptotic(mean: np.float32, w: np.float32, tail: np.float32) -> np.float32:
     root, whole, square = single(math.sqrt(mean)), np.floor(mean), w * w
     inverse = single(1) / root
     skew = (single(2) + square) * (single(1 / 6) - w * inverse * single(1 / 72))
@@ -81,18 +109,20 @@ def _asymptotic(mean: np.float32, w: np.float32) -> np.float32:
     error += root * NORMAL_ERROR + mean * _MEAN_ERROR
     steps = np.floor(rest + error)
     proved = (np.floor(rest - error) == steps) & (mean >= single(1)) & (steps >= -whole)
-    return whole + steps if proved else UNPROVED
+    return whole + steps if proved & (abs(tail) > LEAST_TAIL) else UNPROVED
 
 
 @inlined
-def _summed(mean: np.float32, u: np.float32) -> np.float32:
-    mass = _exp_minus(_MOST_SUMMED_MEAN if mean > _MOST_SUMMED_MEAN else mean)
-    rest, count = u - mass, single(0)
+def _summed(
+    mean: np.float32, tail: np.float32, power: np.float32, terms: tuple[np.float32, ...]
+) -> np.float32:
+    """Take P(X = k) = e^-mean · meanᵏ / k! from u in turn. `power` starts as e^-mean."""
+    rest, count = tail + single(tail < 0) - power, single(0)
     nearest = abs(rest)
-    for reciprocal in _RECIPROCALS:
+    for minus_inverse_factorial in terms:
         count += single(1) if rest > single(0) else single(0)
-        mass = fma(mass, mean * reciprocal, _NEGLIGIBLE)
-        rest -= mass
+        power = fma(power, mean, _NEGLIGIBLE)
+        rest = fma(power, minus_inverse_factorial, rest)
         nearest = nearest if nearest < abs(rest) else abs(rest)
     proved = (rest < single(0)) & (nearest > SUM_ERROR) & (mean <= _MOST_SUMMED_MEAN)
     return count if proved else UNPROVED

@@ -1,7 +1,7 @@
 """Short ways to a drawn replicate."""
 
 from seqplan_workers.evaluation import Evaluation
-from seqplan_workers.models.base import Inputs
+from seqplan_workers.models.base import Inputs, Replicate
 from seqplan_workers.models.gaussian_poisson.model import GaussianPoisson
 
 SMALL = {"genes": 60, "global_markers": 7, "subclass_markers": 6, "high_variance_genes": 20}
@@ -10,7 +10,7 @@ SMALL = {"genes": 60, "global_markers": 7, "subclass_markers": 6, "high_variance
 def draws(models, key=1, **evaluation):
     """Return the models' draws, in the models' order."""
     tests = Evaluation(**(evaluation or {"test_samples": 50}))
-    drawn = dict(GaussianPoisson.draw(models, tests, key, Inputs()))
+    drawn = dict(GaussianPoisson.draw(models, tests, Replicate(key, 0.5), Inputs()))
     return [drawn[position] for position in range(len(models))]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from seqplan_workers.errors import SpecError
 from seqplan_workers.evaluation import Evaluation
-from seqplan_workers.models.base import Inputs
+from seqplan_workers.models.base import Inputs, Replicate
 from seqplan_workers.models.chance import SIGNAL_LEVEL, Signal
 from seqplan_workers.models.pilot import simulation
 from seqplan_workers.models.pilot.model import Pilot
@@ -32,7 +32,8 @@ def inputs_of(dataset, **settings):
 
 def draws(inputs, *settings, key=5):
     family = [Pilot(dataset="d", **each) for each in settings]
-    return [draw for _, draw in sorted(Pilot.draw(family, FRESH, key, inputs), key=lambda d: d[0])]
+    drawn = dict(Pilot.draw(family, FRESH, Replicate.of(key, 0), inputs))
+    return [drawn[place] for place in sorted(drawn)]
 
 
 @pytest.fixture(scope="module")

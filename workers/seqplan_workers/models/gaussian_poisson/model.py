@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes, Evaluation
-from seqplan_workers.models.base import DataModel, Draw, Inputs, Shape
+from seqplan_workers.models.base import DataModel, Draw, Inputs, Replicate, Shape
 from seqplan_workers.models.class_shares import study_sizes
 from seqplan_workers.models.gaussian_poisson.family import Member, draw_family
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
@@ -166,10 +166,10 @@ class GaussianPoisson(DataModel):
 
     @classmethod
     def draw(
-        cls, family: Sequence[Self], evaluation: Evaluation, key: int, inputs: Inputs
+        cls, family: Sequence[Self], evaluation: Evaluation, replicate: Replicate, inputs: Inputs
     ) -> Iterator[tuple[int, Draw]]:
         members = [_plan(model, evaluation) for model in family]
-        return draw_family(_population(family[0]), members, key)
+        return draw_family(_population(family[0]), members, replicate.key)
 
     def describe(self) -> str:
         return (

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from seqplan_workers.arrays import Indices
 from seqplan_workers.dataset import MOST_CLASSES, DatasetFacts
 from seqplan_workers.evaluation import ClassSizes, Evaluation
-from seqplan_workers.models.base import DataModel, Draw, Inputs
+from seqplan_workers.models.base import DataModel, Draw, Inputs, Replicate
 from seqplan_workers.models.class_shares import ClassShares, parse_shares, study_sizes
 from seqplan_workers.models.negative_binomial.population import Depth, Population, sample_numbers
 from seqplan_workers.models.negative_binomial.sampling import Sampler, SequencedSamples
@@ -69,9 +69,9 @@ class GammaPoissonModel(DataModel):
 
     @classmethod
     def draw(
-        cls, family: Sequence[Self], evaluation: Evaluation, key: int, inputs: Inputs
+        cls, family: Sequence[Self], evaluation: Evaluation, replicate: Replicate, inputs: Inputs
     ) -> Iterator[tuple[int, Draw]]:
-        population = family[0].population(derive_key(key, cls.name))
+        population = family[0].population(derive_key(replicate.key, cls.name))
         notes = {} if len(population.markers) else {"markers": "no DE genes"}
         training_sets, test_sets = zip(*(m._sample_sets(evaluation) for m in family), strict=True)
         training, test = Sampler(population, training_sets), Sampler(population, test_sets)

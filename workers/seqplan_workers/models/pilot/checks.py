@@ -27,7 +27,8 @@ _OVERDISPERSION = 1.5  # a cross-validated error varies about this much more tha
 
 def fit_checks(fit: PilotFit, counts: Array, cohort: Cohort, key: int) -> dict[str, Array]:
     pilot = counts[np.ix_(cohort.rows, fit.genes.gene_ids)].astype(np.float64)
-    simulated = _simulate(fit, cohort, cohort.sizes, Donors.of(cohort), key, "twin")
+    middling = World(fit.genes, fit.worlds, 0.5)
+    simulated = _simulate(middling, cohort, cohort.sizes, Donors.of(cohort), key, "twin")
     # Evenly through the better-measured half, so that no one pathway sets the picture.
     measured = np.argsort(-fit.genes.levels)[: max(pilot.shape[1] // 2, 2)]
     genes = measured[:: -(-len(measured) // _CORRELATED_GENES)]
@@ -65,8 +66,9 @@ def _errors(fit: PilotFit, cohort: Cohort, key: int) -> Floats:
     errors, tested = np.empty(_STUDIES), (_TESTED,) * cohort.classes
     for study in range(_STUDIES):
         study_key = derive_key(key, "study", study)
-        training = _simulate(fit, cohort, seen.training, Donors.of(cohort), study_key, "training")
-        test = _simulate(fit, cohort, tested, Donors(), study_key, "test")
+        world = World(fit.genes, fit.worlds, (study + 0.5) / _STUDIES)
+        training = _simulate(world, cohort, seen.training, Donors.of(cohort), study_key, "training")
+        test = _simulate(world, cohort, tested, Donors(), study_key, "test")
         logged = TransformedSamples(log_cpm(training.values()), training)
         margins = held_out_margins(logged, log_cpm(test.values()))
         errors[study] = np.mean(called(margins[0]) != test.labels)
@@ -77,8 +79,8 @@ def _errors(fit: PilotFit, cohort: Cohort, key: int) -> Floats:
 
 
 def _simulate(
-    fit: PilotFit, cohort: Cohort, sizes: ClassSizes, donors: Donors, key: int, part: str
+    world: World, cohort: Cohort, sizes: ClassSizes, donors: Donors, key: int, part: str
 ) -> SimulatedSamples:
-    tissue = Tissue(World(fit.genes, fit.worlds, key), sizes, donors, derive_key(key, part))
+    tissue = Tissue(world, sizes, donors, derive_key(key, part))
     libraries = Libraries(tissue, cohort.library_sizes.mean(), library_spread(cohort))
     return SimulatedSamples(libraries, sizes)

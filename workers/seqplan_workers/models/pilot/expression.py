@@ -34,6 +34,9 @@ class Expression:
             message = "fewer than two genes have reads in enough samples, too few to fit a model"
             raise SpecError(Problem("data.dataset", message))
         kept = counts[np.ix_(cohort.rows, gene_ids)].astype(np.float64)
+        # Simulated counts are drawn and read faster in order of abundance.
+        order = np.argsort(-np.sqrt(kept).sum(axis=0), kind="stable")
+        gene_ids, kept = gene_ids[order], kept.take(order, axis=1)
         depths = log_size_factors(kept)
         counting = Counting.of(depths)
         logged = np.log1p(kept, out=kept)

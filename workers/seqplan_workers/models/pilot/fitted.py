@@ -48,7 +48,10 @@ class Genes(_Stored):
 
 @dataclass(frozen=True)
 class Worlds(_Stored):
-    """Truths that could have given the pilot, equally likely, one to a row."""
+    """Truths that could have given the pilot, equally likely, one to a row.
+
+    They run from the hardest to the easiest, so a few that are evenly spaced stand for them all.
+    """
 
     world_keys: Indices  # × link, as are the next four
     shares: Floats  # see `Priors`

@@ -75,7 +75,8 @@ def fit_pilot(counts: Array, cohort: Cohort, key: int, curves: Curves = REAL_CUR
     has_signal = (random.permutation(_WORLDS) + 0.5) / _WORLDS > chance_of_none(signal_p)
     positions = contrasts.tree.positions(distances_of(heights, wanted, large / small))
     worlds = replace(worlds, scales=worlds.scales * has_signal, positions=positions)
-    return PilotFit(genes, worlds, validation, signal)
+    by_ease = np.argsort(wanted.mean(axis=1) * has_signal, kind="stable")
+    return PilotFit(genes, worlds.take(by_ease), validation, signal)
 
 
 def _candidates(

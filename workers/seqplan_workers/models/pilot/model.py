@@ -11,7 +11,7 @@ from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes, Evaluation
 from seqplan_workers.metrics.sampling_noise import likely_range
-from seqplan_workers.models.base import Draw, Inputs, Prepared, Shape
+from seqplan_workers.models.base import Draw, Inputs, Prepared, Replicate, Shape
 from seqplan_workers.models.class_shares import ClassShares, study_sizes
 from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS
 from seqplan_workers.models.pilot.checks import fit_checks
@@ -88,6 +88,7 @@ class Pilot(CohortModel):
             reads=self.reads or float(cohort.library_sizes.mean()),
             donors=None if self.group is None else Donors.of(cohort).count(training),
             model_error=_MODEL_ERROR,
+            stratified=True,
         )
 
     def sample_step(self, facts: DatasetFacts | None) -> int:
@@ -111,11 +112,11 @@ class Pilot(CohortModel):
 
     @classmethod
     def draw(
-        cls, family: Sequence[Self], evaluation: Evaluation, key: int, inputs: Inputs
+        cls, family: Sequence[Self], evaluation: Evaluation, replicate: Replicate, inputs: Inputs
     ) -> Iterator[tuple[int, Draw]]:
         prepared = inputs.prepared[family[0].preparation()]
-        genes = Genes.read(prepared)
-        world = World(genes, Worlds.read(prepared), key)
+        genes, key = Genes.read(prepared), replicate.key
+        world = World(genes, Worlds.read(prepared), replicate.quantile)
         donors = Donors(int(prepared["donor_samples"]), bool(prepared["paired"]))
         pilot = int(prepared["pilot_samples"]), len(genes.class_shares)
         sizes = np.array([model._sizes(evaluation, *pilot) for model in family])

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices, as_labels
-from seqplan_workers.compiled import kernel
+from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.pilot.counting import look_up
 from seqplan_workers.models.pilot.fitted import Genes, Worlds
@@ -60,9 +60,8 @@ class Donors:
 class World:
     """One replicate's truth, on the scale of log expression."""
 
-    def __init__(self, genes: Genes, worlds: Worlds, key: int) -> None:
-        pick = uniforms(derive_key(key, "world"), np.arange(1), np.arange(1)).item()
-        world = int(pick * len(worlds.world_keys))
+    def __init__(self, genes: Genes, worlds: Worlds, quantile: float) -> None:
+        world = int(quantile * len(worlds.world_keys))
         axes, positions = worlds.axes(world, genes), worlds.positions[world]
         steps = genes.class_steps[:, None] * worlds.has_signal(world)
         sigmas = np.clip(genes.sigmas + steps, 0, len(genes.sigma_table) - 1)
@@ -194,14 +193,24 @@ def _place(values: Floats, classes: Indices, means: Floats, sds: Floats) -> None
 
 @kernel
 def _express(values: Floats, ceilings: Floats, shares: Floats) -> None:
-    """Turn log expression into shares of the sample."""
+    """Turn log expression, which is overwritten, into shares of the sample."""
     use_widest_vectors()
     for sample in range(len(values)):
         logs, row = values[sample], shares[sample]
         for gene in range(len(row)):
-            row[gene] = exp(min(logs[gene], ceilings[gene]))
-        total = 0.0
+            logs[gene] = exp(min(logs[gene], ceilings[gene]))
+        scale = 1.0 / _total(logs)
         for gene in range(len(row)):
-            total += row[gene]
-        for gene in range(len(row)):
-            row[gene] *= 1.0 / total
+            row[gene] = logs[gene] * scale
+
+
+@inlined
+def _total(values: Floats) -> float:
+    """Four sums run side by side, so that none waits for its last addition."""
+    a = b = c = d = 0.0
+    whole = len(values) // 4 * 4
+    for i in range(0, whole, 4):
+        a, b, c, d = a + values[i], b + values[i + 1], c + values[i + 2], d + values[i + 3]
+    for i in range(whole, len(values)):
+        a += values[i]
+    return (a + b) + (c + d)

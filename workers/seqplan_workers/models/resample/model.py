@@ -13,7 +13,7 @@ from seqplan_workers.dataset import Dataset, DatasetFacts
 from seqplan_workers.errors import Problem, SpecError
 from seqplan_workers.evaluation import ClassSizes, Evaluation
 from seqplan_workers.metrics import METRICS
-from seqplan_workers.models.base import Control, Draw, DrawnCovariates, Inputs, Shape
+from seqplan_workers.models.base import Control, Draw, DrawnCovariates, Inputs, Replicate, Shape
 from seqplan_workers.models.default_pipelines import ALL_GENES_AND_PANELS, CURVED_ON_A_PANEL
 from seqplan_workers.models.resample.cohort import Cohort, CohortModel, count_classes
 from seqplan_workers.models.resample.covariates import MOST_COVARIATES, covariates_of
@@ -136,9 +136,9 @@ class Resample(CohortModel):
 
     @classmethod
     def draw(
-        cls, family: Sequence[Self], evaluation: Evaluation, key: int, inputs: Inputs
+        cls, family: Sequence[Self], evaluation: Evaluation, replicate: Replicate, inputs: Inputs
     ) -> Iterator[tuple[int, Draw]]:
-        dataset = inputs.datasets[family[0].dataset]
+        dataset, key = inputs.datasets[family[0].dataset], replicate.key
         cohort = family[0].cohort(dataset.facts)
         genes, counts = _expressed(dataset)
         by_depth = defaultdict(list)

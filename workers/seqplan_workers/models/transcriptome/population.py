@@ -66,4 +66,5 @@ def _abundances(key: int, genes: int) -> Floats:
     numbers = np.arange(genes)
     active = uniforms(derive_key(key, "active"), FIRST, numbers)[0] < 0.5
     medians, log_sds = np.where(active[:, None], _ACTIVE, _BARELY_TRANSCRIBED).T
-    return medians * exps(log_sds * normals(derive_key(key, "abundance"), FIRST, numbers)[0])
+    drawn = medians * exps(log_sds * normals(derive_key(key, "abundance"), FIRST, numbers)[0])
+    return -np.sort(-drawn)  # counts are drawn and read faster in order of abundance
