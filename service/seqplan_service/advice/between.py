@@ -14,6 +14,9 @@ from seqplan_service.tables.parts import kind_of
 from seqplan_workers.arrays import Array, Floats
 
 _SIZE_RATIO, _DEPTH_RATIO = 1.02, 1.3  # between neighbours, at most
+_PERCENTILES = ["assured", "low", "high"]
+_FEWEST_STEADIED = 12  # cells
+_SE_PER_RANGE = 0.56  # of one normal replicate's 80th percentile, over its 10th to 90th
 
 
 def filled_in(menu: Menu, grid: pd.DataFrame) -> pd.DataFrame:
@@ -30,7 +33,7 @@ def _filled(menu: Menu, lines: list[pd.DataFrame], step: int) -> pd.DataFrame:
     """`lines` are one pipeline's learning curves, by rising depth."""
     rising, cells = menu.prospects.rising, pd.concat(lines, ignore_index=True)
     sizes, depths = lines[0]["samples"].to_numpy(), cells["reads"].unique()
-    figures = cells[list(rising)].to_numpy(float).reshape(len(depths), len(sizes), -1)
+    figures = _steadied(cells)[list(rising)].to_numpy(float).reshape(len(depths), len(sizes), -1)
     figures = np.nan_to_num(figures, posinf=1e9, neginf=-1e9)
     if kind_of(menu.study.scenarios[0]) == "forecast":
         _never_worse(figures, list(rising.values()))
@@ -44,6 +47,22 @@ def _filled(menu: Menu, lines: list[pd.DataFrame], step: int) -> pd.DataFrame:
         on_grid=np.outer(np.isin(fine_depths, depths), np.isin(fine_sizes, sizes)).ravel(),
         **{name: figures[..., place].ravel() for place, name in enumerate(rising)},
     )
+
+
+def _steadied(cells: pd.DataFrame) -> pd.DataFrame:
+    """Percentiles are noisier than means, and follow them smoothly from one cell to the next.
+
+    So each moves towards a parabola in the mean, but no further than its own noise could explain.
+    """
+    own = cells[_PERCENTILES].to_numpy(float)
+    if len(cells) < _FEWEST_STEADIED or not np.isfinite(own).all():
+        return cells
+    powers = np.vander(cells["expected"].to_numpy(float), 3)
+    fitted = powers @ np.linalg.lstsq(powers, own)[0]
+    noise = _SE_PER_RANGE * (cells["high"] - cells["low"]) / np.sqrt(cells["replicates"])
+    reach = noise.to_numpy(float)[:, None]
+    moved = np.clip(np.clip(fitted, own - reach, own + reach), own.min(axis=0), own.max(axis=0))
+    return cells.assign(**dict(zip(_PERCENTILES, moved.T, strict=True)))
 
 
 def _never_worse(figures: Floats, rising: list[bool]) -> None:

@@ -1,7 +1,7 @@
 # Planning without a pilot: samples against reads for a weak, a middling and a strong signal.
 name: Planning without a pilot
 seed: 1
-replicates: 100
+replicates: 25
 data:
   model: transcriptome
   samples: [12, 24, 48, 96, 192]
