@@ -1,5 +1,7 @@
 """The fitted model beside the pilot, for the report. Each check is [pilot, simulated]."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Labels
@@ -62,14 +64,18 @@ def _errors(fit: PilotFit, cohort: Cohort, key: int) -> Floats:
     worth = seen.samples / _OVERDISPERSION
     wrong = seen.error * worth
     low, high = betaincinv(wrong + 0.5, worth - wrong + 0.5, RANGE)  # Jeffreys' interval
-    errors, tested = np.empty(_STUDIES), (_TESTED,) * cohort.classes
-    for study in range(_STUDIES):
+    tested = (_TESTED,) * cohort.classes
+
+    def error_of(study: int) -> float:
         study_key = derive_key(key, "study", study)
         training = _simulate(fit, cohort, seen.training, Donors.of(cohort), study_key, "training")
         test = _simulate(fit, cohort, tested, Donors(), study_key, "test")
         logged = TransformedSamples(log_cpm(training.values()), training)
         margins = held_out_margins(logged, log_cpm(test.values()))
-        errors[study] = np.mean(called(margins[0]) != test.labels)
+        return float(np.mean(called(margins[0]) != test.labels))
+
+    with ThreadPoolExecutor(2) as threads:  # the job's other workers are waiting for this
+        errors = np.array(list(threads.map(error_of, range(_STUDIES))))
     spread = likely_range(errors, "balanced_error", tested)
     return np.array(
         [[seen.error, min(low, seen.error), max(high, seen.error)], [errors.mean(), *spread]]
