@@ -58,7 +58,6 @@ class Server(PrivateServer):
 
 _COMMAND_WORDS = {
     "scheduler": "seqplan_service.cluster.node",
-    "worker": "--multiprocessing-fork",
     "helper": "seqplan_service.helpers",
 }
 
@@ -68,8 +67,17 @@ def processes_of(role, pid=None):
     found = []
     for child in psutil.Process(pid).children(recursive=True):
         with suppress(psutil.Error):
-            found += [child] * (_COMMAND_WORDS[role] in child.cmdline())
+            found += [child] * _has_role(child, role)
     return found
+
+
+def _has_role(process, role):
+    words = process.cmdline()
+    if role != "worker":
+        return _COMMAND_WORDS[role] in words
+    # A forked worker has the command line of the process that it is a copy of.
+    is_forked = "forkserver" in "".join(words) and words == process.parent().cmdline()
+    return is_forked or "--multiprocessing-fork" in words
 
 
 def submit(api, spec):

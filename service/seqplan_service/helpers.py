@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from queue import SimpleQueue
 from subprocess import Popen
 from typing import IO, Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from seqplan_service import subprocesses
 from seqplan_service.cancellation import on_behalf_of, tied
@@ -60,6 +61,7 @@ class Helpers:
         self._idle: list[Popen[bytes]] = []
         self._warming: Future[None] | None = None
         self._warming_task: Callable[[], None] | None = None
+        self._warmed_by: WeakKeyDictionary[Popen[bytes], object] = WeakKeyDictionary()
         self._owners: set[str] = set()
         self._closed = False
 
@@ -89,14 +91,14 @@ class Helpers:
             self._start_due()
         return tied(order.future)
 
-    def warm_up(self, task: Callable[[], None], owner: str) -> None:
-        """Ready a helper for this owner with a task, if none is idle.
+    def warm_up(self, task: Callable[[], None], owner: str | None = None) -> None:
+        """Ready a helper for this owner with a task, unless an idle one has run it.
 
         Once there are several owners, a spare is always kept ready, since a start takes seconds.
         """
         with self._lock:
             self._warming_task = task
-            self._owners.add(owner)
+            self._owners |= {owner} if owner else set()
             self._keep_ready()
 
     def close(self) -> None:
@@ -128,8 +130,8 @@ class Helpers:
             process.kill()
 
     def _serve(self, order: _Order) -> None:
-        if self._warming and order.queue != _WARMING and not self._idle:
-            wait([self._warming], _WARMING_SECONDS)
+        if order.queue != _WARMING:
+            self._wait_for_warming()
         process = None
         try:
             with self._lock:
@@ -148,30 +150,47 @@ class Helpers:
             order.process = None
             self._start_due()
             self._keep_spare(order)
+            if order.queue == _WARMING and order.task != self._warming_task:
+                self._keep_ready()  # another was asked for meanwhile
         if process:
             subprocesses.end(process)
         _settle(order.future, message)
 
+    def _wait_for_warming(self) -> None:
+        """A helper that is being readied will be there sooner than a new one."""
+        while (warming := self._warming) and not (warming.done() or self._idle):
+            if not wait([warming], _WARMING_SECONDS).done:
+                return
+
     def _process_for(self, order: _Order) -> "Popen[bytes]":
         """Last in, first out: one warm process does everything until two things overlap."""
+        if order.queue == _WARMING:
+            process = self._idle.pop() if self._is_next_cold() else subprocesses.spawn(__name__)
+            self._warmed_by[process] = order.task
+            return process
         has_one = any(each.process and each.queue[0] == order.queue[0] for each in self._running)
         spares = has_one and len(self._owners) > 1  # the last is for an owner who has none
-        while order.queue != _WARMING and len(self._idle) > spares:
+        while len(self._idle) > spares:
             if (process := self._idle.pop()).poll() is None:
                 return process
             subprocesses.end(process)
         return subprocesses.spawn(__name__)
+
+    def _is_next_cold(self) -> bool:
+        return bool(self._idle) and self._warmed_by.get(self._idle[-1]) != self._warming_task
 
     def _keep_spare(self, after: _Order) -> None:
         if len(self._owners) > 1 and after.queue != _WARMING:
             self._keep_ready()
 
     def _keep_ready(self) -> None:
-        is_warming = self._closed or (self._warming and not self._warming.done())
-        are_enough = self._idle and len(self._idle) + len(self._running) >= min(
-            2, len(self._owners)
-        )
-        if self._warming_task and not (is_warming or are_enough):
+        if self._closed or not self._warming_task:
+            return
+        if any(order.queue == _WARMING for order in self._waiting + self._running):
+            return
+        wanted = min(2, len(self._owners))
+        are_enough = self._idle and len(self._idle) + len(self._running) >= wanted
+        if not are_enough or self._is_next_cold():
             with on_behalf_of(Future()):
                 self._warming = self.submit(self._warming_task, owner=_WARMING[0])
 

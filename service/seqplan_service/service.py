@@ -35,14 +35,16 @@ class Service:
     results: Results
     datasets: Datasets
 
-    def __init__(self, settings: ServiceSettings, link: Link | None = None) -> None:
-        """A caller that has `started_up` already passes its link."""
+    def __init__(
+        self, settings: ServiceSettings, link: Link | None = None, helpers: Helpers | None = None
+    ) -> None:
+        """A caller that has `started_up` already passes its link, and any helpers that it has."""
         self.settings = settings
         self.database = Database(settings.catalogue_file)
         self.reserve = Reserve(self.database, settings.data_dir / "catalogue.reserve")
         # For uploads. It is emptied at every start, so its name must be no folder's of a user.
         self.scratch = settings.data_dir / "seqplan-scratch"
-        self.helpers = Helpers()
+        self.helpers = helpers or Helpers()
         self.watchers = Watchers()
         self._link = link
         self._running = ExitStack()

@@ -25,7 +25,7 @@ def spawn(
 ) -> "subprocess.Popen[bytes]":
     """Run a module's `main(*arguments)` with pipes to its input and from its `answers()`."""
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, module, *arguments],
+        [sys.executable, "-P", "-c", f"from {__name__} import run; run()", module, *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -85,11 +85,9 @@ def loading() -> Iterator[None]:
         gc.enable()
 
 
-def _run(module: str, *arguments: str) -> None:
+def run() -> None:
+    """Be the child that `spawn` asked for."""
+    module, *arguments = sys.argv[1:]
     with loading():
         main = importlib.import_module(module).main
     main(*arguments)
-
-
-if __name__ == "__main__":
-    _run(*sys.argv[1:])

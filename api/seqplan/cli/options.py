@@ -8,6 +8,7 @@ from typer import Argument, Option
 from seqplan.client.dataset import given
 from seqplan.client.errors import InputError
 from seqplan.client.specs import parsed
+from seqplan.records import AdviceRequest
 
 
 def _text(placeholder: str, words: str, *names: str) -> Any:
@@ -125,9 +126,7 @@ def reading_options(parameters: dict[str, Any]) -> dict[str, Any]:
 
 def advice_request(parameters: dict[str, Any]) -> dict[str, Any]:
     """Pick those given that say what to advise on."""
-    from seqplan_workers.spec.advice import AdviceRequest
-
-    names = AdviceRequest.model_fields
+    names = AdviceRequest.__annotations__
     return given(
         **{name: value for name, value in parameters.items() if name in names and value != ()}
     )

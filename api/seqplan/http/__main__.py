@@ -49,10 +49,11 @@ def _serve_privately() -> None:
 
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     try:
-        run(_settings(), publish)
+        run(_settings(), publish, is_awaited=True)
     except ServerStartError as error:
         tell_parent(error=str(error))
         raise
+    os._exit(0)  # all is closed, and the parent would wait for the libraries to be unloaded
 
 
 def main() -> None:

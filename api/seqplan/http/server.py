@@ -6,13 +6,15 @@ import signal
 import socket
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from seqplan.http.logs import configure_logging
 from seqplan.http.settings import ServerSettings
 from seqplan.local_server import Address, ServerStartError, announced, require_unix, write_private
+from seqplan_service import warming
 from seqplan_service.errors import StartError, UnavailableError
+from seqplan_service.helpers import Helpers
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.subprocesses import loading
 
@@ -39,17 +41,25 @@ def serve(settings: ServiceSettings) -> None:
 
 
 def run(
-    settings: ServerSettings, publish: Callable[[Address], AbstractContextManager[object]]
+    settings: ServerSettings,
+    publish: Callable[[Address], AbstractContextManager[object]],
+    is_awaited: bool = False,
 ) -> None:
-    """Serve until SIGINT or SIGTERM, inside `publish(address)`."""
+    """Serve until SIGINT or SIGTERM, inside `publish(address)`.
+
+    If it `is_awaited` by a command, which will need a helper at once, one starts beside it.
+    """
     require_unix()
     configure_logging()
     _prepare_process()
     with suppress(KeyboardInterrupt), ExitStack() as running:
         listener = running.enter_context(_listen(settings.host, settings.port))
+        helpers = running.enter_context(closing(Helpers()))
+        if is_awaited:
+            helpers.warm_up(warming.for_uploads)
         try:
             with loading():
-                server, address = _start(settings, _url(listener), running)
+                server, address = _start(settings, _url(listener), helpers, running)
         except (StartError, UnavailableError, OSError) as error:
             raise ServerStartError(str(error)) from error
         running.enter_context(publish(address))
@@ -58,7 +68,9 @@ def run(
     logger.info("stopped")
 
 
-def _start(settings: ServerSettings, url: str, running: ExitStack) -> tuple["ApiServer", Address]:
+def _start(
+    settings: ServerSettings, url: str, helpers: Helpers, running: ExitStack
+) -> tuple["ApiServer", Address]:
     """Each import comes as late as it can, so that the cluster starts meanwhile."""
     from seqplan_service.startup import started_up
 
@@ -68,7 +80,7 @@ def _start(settings: ServerSettings, url: str, running: ExitStack) -> tuple["Api
     from seqplan_service.service import Service
     from seqplan_service.users import Users
 
-    service = running.enter_context(Service(settings, link))
+    service = running.enter_context(Service(settings, link, helpers))
     address = Address(url, _administrator_token(settings))
     return ApiServer(
         service, Users(service.database, service.reserve, address.token), settings.max_upload

@@ -15,6 +15,8 @@ DASK_CONFIG = {
     "distributed.admin.tick.interval": "1s",
     "distributed.admin.tick.limit": "60s",
     "distributed.admin.system-monitor.interval": "5s",
+    "distributed.worker.memory.monitor-interval": "250ms",
+    "distributed.scheduler.work-stealing": False,  # each task is sent to a named worker
     "distributed.admin.low-level-log-length": 0,
     # A worker holds nothing worth spilling, and one that pauses would never resume.
     "distributed.worker.memory.target": False,

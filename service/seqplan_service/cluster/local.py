@@ -4,9 +4,10 @@ import logging
 import os
 import signal
 import threading
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from subprocess import Popen
+from tempfile import TemporaryDirectory
 
 from dask.system import CPU_COUNT
 from distributed.system import MEMORY_LIMIT
@@ -18,6 +19,7 @@ from seqplan_service.cluster.keys import generate
 log = logging.getLogger(__name__)
 
 _ENVIRONMENT = MALLOC | {
+    "PYTHONHASHSEED": "6640",  # Dask's own for workers, which comes too late for forked ones
     "DASK_LOGGING__DISTRIBUTED": "warning",
     # A killed cluster leaves semaphores, which Python removes with a warning.
     "PYTHONWARNINGS": "ignore:resource_tracker",
@@ -57,7 +59,8 @@ class LocalCluster:
     def _supervise(self) -> None:
         while not self._stopping.is_set():
             try:
-                status = self._run_once()
+                with _socket_folder() as sockets:
+                    status = self._run_once(sockets)
             except OSError:
                 log.exception("The local cluster could not start.")
                 status = 1
@@ -65,8 +68,8 @@ class LocalCluster:
                 log.warning("The scheduler ended with status %s; starting another.", status)
                 self._stopping.wait(_PAUSE_AFTER_ERROR * (status > 0))
 
-    def _run_once(self) -> int:
-        arguments = map(str, (self._folder, self.workers, self.worker_memory))
+    def _run_once(self, sockets: str) -> int:
+        arguments = map(str, (self._folder, self.workers, self.worker_memory, sockets))
         process = subprocesses.spawn(f"{__package__}.node", *arguments, environment=_ENVIRONMENT)
         self._process = process
         try:
@@ -80,3 +83,11 @@ class LocalCluster:
             with suppress(OSError):
                 os.killpg(process.pid, signal.SIGCONT)  # a frozen worker then sees that it is over
         return process.returncode
+
+
+def _socket_folder() -> AbstractContextManager[str]:
+    """The cluster ends by being killed, so this process clears up. It can do without a folder."""
+    try:
+        return TemporaryDirectory(prefix="seqplan-", ignore_cleanup_errors=True)
+    except OSError:
+        return nullcontext("")

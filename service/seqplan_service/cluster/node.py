@@ -1,79 +1,34 @@
-"""The local cluster's process: a scheduler, and for each worker a nanny that keeps it alive."""
+"""The local cluster's process. It has its workers' libraries loading before it loads Dask."""
 
-import asyncio
-import importlib
 import logging
 import os
-import shutil
-import signal
+import sys
+from contextlib import suppress
+from multiprocessing import current_process, forkserver
 from pathlib import Path
-from typing import Any
-
-import dask.config
-from distributed import Nanny, Scheduler, Worker
-from distributed.core import Status
+from typing import Any, cast
 
 from seqplan_service import subprocesses
-from seqplan_service.cluster.config import DASK_CONFIG
-from seqplan_service.cluster.keys import Keys
-
-_SECONDS_TO_JOIN = 90
 
 
-class _ReadyWorker(Worker):
-    """Has the science loaded before it joins, so that no task's time includes that."""
-
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        with subprocesses.loading():
-            importlib.import_module("seqplan_service.dispatch.work")
-        super().__init__(*arguments, **options)
-
-
-class _WatchfulNanny(Nanny):
-    """The scheduler notices a frozen worker only if it has joined."""
-
-    async def instantiate(self) -> Status:
-        def give_up() -> None:
-            if self.pid:
-                os.kill(self.pid, signal.SIGKILL)
-
-        timer = asyncio.get_running_loop().call_later(_SECONDS_TO_JOIN, give_up)
-        try:
-            return await super().instantiate()
-        finally:
-            timer.cancel()
+def _start_method(sockets: str) -> str:
+    """Where it is safe, one process loads the libraries, and each worker is a copy of it."""
+    if sys.platform == "linux" and sockets:
+        cast(Any, current_process())._config["tempdir"] = sockets
+        forkserver.set_forkserver_preload([f"{__package__}.preload"])
+        with suppress(OSError):  # a socket's path must be short
+            forkserver.ensure_running()
+            return "forkserver"
+    return "spawn"
 
 
-async def _run(folder: Path, workers: int, memory: int) -> None:
-    """Return as soon as the scheduler or a nanny gives up."""
-    common: dict[str, Any] = {
-        "host": "127.0.0.1",
-        "protocol": "tls://",
-        "dashboard_address": "127.0.0.1:0",
-        "local_directory": str(folder),
-        "security": Keys.inside(folder).security(),
-    }
-    scheduler = await Scheduler(port=0, dashboard=False, **common)
-    with subprocesses.answers() as pipe:
-        pipe.write(f"{scheduler.address}\n".encode())
-    options = {"nthreads": 1, "memory_limit": memory, **common}
-    nannies = [
-        _WatchfulNanny(scheduler.address, worker_class=_ReadyWorker, **options)
-        for _ in range(workers)
-    ]
-    await asyncio.gather(*nannies)
-    endings = [asyncio.create_task(node.finished()) for node in (scheduler, *nannies)]
-    await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
-
-
-def main(folder: str, workers: str, memory: str) -> None:
+def main(folder: str, workers: str, memory: str, sockets: str) -> None:
     subprocesses.exit_with_parent()
-    # Dask's scratch folders stay empty. It would lock them, which some network disks cannot do.
-    shutil.rmtree(Path(folder, "dask-scratch-space"), ignore_errors=True)
-    dask.config.set(DASK_CONFIG | {"distributed.worker.use-file-locking": False})
-    dask.config.update(dask.config.config, dask.config.collect_env())  # DASK_* variables win
     try:
-        asyncio.new_event_loop().run_until_complete(_run(Path(folder), int(workers), int(memory)))
+        start_method = _start_method(sockets if int(workers) else "")
+        with subprocesses.loading():
+            from seqplan_service.cluster import members
+        members.run(Path(folder), int(workers), int(memory), start_method)
     except Exception:
         logging.getLogger(__name__).exception("The local cluster could not start.")
     os._exit(1)  # without waiting for a bundle whose result has nowhere to go

@@ -14,6 +14,7 @@ from seqplan_service.catalogue import advice, documents, progress
 from seqplan_service.catalogue.database import Database
 from seqplan_service.catalogue.job_view import ResultsSource
 from seqplan_service.dispatch import work
+from seqplan_service.dispatch.advice_task import advice_json
 from seqplan_service.dispatch.inputs import StudyInputs
 from seqplan_service.dispatch.pool import Pool
 from seqplan_service.dispatch.request_tasks import RequestTasks
@@ -54,7 +55,7 @@ class AdviceStage:
                 return
         source = ResultsSource(self._settings, job.id, job.revision, with_data=True)
         callback = partial(simulate, job.owner, job.id)
-        working = self._helpers.submit(_advice_json, source, owner=job.owner, callback=callback)
+        working = self._helpers.submit(advice_json, source, owner=job.owner, callback=callback)
         self._working[job.id] = working
         try:
             await asyncio.wait([answer := asyncio.wrap_future(working)])
@@ -114,13 +115,3 @@ class AdviceStage:
     def _keep(self, job_id: str, asked: str, given: str) -> None:
         with self._database.write() as connection:
             advice.give(connection, job_id, asked, given)
-
-
-def _advice_json(source: ResultsSource, simulate: Callable[..., Any]) -> str:
-    """Runs in a helper, which alone loads the libraries."""
-    from seqplan_service.advice.advising import advise
-    from seqplan_workers.spec.advice import AdviceRequest
-
-    results = source.open()
-    request = AdviceRequest.model_validate(results.study.spec["advice"])
-    return advise(results, request, simulate).model_dump_json()

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
+from seqplan_service import warming
 from seqplan_service.catalogue.jobs import no_such_job
 from seqplan_service.classifying.types import PredictionOrder
 from seqplan_service.downloads import model_writers, writers
@@ -100,7 +101,7 @@ class Downloads:
 
     def warm_up(self, user: User) -> None:
         """Have a helper load its libraries now, while a job runs, rather than when it is done."""
-        self._service.helpers.warm_up(writers.import_libraries, user.name)
+        self._service.helpers.warm_up(warming.for_results, user.name)
 
     def forget(self, job_id: str) -> None:
         """Drop a deleted job's files, and stop writing them. Call it on the event loop."""

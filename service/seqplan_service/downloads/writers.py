@@ -6,7 +6,6 @@ The API imports this module only to name a task, so each task imports what it ne
 
 from __future__ import annotations
 
-import importlib
 import json
 import zipfile
 from collections.abc import Callable, Iterable
@@ -14,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from seqplan_service.errors import NotFoundError
-from seqplan_service.subprocesses import loading
 
 if TYPE_CHECKING:
     from seqplan_service.catalogue.job_view import ResultsSource
@@ -24,23 +22,7 @@ if TYPE_CHECKING:
 
 Filters = tuple[tuple[str, str], ...]  # column and value
 
-_LIBRARIES = (
-    "seqplan_service.catalogue.job_view",
-    "seqplan_service.downloads.filters",
-    "seqplan_service.downloads.frames",
-    "seqplan_service.tables.by_name",
-    "seqplan_service.advice.advising",
-    "seqplan_service.render.explorer.exploring",
-    "seqplan_service.render.report",
-    "seqplan_service.render.figures.drawing",
-)
 _latest_view: dict[tuple[str, int, bool], JobResults] = {}
-
-
-def import_libraries() -> None:
-    with loading():
-        for module in _LIBRARIES:
-            importlib.import_module(module)
 
 
 def table_names(path: Path, source: ResultsSource) -> None:

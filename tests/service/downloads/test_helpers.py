@@ -2,6 +2,7 @@ import operator
 import os
 import time
 from concurrent.futures import Future
+from functools import partial
 
 import psutil
 import pytest
@@ -55,6 +56,18 @@ def test_a_warm_helper_is_kept_for_an_owner_who_has_none(helpers):
         helpers.submit(time.sleep, 1000, owner="ana")
     eventually(lambda: all(order.process for order in helpers._running))
     assert helpers.submit(os.getpid, owner="ben").result() in ready
+
+
+def test_one_owners_one_helper_is_readied_by_each_new_task(helpers, tmp_path):
+    first, second = (partial(os.mkdir, tmp_path / name) for name in ("first", "second"))
+    helpers.warm_up(first)
+    helpers.warm_up(second, "ana")  # while the first still runs
+    pid = helpers.submit(os.getpid, owner="ana").result()
+    eventually((tmp_path / "second").exists)
+    helpers._warming.result()
+    helpers.warm_up(second, "ana")
+    helpers._warming.result()  # it would raise, had it run again
+    assert [process.pid for process in helpers._idle] == [pid]
 
 
 def test_a_caller_that_goes_stops_its_task_and_what_the_callback_waits_for(helpers):
