@@ -7,7 +7,7 @@ import threading
 import traceback
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError, wait
+from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
@@ -55,7 +55,7 @@ class Helpers:
     """
 
     def __init__(self) -> None:
-        self._lock = threading.RLock()
+        self._lock = threading.Condition()
         self._waiting: list[_Order] = []
         self._running: list[_Order] = []
         self._idle: list[Popen[bytes]] = []
@@ -119,6 +119,8 @@ class Helpers:
                 return
             self._waiting.remove(order)
             self._running.append(order)
+            if order.queue == _WARMING and self._is_next_cold():
+                order.process = self._idle.pop()
             threading.Thread(target=self._serve, args=(order,), daemon=True).start()
 
     def _stop(self, order: _Order) -> None:
@@ -130,11 +132,13 @@ class Helpers:
             process.kill()
 
     def _serve(self, order: _Order) -> None:
-        if order.queue != _WARMING:
-            self._wait_for_warming()
-        process = None
+        process = order.process
         try:
             with self._lock:
+                if order.queue != _WARMING:  # one that is being readied comes sooner than a new one
+                    self._lock.wait_for(
+                        lambda: self._idle or not self._is_warming(), _WARMING_SECONDS
+                    )
                 if not order.future.done():
                     order.process = process = self._process_for(order)
                     self._keep_spare(order)
@@ -152,20 +156,15 @@ class Helpers:
             self._keep_spare(order)
             if order.queue == _WARMING and order.task != self._warming_task:
                 self._keep_ready()  # another was asked for meanwhile
+            self._lock.notify_all()
         if process:
             subprocesses.end(process)
         _settle(order.future, message)
 
-    def _wait_for_warming(self) -> None:
-        """A helper that is being readied will be there sooner than a new one."""
-        while (warming := self._warming) and not (warming.done() or self._idle):
-            if not wait([warming], _WARMING_SECONDS).done:
-                return
-
     def _process_for(self, order: _Order) -> "Popen[bytes]":
         """Last in, first out: one warm process does everything until two things overlap."""
         if order.queue == _WARMING:
-            process = self._idle.pop() if self._is_next_cold() else subprocesses.spawn(__name__)
+            process = order.process or subprocesses.spawn(__name__)
             self._warmed_by[process] = order.task
             return process
         has_one = any(each.process and each.queue[0] == order.queue[0] for each in self._running)
@@ -176,6 +175,9 @@ class Helpers:
             subprocesses.end(process)
         return subprocesses.spawn(__name__)
 
+    def _is_warming(self) -> bool:
+        return any(order.queue == _WARMING for order in self._running + self._waiting)
+
     def _is_next_cold(self) -> bool:
         return bool(self._idle) and self._warmed_by.get(self._idle[-1]) != self._warming_task
 
@@ -184,9 +186,7 @@ class Helpers:
             self._keep_ready()
 
     def _keep_ready(self) -> None:
-        if self._closed or not self._warming_task:
-            return
-        if any(order.queue == _WARMING for order in self._waiting + self._running):
+        if self._closed or not self._warming_task or self._is_warming():
             return
         wanted = min(2, len(self._owners))
         are_enough = self._idle and len(self._idle) + len(self._running) >= wanted
