@@ -4,16 +4,16 @@ import importlib
 
 from seqplan_service.subprocesses import loading
 
-_FOR_UPLOADS = ("datasets.storing", "datasets.reading")
+_FOR_UPLOADS = (".datasets.storing", ".datasets.reading", "scipy.special")
 _FOR_RESULTS = (
-    "catalogue.job_view",
-    "downloads.filters",
-    "downloads.frames",
-    "tables.by_name",
-    "advice.advising",
-    "render.explorer.exploring",
-    "render.report",
-    "render.figures.drawing",
+    ".catalogue.job_view",
+    ".downloads.filters",
+    ".downloads.frames",
+    ".tables.by_name",
+    ".advice.advising",
+    ".render.explorer.exploring",
+    ".render.report",
+    ".render.figures.drawing",
 )
 
 
@@ -29,4 +29,4 @@ def for_results() -> None:
 def _load(modules: tuple[str, ...]) -> None:
     with loading():
         for module in modules:
-            importlib.import_module(f"{__package__}.{module}")
+            importlib.import_module(module, __package__)

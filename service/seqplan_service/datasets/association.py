@@ -3,7 +3,6 @@
 from itertools import combinations
 
 import numpy as np
-from scipy.special import roots_sh_legendre, softmax
 
 from seqplan_workers.arrays import Array, Floats, Indices, Labels, Mask
 from seqplan_workers.models.resample.cohort import cross_table
@@ -36,6 +35,8 @@ def _by_likeliest(table: Array) -> Floats:
     One sample of each class is left out at a time, over all such sets. Leaving out single samples
     would tilt the rest against them, and make an unrelated category look worse than chance.
     """
+    from scipy.special import roots_sh_legendre  # slow to import, and the API has no need of it
+
     sizes = table.sum(axis=0)
     categories, own = cells = np.nonzero(table)
     share = ((table[cells] - 1) / (sizes[own] - 1))[:, None]
@@ -78,6 +79,8 @@ def error_from_cuts(steps: Indices, labels: Labels) -> float:
 
     A sample goes to the class that loses the fewest of those contests.
     """
+    from scipy.special import softmax
+
     table = cross_table(steps, labels)
     sizes, (places, own) = table.sum(axis=0), np.nonzero(table)
     above = places[:, None] > np.arange(len(table) - 1)
