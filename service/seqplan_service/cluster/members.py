@@ -6,14 +6,13 @@ import os
 import shutil
 import signal
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import dask.config
 import distributed.utils
 from distributed import Nanny, Scheduler, Worker
 from distributed.core import Status
 
-from seqplan_service import subprocesses
 from seqplan_service.cluster.config import DASK_CONFIG
 from seqplan_service.cluster.keys import Keys
 
@@ -43,8 +42,7 @@ class _WatchfulNanny(Nanny):
             timer.cancel()
 
 
-async def _run(folder: Path, workers: int, memory: int) -> None:
-    """Return as soon as the scheduler or a nanny gives up."""
+async def _run(folder: Path, workers: int, memory: int, parent: BinaryIO) -> None:
     common: dict[str, Any] = {
         "host": "127.0.0.1",
         "protocol": "tls://",
@@ -53,8 +51,8 @@ async def _run(folder: Path, workers: int, memory: int) -> None:
         "security": Keys.inside(folder).security(),
     }
     scheduler = await Scheduler(port=0, dashboard=False, **common)
-    with subprocesses.answers() as pipe:
-        pipe.write(f"{scheduler.address}\n".encode())
+    with parent:
+        parent.write(f"{scheduler.address}\n".encode())
     options = {"nthreads": 1, "memory_limit": memory, **common}
     nannies = [
         _WatchfulNanny(scheduler.address, worker_class=_ReadyWorker, **options)
@@ -65,11 +63,12 @@ async def _run(folder: Path, workers: int, memory: int) -> None:
     await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
 
 
-def run(folder: Path, workers: int, memory: int, start_method: str) -> None:
+def run(folder: Path, workers: int, memory: int, start_method: str, parent: BinaryIO) -> None:
+    """Tell the parent the scheduler's address, and return as soon as any member gives up."""
     # Dask's scratch folders stay empty. It would lock them, which some network disks cannot do.
     shutil.rmtree(folder / "dask-scratch-space", ignore_errors=True)
     dask.config.set(DASK_CONFIG | {"distributed.worker.use-file-locking": False})
     dask.config.set({"distributed.worker.multiprocessing-method": start_method})
     dask.config.update(dask.config.config, dask.config.collect_env())  # DASK_* variables win
     distributed.utils._forkserver_preload_set = True  # or Dask loads pandas here, for nothing
-    asyncio.new_event_loop().run_until_complete(_run(folder, workers, memory))
+    asyncio.new_event_loop().run_until_complete(_run(folder, workers, memory, parent))

@@ -24,11 +24,12 @@ def _start_method(sockets: str) -> str:
 
 def main(folder: str, workers: str, memory: str, sockets: str) -> None:
     subprocesses.exit_with_parent()
+    parent = subprocesses.answers()  # first, so that no other process inherits the pipe
     try:
         start_method = _start_method(sockets if int(workers) else "")
         with subprocesses.loading():
             from seqplan_service.cluster import members
-        members.run(Path(folder), int(workers), int(memory), start_method)
+        members.run(Path(folder), int(workers), int(memory), start_method, parent)
     except Exception:
         logging.getLogger(__name__).exception("The local cluster could not start.")
     os._exit(1)  # without waiting for a bundle whose result has nowhere to go

@@ -24,10 +24,10 @@ def client_of(handler, **options):
     return Client("http://127.0.0.1:1", "t", transport=httpx2.MockTransport(handler), **options)
 
 
-@pytest.mark.parametrize("module", ["seqplan", "seqplan.cli"])
-def test_importing_loads_nothing_heavy(module):
+@pytest.mark.parametrize("line", ["from seqplan import Client", "import seqplan.cli"])
+def test_importing_loads_nothing_heavy(line):
     heavy = {"numba", "dask", "distributed", "numpy", "pandas", "fastapi", "pydantic", "tqdm"}
-    code = f"import sys, {module}; print(*sys.modules)"
+    code = f"import sys; {line}; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )

@@ -1,5 +1,7 @@
 import errno
 import os
+import sys
+import tempfile
 
 import pytest
 
@@ -143,3 +145,23 @@ def test_jobs_wait_for_a_worker_and_only_those_of_this_science_resume(tmp_path):
     with service_in(tmp_path) as service:
         assert_as_if_undisturbed(service, succeeded(service, current))
         assert "rerun" in service.jobs.get(ADMIN, outdated.id).error
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux alone")
+def test_a_job_outlives_the_process_that_workers_are_forked_from(service):
+    job = advanced(service, service.jobs.submit(ANA, endless()))
+    worker = node(service, "worker")
+    worker.parent().kill()
+    eventually(lambda: not still_running([worker]))
+    advanced(service, service.jobs.get(ANA, job.id))
+    service.jobs.delete(ANA, job.id)
+
+
+def test_workers_start_without_a_socket_and_nothing_is_left_behind(tmp_path, monkeypatch):
+    temporary = tmp_path / ("too long for a socket " * 5)
+    temporary.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    with service_in(tmp_path / "service") as service:
+        succeeded(service, service.jobs.submit(ANA, spec()))
+        assert "--multiprocessing-fork" in node(service, "worker").cmdline()
+    assert not any(temporary.iterdir())
