@@ -21,8 +21,8 @@ from tests.service.advice.known import Job, mean_error
 @pytest.mark.parametrize("count", [8, 40, 141])
 def test_any_run_of_replicates_covers_the_quantiles_evenly(first, count, any_seed):
     quantiles = [Replicate.of(any_seed, first + number).quantile for number in range(count)]
-    gaps = np.diff(np.sort(quantiles), append=min(quantiles) + 1)
-    assert gaps.max() < 3 * gaps.min()
+    places = np.sort(quantiles) * count
+    assert np.abs(places - np.arange(count) - 0.5).max() < np.log(count)  # not √count, as by chance
 
 
 def test_one_replicates_quantile_is_uniform_over_seeds():

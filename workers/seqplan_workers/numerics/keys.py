@@ -21,10 +21,10 @@ def generator(key: int) -> np.random.Generator:
 
 
 def even_quantiles(key: int, numbers: Indices) -> Floats:
-    """Step round the unit circle by the golden ratio, from a random start.
+    """Step round a circle by the golden ratio from a random start, and fold it onto 0 to 1.
 
-    Each point is uniform, and the gaps of any run of them differ less than threefold (Knuth, The
-    Art of Computer Programming, 6.4).
+    Each point is uniform, and any run of them is spread evenly (Knuth, The Art of Computer
+    Programming, 6.4). The fold spares a mean the jump from 1 back to 0 (Hickernell 2002).
     """
     turns = np.uint64(2 * key) + numbers.astype(np.uint64) * _GOLDEN_STEP
-    return (turns >> np.uint64(11)) * 2.0**-53
+    return np.minimum(turns, ~turns) // np.uint64(2**10) * 2.0**-53
