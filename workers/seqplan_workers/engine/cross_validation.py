@@ -1,7 +1,8 @@
 """Cross-validation within the training samples: to tune a classifier, and to calibrate one."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,18 @@ from seqplan_workers.engine.features import Features
 from seqplan_workers.engine.pipeline import PipelineSettings
 from seqplan_workers.errors import FitError
 from seqplan_workers.numerics.keys import derive_key
+from seqplan_workers.numerics.moments import ClassMoments, moments_without_each
 from seqplan_workers.samples import HeldSamples, Samples
 
 _CALIBRATION_FOLDS = 5
+
+
+class _Fold(NamedTuple):
+    held_out: Mask
+    seen: Samples  # the others, as the selection sees them
+    kept: Samples  # the others, as the classifier does
+    left_out: Samples
+    key: int
 
 
 class CrossValidation:
@@ -33,7 +43,7 @@ class CrossValidation:
         self._screened = screened.held
         self._markers = markers
         self._key = key
-        self._folds: dict[int, list[tuple[Mask, Samples]]] = {}
+        self._folds: dict[int, list[_Fold]] = {}
         self._chosen: dict[Hashable, Indices] = {}
 
     def best(self, pipeline: PipelineSettings, grid: Sequence[Classifier]) -> Classifier:
@@ -65,27 +75,29 @@ class CrossValidation:
         self, pipeline: PipelineSettings, folds: int
     ) -> Iterator[tuple[Mask, Features, Floats, int]]:
         """Yield who is held out, what the classifier learns from, the held-out values and a key."""
-        for fold, (held_out, seen) in enumerate(self._divided(folds)):
+        for held_out, seen, kept, left_out, key in self._divided(folds):
             choice = (pipeline.selection, pipeline.features, seen)
-            if choice not in self._chosen:
+            if (genes := self._chosen.get(choice)) is None:
                 genes = pipeline.selection.choose(seen, pipeline.features, self._markers)
                 self._chosen[choice] = genes
-            kept = seen if self._screened is self._samples else _Subset(self._samples, ~held_out)
-            features = Features(kept, self._chosen[choice], pipeline.classifier)
-            new = features.read(_Subset(self._samples, held_out))
-            yield held_out, features, new, derive_key(self._key, "fold", fold)
+            features = Features(kept, genes, pipeline.classifier)
+            yield held_out, features, features.read(left_out), key
 
-    def _divided(self, folds: int) -> list[tuple[Mask, Samples]]:
-        """For each fold, who is held out and the rest as the selection sees them."""
+    def _divided(self, folds: int) -> list[_Fold]:
         if folds not in self._folds:
-            labels, groups = self._samples.labels, self._samples.groups
-            fold_of = stratified_folds(labels, folds, derive_key(self._key, "folds"), groups)
-            self._folds[folds] = [
-                (fold_of == fold, _Subset(self._screened, fold_of != fold))
-                for fold in range(fold_of.max() + 1)
-                if fold_of.any()
-            ]
+            samples = self._samples
+            key = derive_key(self._key, "folds")
+            fold_of = stratified_folds(samples.labels, folds, key, samples.groups)
+            self._folds[folds] = list(self._folds_from(fold_of)) if fold_of.any() else []
         return self._folds[folds]
+
+    def _folds_from(self, fold_of: Indices) -> Iterator[_Fold]:
+        samples = self._samples
+        kept = _remainders(samples, fold_of)
+        seen = kept if self._screened is samples else _remainders(self._screened, fold_of)
+        for fold in range(len(kept)):
+            held_out, key = fold_of == fold, derive_key(self._key, "fold", fold)
+            yield _Fold(held_out, seen[fold], kept[fold], _Subset(samples, held_out), key)
 
 
 class _Subset(HeldSamples):
@@ -97,3 +109,29 @@ class _Subset(HeldSamples):
     @cached_property
     def mean_reads(self) -> Floats:
         return self._whole.mean_reads
+
+
+class _Remainder(_Subset):
+    """All samples but one fold's. The first to be asked for its moments works out every fold's."""
+
+    def __init__(
+        self,
+        whole: HeldSamples,
+        fold_of: Indices,
+        fold: int,
+        all_moments: Callable[[], list[ClassMoments]],
+    ) -> None:
+        super().__init__(whole, fold_of != fold)
+        self._fold, self._all_moments = fold, all_moments
+
+    @cached_property
+    def moments(self) -> ClassMoments:
+        return self._all_moments()[self._fold]
+
+
+def _remainders(whole: HeldSamples, fold_of: Indices) -> list[_Remainder]:
+    @cache
+    def all_moments() -> list[ClassMoments]:
+        return moments_without_each(whole.pool.by_sample, whole.members, whole.labels, fold_of)
+
+    return [_Remainder(whole, fold_of, fold, all_moments) for fold in range(fold_of.max() + 1)]

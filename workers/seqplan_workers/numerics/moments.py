@@ -1,6 +1,7 @@
 """Each gene's class means and its variance within the classes, in one pass over the matrix."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -69,27 +70,67 @@ class RunningSums:
         )
         sizes = np.bincount(labels, minlength=2)
         if not (done and same and len(sizes) == len(self._origins)):
-            # Sums run from each class's first sample, so a gene constant in it adds exactly 0.
-            self._origins = matrix[
-                rows[[(labels == label).argmax() for label in range(len(sizes))]]
-            ]
-            self._sums, done = np.zeros((len(sizes) + 1, matrix.shape[1])), 0
-        _add_rows(self._sums, matrix, rows[done:], labels[done:], self._origins)
+            self._origins = _origins(matrix, rows, labels, len(sizes))
+            self._sums, done = np.zeros((len(sizes), 2, matrix.shape[1])), 0
+        for label, (sums, origin) in enumerate(zip(self._sums, self._origins, strict=True)):
+            _add_rows(sums, matrix, rows[done:][labels[done:] == label], origin)
         self._rows, self._labels = rows, labels
         return ClassMoments(*_finished(self._sums, self._origins, sizes))
 
 
+def moments_without_each(
+    matrix: Floats, rows: Indices, labels: Labels, fold_of: Indices
+) -> list[ClassMoments]:
+    """Return, for each fold, the moments of the other folds' rows, which must have every class.
+
+    Each row is read once. Sums are only ever added, so a fold leaves no trace in its own moments.
+    """
+    folds, classes, genes = fold_of.max() + 1, len(np.bincount(labels)), matrix.shape[1]
+    kept = [fold_of != fold for fold in range(folds)]
+    origins = [_origins(matrix, rows[each], labels[each], classes) for each in kept]
+    sums = np.zeros((folds, classes, 2, genes))
+    for label, fold in product(range(classes), range(folds)):
+        if len(part := rows[(labels == label) & (fold_of == fold)]):
+            own, origin = np.zeros((2, genes)), matrix[part[0]]
+            _add_rows(own, matrix, part, origin)
+            for other in set(range(folds)) - {fold}:
+                _add_sums(sums[other, label], origins[other][label], own, origin, len(part))
+    sizes = [np.bincount(labels[each]) for each in kept]
+    return [ClassMoments(*_finished(*each)) for each in zip(sums, origins, sizes, strict=True)]
+
+
+def _origins(matrix: Floats, rows: Indices, labels: Labels, classes: int) -> Floats:
+    """Sums run from each class's first sample, so a gene constant in it adds exactly 0."""
+    return matrix[rows[[(labels == label).argmax() for label in range(classes)]]]
+
+
 @kernel
-def _add_rows(sums: Floats, matrix: Floats, rows: Indices, labels: Labels, origins: Floats) -> None:
-    """Add to each class's sums, and to the last row's squares of all classes."""
-    squares = sums[-1]
-    for sample in range(len(rows)):
-        label = np.int64(labels[sample])
-        row, origin, total = matrix[rows[sample]], origins[label], sums[label]
-        for gene in range(len(row)):
-            offset = row[gene] - origin[gene]
-            total[gene] += offset
-            squares[gene] += offset * offset
+def _add_sums(sums: Floats, origin: Floats, part: Floats, its_origin: Floats, size: int) -> None:
+    """Add sums from an origin δ further on: Σ(d + δ) = Σd + nδ, Σ(d + δ)² = Σd² + δ(2Σd + nδ)."""
+    for gene in range(len(origin)):
+        shift = its_origin[gene] - origin[gene]
+        total = part[0, gene] + size * shift
+        sums[1, gene] += part[1, gene] + shift * (part[0, gene] + total)
+        sums[0, gene] += total
+
+
+@kernel
+def _add_rows(sums: Floats, matrix: Floats, rows: Indices, origin: Floats) -> None:
+    """Add to Σd and Σd², where d is measured from the origin.
+
+    Four rows go side by side, so that the sums are fetched and stored a quarter as often.
+    """
+    total, squares = sums[0], sums[1]
+    for first in range(0, len(rows), 4):
+        one = matrix[rows[first]]
+        two = matrix[rows[first + 1]] if first + 1 < len(rows) else origin
+        three = matrix[rows[first + 2]] if first + 2 < len(rows) else origin
+        four = matrix[rows[first + 3]] if first + 3 < len(rows) else origin
+        for gene in range(len(origin)):
+            zero = origin[gene]
+            a, b, c, d = one[gene] - zero, two[gene] - zero, three[gene] - zero, four[gene] - zero
+            total[gene] = total[gene] + a + b + c + d
+            squares[gene] = squares[gene] + a * a + b * b + c * c + d * d
 
 
 @kernel
@@ -97,13 +138,14 @@ def _finished(
     sums: Floats, origins: Floats, sizes: Indices
 ) -> tuple[Floats, Floats, Floats, Floats]:
     classes, genes = origins.shape
-    means, middle, variance = np.empty((classes, genes)), np.zeros(genes), sums[-1].copy()
+    means, middle, variance = np.empty((classes, genes)), np.zeros(genes), np.zeros(genes)
     for label in range(classes):
+        total, squares, size = sums[label, 0], sums[label, 1], sizes[label]
         for gene in range(genes):
-            shift = sums[label, gene] / sizes[label]
+            shift = total[gene] / size
             means[label, gene] = origins[label, gene] + shift
             middle[gene] += means[label, gene]
-            variance[gene] -= shift * sums[label, gene]
+            variance[gene] += squares[gene] - shift * total[gene]
     freedom = max(sizes.sum() - classes, 1)
     for gene in range(genes):
         middle[gene], variance[gene] = middle[gene] / classes, max(variance[gene], 0.0) / freedom

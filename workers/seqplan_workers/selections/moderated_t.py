@@ -1,5 +1,7 @@
 """The genes with the largest t statistic, discounted where it is least to be trusted."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices
@@ -12,6 +14,7 @@ from seqplan_workers.selections.separating import separating_genes
 
 _ADDED_VARIANCE = 0.2  # of an expressed gene's typical one
 _HALVING_READS = 3
+_SCORES: WeakKeyDictionary[Samples, Floats] = WeakKeyDictionary()  # shared by panels of all sizes
 
 
 class ModeratedT(Selection):
@@ -29,9 +32,12 @@ class ModeratedT(Selection):
     needs_counts = True
 
     def choose(self, training: Samples, features: int, markers: Indices | None) -> Indices:
-        moments, reads = training.held.moments, training.held.mean_reads
+        held = training.held
+        moments, reads = held.moments, held.mean_reads
         if training.classes == 2:
-            return highest(gene_scores(moments, reads)[0], features)
+            if held not in _SCORES:
+                _SCORES[held] = gene_scores(moments, reads)[0]
+            return highest(_SCORES[held], features)
         added, trust = _moderation(moments, reads)
         means = moments.means * np.sqrt(trust / (moments.variance + added))
         return separating_genes(means, training.labels, features)
