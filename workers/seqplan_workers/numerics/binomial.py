@@ -17,6 +17,7 @@ from seqplan_workers.numerics.wide import use_widest_vectors
 _LARGEST_INVERTED_MEAN = 60.0  # inversion takes a step for each read that it keeps
 _MOST_STEPS = 256  # 25 standard deviations above that mean
 _STEPS_AT_ONCE = 8
+_NEARLY_1 = 1 - 1e-12  # leaves room for rounding
 
 
 def thin(counts: Array, shares: Floats, key: int) -> Floats:
@@ -46,50 +47,51 @@ def _thin_small_counts(counts: Floats, shares: Floats, key: int) -> Indices:
     use_widest_vectors()
     samples, genes = counts.shape
     large, due = np.empty(counts.size, np.int64), 0
-    flags, places = new_flags(genes), np.empty(genes, np.int64)
-    trials, u, mass, hits = np.empty(genes), np.empty(genes), np.empty(genes), np.empty(genes)
+    is_large, goes_on, places = new_flags(genes), new_flags(genes), np.empty(genes, np.int64)
+    trials, u = np.empty(genes), np.empty(genes)
     for sample in range(samples):
         library, share = counts[sample], shares[sample]
         if share == 1:
             continue
         rarer = min(share, 1 - share)  # count the reads kept or the reads lost
-        for gene in range(genes):
-            flags[gene] = library[gene] * rarer > _LARGEST_INVERTED_MEAN
-            trials[gene] = 0.0 if flags[gene] else library[gene]
-        for gene in places[: find_flagged(flags, genes, places)]:
-            large[due] = sample * genes + gene
-            due += 1
         start, log_miss = sequence_start(key, sample), log(1 - rarer)
         for gene in range(genes):
-            u[gene] = uniform(start + offset(gene))
-            mass[gene] = exp(trials[gene] * log_miss)
-        _invert(trials, u, mass, hits, rarer / (1 - rarer))
+            trials[gene], u[gene] = library[gene], uniform(start + offset(gene))
         for gene in range(genes):
-            kept = hits[gene] if rarer == share else trials[gene] - hits[gene]
-            library[gene] = library[gene] if flags[gene] else kept
+            is_large[gene] = many = trials[gene] * rarer > _LARGEST_INVERTED_MEAN
+            # P(no hit) = eˣ ≥ 1 + x, which settles most genes of a shallow library.
+            goes_on[gene] = (u[gene] > _NEARLY_1 + trials[gene] * log_miss) & (not many)
+            library[gene] = trials[gene] if many or rarer != share else 0.0
+        for gene in places[: find_flagged(is_large, genes, places)]:
+            large[due] = sample * genes + gene
+            due += 1
+        _invert(library, goes_on, trials, u, rarer, rarer == share)
     return large[:due]
 
 
 @inlined
-def _invert(trials: Floats, u: Floats, mass: Floats, hits: Floats, odds: float) -> None:
-    """Walk all genes up their distributions together, dropping each once it has passed its u."""
-    _walk(trials, u, mass, hits, 0, odds)
-    goes_on, genes = new_flags(len(u)), np.empty(len(u), np.int64)
-    for gene in range(len(u)):
-        goes_on[gene] = u[gene] > 0
-    waiting = find_flagged(goes_on, len(u), genes)
-    own_trials, own_hits = np.empty(waiting), np.empty(waiting)
+def _invert(
+    library: Floats, goes_on: Array, trials: Floats, u: Floats, rarer: float, keeps_hits: bool
+) -> None:
+    """Walk the flagged genes up their distributions together, dropping each once it has passed
+    its u. Write what they keep to `library`, and use the other arrays up."""
+    genes, places = np.empty(len(library), np.int64), np.empty(len(library), np.int64)
+    waiting, log_miss = find_flagged(goes_on, len(library), genes), log(1 - rarer)
+    mass, hits = np.empty(waiting), np.empty(waiting)
     for i in range(waiting):
-        own_trials[i], u[i], mass[i] = trials[genes[i]], u[genes[i]], mass[genes[i]]
-    for first in range(_STEPS_AT_ONCE, _MOST_STEPS, _STEPS_AT_ONCE):
-        _walk(own_trials[:waiting], u, mass, own_hits, first, odds)
-        left = 0
+        trials[i], u[i] = trials[np.uint64(genes[i])], u[np.uint64(genes[i])]
+    for i in range(waiting):
+        mass[i] = exp(trials[i] * log_miss)
+    for first in range(0, _MOST_STEPS, _STEPS_AT_ONCE):
+        _walk(trials[:waiting], u, mass, hits, first, rarer / (1 - rarer))
         for i in range(waiting):
-            hits[genes[i]], is_left = own_hits[i], u[i] > 0
-            genes[left], own_trials[left] = genes[i], own_trials[i]
-            u[left], mass[left] = u[i], mass[i]
-            left += is_left
-        waiting = left
+            library[np.uint64(genes[i])] = hits[i] if keeps_hits else trials[i] - hits[i]
+        for i in range(waiting):
+            goes_on[i] = u[i] > 0
+        waiting = find_flagged(goes_on, waiting, places)
+        for i in range(waiting):
+            old = np.uint64(places[i])
+            genes[i], trials[i], u[i], mass[i] = genes[old], trials[old], u[old], mass[old]
 
 
 @inlined
