@@ -12,6 +12,7 @@ import numpy as np
 from seqplan_workers.arrays import Floats, Labels
 from seqplan_workers.classifiers.log_loss import loss_and_derivatives
 from seqplan_workers.compiled import inlined, kernel
+from seqplan_workers.numerics.sums import multiply
 
 _MOST_STEPS = 200
 _TOLERANCE = 1e-11  # of the fall that a step promises, relative to the loss
@@ -28,16 +29,6 @@ def _add(to: Floats, factor: float, table: Floats, columns: int) -> None:
 @inlined
 def _dot(first: Floats, second: Floats) -> float:
     return np.dot(first.ravel(), second.ravel())
-
-
-@inlined
-def _multiply(rows: Floats, matrix: Floats, product: Floats) -> Floats:
-    """BLAS is quicker when it is told that a lone row is a vector."""
-    if len(rows) == 1:
-        np.dot(rows[0], matrix, product[0])
-    else:
-        np.dot(rows, matrix, product)
-    return product
 
 
 @inlined
@@ -68,9 +59,9 @@ def _newton_step(
     for _ in range(5 * step.size):
         if size <= enough:
             break
-        _multiply(direction, design, change)
+        multiply(direction, design, change)
         _bend(change, variances, ties, shared)
-        _multiply(change, design.T, pushed)
+        multiply(change, design.T, pushed)
         _add(pushed, penalty, direction, variables - 1)
         length = size / _dot(direction, pushed)
         _add(step, length, direction, variables)
@@ -89,7 +80,7 @@ def _objective(
     design: Floats, labels: Labels, weights: Floats, penalty: float, coefficients: Floats
 ) -> tuple[float, Floats, Floats, Floats]:
     """Return `loss_and_derivatives`, with the penalty added to the loss."""
-    scores = _multiply(coefficients, design, np.empty((len(coefficients), len(labels))))
+    scores = multiply(coefficients, design, np.empty((len(coefficients), len(labels))))
     loss, errors, variances, ties = loss_and_derivatives(scores, labels, weights)
     for row in range(len(coefficients)):
         slopes = coefficients[row, :-1]
@@ -105,7 +96,7 @@ def fit_ridge(
     coefficients = start
     loss, errors, variances, ties = _objective(design, labels, weights, penalty, coefficients)
     for _ in range(_MOST_STEPS):
-        downhill = _multiply(errors, design.T, np.empty(start.shape))
+        downhill = multiply(errors, design.T, np.empty(start.shape))
         _add(downhill, -penalty, coefficients, len(design) - 1)
         step = _newton_step(design, variances, ties, penalty, downhill)
         promise = _dot(step, downhill)
