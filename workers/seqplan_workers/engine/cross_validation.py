@@ -18,6 +18,7 @@ from seqplan_workers.numerics.moments import ClassMoments, moments_without_each
 from seqplan_workers.samples import HeldSamples, Samples
 
 _CALIBRATION_FOLDS = 5
+_WORTH_SHARING = 4  # samples of a class in a fold: the sums of fewer take as much room as they do
 
 
 class _Fold(NamedTuple):
@@ -129,9 +130,13 @@ class _Remainder(_Subset):
         return self._all_moments()[self._fold]
 
 
-def _remainders(whole: HeldSamples, fold_of: Indices) -> list[_Remainder]:
+def _remainders(whole: HeldSamples, fold_of: Indices) -> list[_Subset]:
+    folds = range(fold_of.max() + 1)
+    if len(fold_of) < _WORTH_SHARING * len(folds) * whole.classes:
+        return [_Subset(whole, fold_of != fold) for fold in folds]
+
     @cache
     def all_moments() -> list[ClassMoments]:
         return moments_without_each(whole.pool.by_sample, whole.members, whole.labels, fold_of)
 
-    return [_Remainder(whole, fold_of, fold, all_moments) for fold in range(fold_of.max() + 1)]
+    return [_Remainder(whole, fold_of, fold, all_moments) for fold in folds]
