@@ -3,7 +3,7 @@
 The peer is written as a careful user would write it. It thins and takes logarithms once for each
 depth, and chooses genes again in each of five calibration folds, as seqplan does. It is handed the
 splits, and computes three metrics where seqplan computes all. The errors show that both do the
-same job; they differ by chance, since each draws its own folds, trees and thinned counts.
+same job; each has its own folds, trees, thinned counts and way to calibrate.
 """
 
 import argparse
