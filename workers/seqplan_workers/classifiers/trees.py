@@ -55,7 +55,10 @@ def _draw_samples(
         for draw in range(len(draws)):
             draws[_random_below(len(draws), stream, draw)] += 1
     elif sampling == BALANCED_BOOTSTRAP:
-        for turn in range(sizes.min()):
+        smallest = sizes[0]
+        for size in sizes:
+            smallest = min(smallest, size)
+        for turn in range(smallest):
             for label in range(len(sizes)):
                 place = _random_below(sizes[label], stream, turn * len(sizes) + label)
                 draws[by_class[label, place]] += 1
@@ -313,6 +316,13 @@ def _vote(
             votes[np.uint64(label), members[place]] += share
 
 
+@inlined
+def _note(waiting: Indices, place: int, node: int, side: int, start: int, end: int) -> None:
+    """Assigning a whole row would take numba seconds to compile."""
+    waiting[place, 0], waiting[place, 1] = node, side
+    waiting[place, 2], waiting[place, 3] = start, end
+
+
 @kernel
 def _add_votes(nodes: Array, roots: Indices, weights: Floats, new: Floats) -> Floats:
     """Pass all samples down each tree together, dealing them between two lists by turns."""
@@ -324,7 +334,8 @@ def _add_votes(nodes: Array, roots: Indices, weights: Floats, new: Floats) -> Fl
         lists[2, sample] = sample
     waiting = np.empty((samples + 1, 4), np.int64)  # a node, and the list and span of its samples
     for root in roots:
-        waiting[0], count = (root, 2, 0, samples), 1
+        _note(waiting, 0, root, 2, 0, samples)
+        count = 1
         while count:
             count -= 1
             index, side, start, end = waiting[count]
@@ -334,9 +345,9 @@ def _add_votes(nodes: Array, roots: Indices, weights: Floats, new: Floats) -> Fl
                 continue
             other = 1 - (side & 1)
             middle = _deal(members, lists[other], start, end, new[node.gene], node.threshold)
-            waiting[count] = np.int64(node.child), other, start, middle
+            _note(waiting, count, node.child, other, start, middle)
             count += middle > start
-            waiting[count] = node.child + 1, other, middle, end
+            _note(waiting, count, node.child + 1, other, middle, end)
             count += end > middle
     for sample in range(samples * first):
         votes[0, sample] = len(roots) - votes[1, sample]

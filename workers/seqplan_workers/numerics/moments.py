@@ -146,7 +146,10 @@ def _finished(
             means[label, gene] = origins[label, gene] + shift
             middle[gene] += means[label, gene]
             variance[gene] += squares[gene] - shift * total[gene]
-    freedom = max(sizes.sum() - classes, 1)
+    freedom = 0
+    for size in sizes:
+        freedom += size - 1
+    freedom = max(freedom, 1)
     for gene in range(genes):
         middle[gene], variance[gene] = middle[gene] / classes, max(variance[gene], 0.0) / freedom
     difference, precision = _contrasts(means, sizes)
@@ -160,10 +163,18 @@ def _contrasts(means: Floats, sizes: Indices) -> tuple[Floats, Floats]:
     for label in range(classes - 1, -1, -1):
         for gene in range(genes):
             means[label, gene] -= means[0, gene]
+    precisions = np.empty(classes)  # loops, since NumPy's sums take numba seconds to compile
     if classes == 2:
-        return means[1:], np.full(1, sizes[0] * sizes[1] / sizes.sum())
-    total, inverses = means.sum(axis=0), 1 / sizes
+        precisions[0] = sizes[0] * sizes[1] / (sizes[0] + sizes[1])
+        return means[1:], precisions[:1]
+    total, inverses = np.zeros(genes), 0.0
     for label in range(classes):
+        inverses += 1 / sizes[label]
+        for gene in range(genes):
+            total[gene] += means[label, gene]
+    for label in range(classes):
+        inverse = 1 / sizes[label]
+        precisions[label] = 1 / (inverse + (inverses - inverse) / (classes - 1) ** 2)
         for gene in range(genes):
             means[label, gene] -= (total[gene] - means[label, gene]) / (classes - 1)
-    return means, 1 / (inverses + (inverses.sum() - inverses) / (classes - 1) ** 2)
+    return means, precisions
