@@ -12,7 +12,7 @@ from seqplan_workers.numerics.leaders import leaders
 from seqplan_workers.settings import Part
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Training:
     """What a classifier learns from.
 

@@ -6,11 +6,12 @@ Log odds have a column for each class after the first, and set it against class 
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Indices, Labels
+from seqplan_workers.arrays import Floats, Indices, Labels, as_labels
 from seqplan_workers.classifiers.base import Predictor
 from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.errors import FitError
@@ -24,8 +25,17 @@ _JUST_OVER_1 = 1 + 2.0**-52
 
 def class_counts(labels: Labels) -> Indices:
     """Return each class's size, or refuse to learn without a class."""
-    sizes = np.bincount(labels, minlength=2)
-    if np.count_nonzero(sizes) < len(sizes):
+    return np.array(_sizes(labels))
+
+
+def _sizes(labels: Labels) -> tuple[int, ...]:
+    return _counted(as_labels(labels).tobytes())
+
+
+@lru_cache(maxsize=16)  # fit after fit asks about the same labels
+def _counted(labels: bytes) -> tuple[int, ...]:
+    sizes = tuple(np.bincount(np.frombuffer(labels, np.int8), minlength=2).tolist())
+    if not all(sizes):
         raise FitError(NO_TRAINING_SAMPLE)
     return sizes
 
@@ -37,13 +47,13 @@ def class_means(values: Floats, labels: Labels) -> Floats:
 
 def class_weights(labels: Labels, balanced: bool) -> Floats:
     """Return the weight of a sample of each class. Over the samples they average 1."""
-    sizes = class_counts(labels)
-    return len(labels) / len(sizes) / sizes if balanced else np.ones(len(sizes))
+    sizes = _sizes(labels)
+    return np.array([len(labels) / len(sizes) / size if balanced else 1.0 for size in sizes])
 
 
 def whole_weights(labels: Labels, balanced: bool) -> Floats:
     """Return `class_weights` scaled to whole numbers, so that ties are exact."""
-    sizes = class_counts(labels).tolist()
+    sizes = _sizes(labels)
     common = math.lcm(*sizes)
     return np.array([common // size if balanced else 1 for size in sizes], dtype=np.float64)
 
@@ -53,8 +63,8 @@ def sample_weights(labels: Labels, balanced: bool) -> Floats:
 
 
 def prior_log_odds(labels: Labels, balanced: bool) -> Floats:
-    sizes = class_counts(labels)
-    return np.zeros(len(sizes) - 1) if balanced else np.log(sizes[1:] / sizes[0])
+    first, *later = _sizes(labels)
+    return np.zeros(len(later)) if balanced else np.log(np.divide(later, first))
 
 
 def against_class_0(scores: Floats) -> Floats:

@@ -22,7 +22,7 @@ from seqplan_workers.transforms.tmm import Tmm
 UNCALIBRATED = "a class has one donor, so probabilities could not be calibrated"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Fit:
     """A fitted pipeline. Pipelines that come to the same thing share one."""
 
@@ -41,6 +41,7 @@ class NumberedPipeline:
     settings: PipelineSettings
     transform: int
     selection: int
+    form: int  # of its classifier's input
     rule: int
 
 
@@ -59,7 +60,13 @@ def numbered(pipelines: Sequence[PipelineSettings]) -> list[NumberedPipeline]:
         return number(each.selection, each.features, each.classifier.needs_whole_counts)
 
     return [
-        NumberedPipeline(each, number(each.transform), selection(each), rule(each))
+        NumberedPipeline(
+            each,
+            number(each.transform),
+            selection(each),
+            number(form_of(each.classifier)),
+            rule(each),
+        )
         for each in pipelines
     ]
 
@@ -118,29 +125,33 @@ class _TransformedTraining:
         self._key = key
         self._targets = targets
         self._holds_out = holds_out or targets is not None
-        self._calibrate = calibrate or moves_boundaries(training.labels)
+        self._calibrate = calibrate
         self._genes: dict[int, Indices] = {}
-        self._features: dict[Hashable, Features] = {}
+        self._asked: dict[tuple[int, int], Features] = {}
+        self._features: dict[tuple[bytes, int], Features] = {}
         self._fits: dict[tuple[Features, Hashable], Fit] = {}
         self._validations: dict[Samples, CrossValidation] = {}
 
     def fit(self, pipeline: NumberedPipeline) -> Fit:
-        features = self._features_for(pipeline)
+        asked = pipeline.selection, pipeline.form
+        if not (features := self._asked.get(asked)):
+            features = self._asked[asked] = self._features_for(pipeline)
         rule = pipeline.settings if self._holds_out else pipeline.rule  # see `numbered`
-        if (features, rule) not in self._fits:
-            self._fits[features, rule] = self._learn(pipeline.settings, features)
-        return self._fits[features, rule]
+        if not (fit := self._fits.get((features, rule))):
+            fit = self._fits[features, rule] = self._learn(pipeline.settings, features)
+        return fit
 
     def _features_for(self, pipeline: NumberedPipeline) -> Features:
-        settings, classifier = pipeline.settings, pipeline.settings.classifier
+        """Selections that come to the same genes share their features."""
+        settings = pipeline.settings
         if pipeline.selection not in self._genes:
             screened = self._screened(settings)
             chosen = settings.selection.choose(screened, settings.features, self._markers)
             self._genes[pipeline.selection] = chosen
         genes = self._genes[pipeline.selection]
-        form = (genes.tobytes(), form_of(classifier))
+        form = (genes.tobytes(), pipeline.form)
         if form not in self._features:
-            self._features[form] = Features(self._samples, genes, classifier)
+            self._features[form] = Features(self._samples, genes, settings.classifier)
         return self._features[form]
 
     def _learn(self, settings: PipelineSettings, features: Features) -> Fit:
@@ -150,7 +161,8 @@ class _TransformedTraining:
             classifier = self._validation(settings).best(settings, grid) if grid[1:] else grid[0]
             tuned = _chosen_settings(classifier, [settings.classifier, *grid])
         predictor = features.fit(classifier, settings.balanced, self._key)
-        calibrates, labels = classifier.recalibrate and self._calibrate, self._samples.labels
+        labels = self._samples.labels
+        calibrates = classifier.recalibrate and (self._calibrate or moves_boundaries(labels))
         if not (calibrates or self._holds_out):
             return Fit(self._transform, features, predictor, tuned)
         if (held_out := self._validation(settings).scores(settings, classifier)) is None:

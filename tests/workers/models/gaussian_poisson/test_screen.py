@@ -15,7 +15,8 @@ from seqplan_workers.samples import HeldSamples
 from seqplan_workers.selections.scores import squared_correlations
 from seqplan_workers.selections.t_test import TTest
 from tests.workers.models.gaussian_poisson.drawing import draws
-from tests.workers.numerics.test_rough import stand_ins
+
+ONE_RUN = np.arange(2)
 
 
 def test_scipy_on_the_full_matrix_chooses_the_same_genes():
@@ -53,7 +54,21 @@ def test_scipy_on_the_full_matrix_chooses_the_same_genes():
                 "samples": st.sampled_from([4, 9, 37, 150]),
                 "class_share": st.sampled_from([0.5, 0.2, 0.7]),
                 "correlation": st.sampled_from([0, 0.9]),
-                "reads": st.sampled_from(["latent", 5, "1-5K", "10K", "55K", "60K", "1-9M", "10G"]),
+                "reads": st.sampled_from(
+                    [
+                        "latent",
+                        5,
+                        "1-5K",
+                        "10K",
+                        "55K",
+                        "60K",
+                        "1-9M",
+                        "2-9M",
+                        "2M",
+                        "9M-9.05M",
+                        "10G",
+                    ]
+                ),
             }
         ),
         min_size=1,
@@ -70,22 +85,28 @@ def test_no_gene_ever_exceeds_its_bound(shared, gap, scenarios, key):
         np.testing.assert_array_equal(chosen, TTest().choose(held, 10, None))
 
 
+def extreme_cells(most_normal, most_log, error):
+    """One sample's rough log means and leading bits, then its uniforms and its furthest means."""
+    rng = np.random.default_rng(0)
+    u = special.ndtr(rng.uniform(-most_normal, most_normal, 30_000))
+    logs = rng.uniform(-11, most_log, len(u)).astype(np.float32)
+    means = np.exp(logs + rng.choice([-0.99, 0.99], len(u)) * error)
+    return logs[None], (u * 2**32).astype(np.uint32).view(np.int32)[None], u, means
+
+
 @pytest.mark.parametrize("kind", ["table", "proxy"])
 @pytest.mark.parametrize("error", [2**-8, 2**-5])
 def test_single_cells_are_enclosed_in_the_far_tails_and_at_the_worst_rounding(kind, error):
-    rng = np.random.default_rng(0)
-    u = special.ndtr(rng.uniform(-5.2, 5.2, 30_000))
-    halvings = stand_ins((u * 2**32).astype(np.uint32).view(np.int32))[0].astype(np.float32)
-    logs = rng.uniform(-11, 7.5 if kind == "table" else 12, len(u)).astype(np.float32)
-    counts = stats.poisson.ppf(u, np.exp(logs + rng.choice([-0.99, 0.99], len(u)) * error))
-    sums = np.empty((1, 1, 3, len(u)), np.float32)
-    cells = (logs[None], halvings[None], 0.0, 1.0, np.ones((1, 1)), np.arange(2), sums)
+    logs, bits, u, means = extreme_cells(5.2, 7.5 if kind == "table" else 12, error)
+    counts = stats.poisson.ppf(u, means)
     if kind == "table":
-        enclosures.sum_table_entries(*cells, enclosures.count_table(error))
-        least, most, squares = sums[0, 0]
+        columns, table = enclosures.table_columns(bits), enclosures.count_table(error)
+        sums = enclosures.sum_table_entries(logs, columns, np.zeros(1), 1.0, ONE_RUN, table)
+        least, squares, most = sums[0]
     else:
-        enclosures.sum_proxies(*cells)
-        proxy, _, squares = sums[0, 0]
+        proxy, squares, _ = enclosures.sum_proxies(logs, bits, 0.0, 1.0, np.ones((1, 1)), ONE_RUN)[
+            0, 0
+        ]
         absolute, relative = enclosures.proxy_distance(error, 300)
         centre, reach = proxy + rough.NORMAL_REACH**2 / 8, absolute + relative * np.abs(proxy)
         least, most = centre - reach, centre + reach
@@ -94,13 +115,31 @@ def test_single_cells_are_enclosed_in_the_far_tails_and_at_the_worst_rounding(ki
     assert ((least <= counts) & (counts <= most))[known].all()
 
 
+@pytest.mark.parametrize("times", [1.0, 7.0])
+@pytest.mark.parametrize("error", [2**-8, 2**-5])
+def test_single_cells_are_near_their_means_however_far_in_the_tails(error, times):
+    logs, bits, u, means = extreme_cells(7.5, 12, error)
+    mean, squares, noise = enclosures.sum_means(logs, bits, np.zeros(1), 1.0, ONE_RUN)[0]
+    a, b, c = enclosures.distance_from_means(error, times)
+    distance = np.abs(stats.poisson.ppf(u, times * means) / times - mean)
+    share = distance / (a + b * np.sqrt(squares) + c * np.sqrt(noise))
+    assert 0.9 < share.max() <= 1
+
+
+@pytest.mark.parametrize("reads", ["3M", "10M", "25M"])
+def test_most_genes_are_ruled_out_even_without_markers(reads):
+    model = GaussianPoisson(samples=180, reads=reads, global_markers=0, subclass_markers=0)
+    [drawn] = draws([model])
+    assert len(drawn.training.shortlist_by_t(10)) < model.genes / 4
+
+
 def test_a_count_is_near_the_normal_approximation_as_the_proxy_assumes():
-    means, w = np.geomspace(1e-4, 1e5, 300)[:, None], np.linspace(-5, 5, 101)
+    means, w = np.geomspace(1e-4, 1e5, 300)[:, None], np.linspace(-7.5, 7.5, 151)
     excess = stats.poisson.ppf(special.ndtr(w), means) - (means + np.sqrt(means) * w)
     assert ((excess > -1) & (excess < 1 + w**2 / 4)).all()
 
 
 def test_a_full_run_cannot_overflow_the_fields_of_the_table():
-    table = enclosures.count_table(2**-5)[:-1]  # the largest error that a screened model has
+    table = enclosures.count_table(2**-5)[:-2]  # the largest error that a screened model has
     assert (table >> 16 & 0xFFFF).max() * enclosures.LONGEST_RUN < 2**16
     assert (table >> 32).max() * enclosures.LONGEST_RUN < 2**26

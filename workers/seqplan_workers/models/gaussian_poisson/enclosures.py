@@ -1,12 +1,12 @@
-"""Sums that enclose a gene's values without drawing them, and the bound on |t| that they give.
+"""Sums that enclose a gene's values without drawing them.
 
-Everything here starts from samples × genes of the rough normal z, and of the halvings h of the
-uniform u. The exact Poisson mean is μ = s·exp(centre + spread·z), and the exact count X is its
-quantile at u = Φ(w). A NaN stands for "unknown": it spreads to the gene's bound, and such a gene
-is never ruled out.
+Everything here starts from samples × genes of the rough normal z, and of the leading bits of the
+uniform u. The exact Poisson mean is μ = s·exp(centre + spread·z), and a sample's shift is
+centre + ln s. The exact count X is μ's quantile at u = Φ(w). A NaN stands for "unknown": it spreads
+to the gene's bound, and such a gene is never ruled out.
 
-Each kind of enclosure fills conditions × runs × (Σ least, Σ most, Σ least²) × genes, where a run
-is a few consecutive samples of one class.
+Each kind of enclosure gives runs × three sums × genes, where a run is a few consecutive samples of
+one class.
 """
 
 import math
@@ -16,7 +16,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.compiled import inlined, kernel
-from seqplan_workers.numerics.machine import fma
+from seqplan_workers.numerics.machine import bits_of_single, fma
 from seqplan_workers.numerics.normal import normal_quantiles
 from seqplan_workers.numerics.poisson import fill_poisson_quantiles
 from seqplan_workers.numerics.rough import (
@@ -27,62 +27,63 @@ from seqplan_workers.numerics.rough import (
     NORMAL_REACH,
     crude_normal,
     rough_exp,
+    rough_halvings,
     uniforms_at,
 )
+from seqplan_workers.numerics.wide import use_widest_vectors
 
 LONGEST_RUN = 32  # so that the table's packed fields cannot overflow
+
+_LEAST_EXPONENT = np.float32(-60)  # as far as `rough_exp` goes; such a mean is as good as 0
+_SQUARE_PER_BIT = np.float32(-2 * math.log(2) / 2**23)
+_SQUARE_AT_NO_BITS = np.float32(2 * math.log(2) * (127 + 62) + 0.001)  # with room for rounding
 
 _LEAST_LOG, _MOST_LOG, _ROWS_PER_LOG = -8, 7, 32
 _COLUMNS_PER_HALVING = 8
 _ROWS = (_MOST_LOG - _LEAST_LOG) * _ROWS_PER_LOG
 _COLUMNS = 2 * (int(MOST_HALVINGS * _COLUMNS_PER_HALVING) + 2)
 _UNKNOWN_ENTRY = _ROWS * _COLUMNS
+_EMPTY_ENTRY = _UNKNOWN_ENTRY + 1
 _MOST_AT, _SQUARE_AT, _UNKNOWN_AT = 16, 32, 58  # the fields' first bits
 
 
 @kernel
-def sum_values(values: Array, run_starts: Indices, sums: Array) -> None:
-    """Enclose latent expression by itself, since |t| ignores centre and spread."""
-    for run in range(len(run_starts) - 1):
-        total, squares = _zeroed(sums[0, run, 0]), _zeroed(sums[0, run, 2])
+def sum_values(values: Array, run_starts: Indices) -> Array:
+    """Return Σv, Σv² and no noise: latent expression's |t| ignores its centre and spread."""
+    sums = np.zeros((len(run_starts) - 1, 3, values.shape[1]), np.float32)
+    for run in range(len(sums)):
+        total, squares = sums[run, 0], sums[run, 1]
         for i in range(run_starts[run], run_starts[run + 1]):
             for j in range(len(total)):
                 total[j] += values[i, j]
                 squares[j] = fma(values[i, j], values[i, j], squares[j])
-        _copy(total, sums[0, run, 1])
+    return sums
 
 
 @kernel
 def sum_proxies(
-    z: Array,
-    h: Array,
-    centre: float,
-    spread: float,
-    depths: Array,
-    run_starts: Indices,
-    sums: Array,
-) -> None:
-    """Enclose deep counts by the proxy μ + √μ·w; `proxy_distance` says how close it is."""
-    roots = np.empty((LONGEST_RUN, z.shape[1]), np.float32)
-    w = np.empty_like(roots)
+    z: Array, reads: Array, centre: float, spread: float, depths: Floats, run_starts: Indices
+) -> Array:
+    """Enclose counts by the proxy p = μ + √μ·w: return Σp, Σp² and no noise, for each depth."""
+    use_widest_vectors()
+    sums = np.zeros((len(depths), len(run_starts) - 1, 3, z.shape[1]), np.float32)
+    roots, w = np.empty(z.shape[1], np.float32), np.empty(z.shape[1], np.float32)
     half_centre, half_spread = np.float32(centre / 2), np.float32(spread / 2)
     for run in range(len(run_starts) - 1):
-        first, samples = run_starts[run], run_starts[run + 1] - run_starts[run]
-        for i in range(samples):
-            for j in range(z.shape[1]):
-                roots[i, j] = rough_exp(fma(half_spread, z[first + i, j], half_centre))
-            for j in range(z.shape[1]):
-                w[i, j] = crude_normal(h[first + i, j])
-        for condition in range(len(depths)):
-            total, squares = _zeroed(sums[condition, run, 0]), _zeroed(sums[condition, run, 2])
-            for i in range(samples):
-                root_depth = np.float32(math.sqrt(depths[condition, first + i]))
+        for i in range(run_starts[run], run_starts[run + 1]):
+            for j in range(len(roots)):
+                roots[j] = rough_exp(fma(half_spread, z[i, j], half_centre))
+            for j in range(len(roots)):
+                w[j] = crude_normal(rough_halvings(reads[i, j]))
+            for condition in range(len(depths)):
+                total, squares = sums[condition, run, 0], sums[condition, run, 1]
+                root_depth = np.float32(math.sqrt(depths[condition, i]))
                 for j in range(len(total)):
-                    root = root_depth * roots[i, j]
-                    proxy = root * (root + w[i, j])
+                    root = root_depth * roots[j]
+                    proxy = root * (root + w[j])
                     total[j] += proxy
                     squares[j] = fma(proxy, proxy, squares[j])
-            _copy(total, sums[condition, run, 1])
+    return sums
 
 
 def proxy_distance(log_error: float, typical_mean: float) -> tuple[float, float]:
@@ -100,34 +101,82 @@ def proxy_distance(log_error: float, typical_mean: float) -> tuple[float, float]
 
 
 @kernel
+def sum_means(z: Array, reads: Array, shifts: Floats, spread: float, run_starts: Indices) -> Array:
+    """Enclose very deep counts by their rough means m: return Σm, Σm² and the noise Σw²(m + w²)."""
+    use_widest_vectors()
+    sums = np.zeros((len(run_starts) - 1, 3, z.shape[1]), np.float32)
+    for run in range(len(sums)):
+        total, squares, noise = sums[run, 0], sums[run, 1], sums[run, 2]
+        for i in range(run_starts[run], run_starts[run + 1]):
+            shift = np.float32(shifts[i])
+            for j in range(len(total)):
+                log = fma(np.float32(spread), z[i, j], shift)
+                mean = rough_exp(_LEAST_EXPONENT if log < _LEAST_EXPONENT else log)
+                square = _most_square(reads[i, j])
+                total[j] += mean
+                squares[j] = fma(mean, mean, squares[j])
+                noise[j] = fma(square, mean + square, noise[j])
+    return sums
+
+
+@inlined
+def _most_square(leading_bits: np.int32) -> np.float32:
+    """Return at least w², from w² ≤ -2 ln(4u(1 - u)). A float's bits never overstate its log."""
+    tail = np.float32(np.int32(leading_bits ^ (leading_bits >> 31)))
+    bits = bits_of_single(tail * (np.float32(2**32) - tail))
+    return fma(np.float32(bits), _SQUARE_PER_BIT, _SQUARE_AT_NO_BITS)
+
+
+def distance_from_means(log_error: float, times: float) -> tuple[float, float, float]:
+    """Return a, b and c such that counts `times` ≥ 1 as deep as `sum_means` took, once divided by
+    that, lie within a·√n + b·√Σm² + c·√noise of the vector m.
+
+    As for the proxy, |X - μ| ≤ 1 + |w|(√μ + |w|/4), and (√μ + |w|/4)² ≤ 17/16 (μ + w²).
+    """
+    relative = math.expm1(log_error + 2 * EXP_ERROR)
+    return 1.001 / times, relative, math.sqrt(17 / 16 * (1 + relative) / times)
+
+
+@kernel
+def table_columns(reads: Array) -> Array:
+    """Return each cell's column of the table."""
+    columns = np.empty(reads.shape, np.float32)
+    slope, middle = np.float32(_COLUMNS_PER_HALVING), np.float32(_COLUMNS / 2)
+    for i in range(reads.shape[0]):
+        for j in range(reads.shape[1]):
+            columns[i, j] = np.floor(fma(rough_halvings(reads[i, j]), slope, middle))
+    return columns
+
+
+@kernel
 def sum_table_entries(
-    z: Array,
-    h: Array,
-    centre: float,
-    spread: float,
-    depths: Array,
-    run_starts: Indices,
-    sums: Array,
-    table: Array,
-) -> None:
-    """Enclose shallow counts by looking up their least and most possible values."""
-    entries, packed = np.empty(z.shape[1], np.uint32), np.empty(z.shape[1], np.uint64)
-    slope = np.float32(spread * _ROWS_PER_LOG)
-    for run in range(len(run_starts) - 1):
-        for condition in range(len(depths)):
-            _zeroed(packed)
-            for i in range(run_starts[run], run_starts[run + 1]):
-                shift = (centre + math.log(depths[condition, i]) - _LEAST_LOG) * _ROWS_PER_LOG
-                for j in range(len(entries)):
-                    entries[j] = _entry(fma(slope, z[i, j], np.float32(shift)), h[i, j])
-                for j in range(len(entries)):
-                    packed[j] += table[entries[j]]
-            _unpack(packed, sums[condition, run])
+    z: Array, columns: Array, shifts: Floats, spread: float, run_starts: Indices, table: Array
+) -> Array:
+    """Enclose shallow counts by looking them up: return Σ least, Σ least² and Σ most."""
+    genes, slope = z.shape[1], np.float32(spread * _ROWS_PER_LOG)
+    sums = np.empty((len(run_starts) - 1, 3, genes), np.float32)
+    entries = np.empty((4, genes), np.uint32)  # four samples at once, to store fewer sums
+    for run in range(len(sums)):
+        packed, end = np.zeros(genes, np.uint64), run_starts[run + 1]
+        for first in range(run_starts[run], end, 4):
+            for i in range(first, min(first + 4, end)):
+                shift, own = (
+                    np.float32((shifts[i] - _LEAST_LOG) * _ROWS_PER_LOG),
+                    entries[i - first],
+                )
+                for j in range(genes):
+                    own[j] = _entry(fma(slope, z[i, j], shift), columns[i, j])
+            entries[end - first :] = _EMPTY_ENTRY
+            a, b, c, d = entries[0], entries[1], entries[2], entries[3]
+            for j in range(genes):
+                packed[j] += (table[a[j]] + table[b[j]]) + (table[c[j]] + table[d[j]])
+        _unpack(packed, sums[run])
+    return sums
 
 
 @lru_cache(maxsize=4)
 def count_table(log_error: float) -> Array:
-    """Return the least and most count in each small box of ln μ × h, packed for adding.
+    """Return the least and most count in each small box of ln μ × u, packed for adding.
 
     A count never falls as μ or u rises, so the box's corners give both. The first row reaches
     down to μ = 0.
@@ -138,55 +187,14 @@ def count_table(log_error: float) -> Array:
     most = _quantiles(logs[1:] + log_error, halvings[1:] + HALVINGS_ERROR)
     least[:_COLUMNS] = 0
     packed = least | most << _MOST_AT | least**2 << _SQUARE_AT
-    return np.append(packed, np.uint64(1 << _UNKNOWN_AT))
-
-
-@kernel
-def fill_bounds(sums: Array, runs: Array, sizes: Indices, distances: Floats, bounds: Array) -> None:
-    """Fill conditions × sizes × genes with upper bounds on r², the rank order of |t|.
-
-    r is the cosine of the angle between the centred values and the centred labels. Values within
-    d of a proxy p turn that angle by at most asin(d/|p|), which adds at most d/|p| to r. Where
-    least and most differ, they bound the gap between the class means and |p| directly.
-    `runs` is sizes × classes × (first run, end).
-    """
-    totals = np.empty((2, 3, sums.shape[3]), np.float32)
-    for condition in range(len(sums)):
-        for size in range(len(sizes)):
-            for label in range(2):
-                for kind in range(3):
-                    total = _zeroed(totals[label, kind])
-                    for run in range(runs[size, label, 0], runs[size, label, 1]):
-                        for j in range(len(total)):
-                            total[j] += sums[condition, run, kind, j]
-            _fill_size(totals, sizes[size], distances[condition], bounds[condition, size])
+    return np.append(packed, np.array([1 << _UNKNOWN_AT, 0], np.uint64))
 
 
 @inlined
-def _fill_size(totals: Array, sizes: Indices, distance: Floats, bounds: Array) -> None:
-    samples = sizes[0] + sizes[1]
-    rounding = 4 * (samples + 16) * 2.0**-24  # of single-precision sums, relative to Σ squares
-    per0, per1, per = np.float32(1 / sizes[0]), np.float32(1 / sizes[1]), np.float32(1 / samples)
-    scale, kept = np.float32(math.sqrt(sizes[0] * sizes[1] / samples)), np.float32(1 - rounding)
-    absolute = np.float32(distance[0] * math.sqrt(samples))
-    relative = np.float32(distance[1] + rounding)
-    for j in range(len(bounds)):
-        up = totals[1, 1, j] * per1 - totals[0, 0, j] * per0
-        down = totals[0, 1, j] * per0 - totals[1, 0, j] * per1
-        most, squares = totals[0, 1, j] + totals[1, 1, j], totals[0, 2, j] + totals[1, 2, j]
-        reach = max(up, down) * scale + absolute + relative * np.float32(math.sqrt(squares))
-        length = squares * kept - most * most * per
-        usable = (length > 0) & (length < np.float32(np.inf))
-        bounds[j] = reach * reach / length if usable else np.float32(np.nan)
-
-
-@inlined
-def _entry(row: np.float32, h: np.float32) -> np.int32:
-    known = (row < np.float32(_ROWS)) & (h == h)
-    column = fma(h, np.float32(_COLUMNS_PER_HALVING), np.float32(_COLUMNS / 2))
-    row = np.floor(row) if row > 0 else np.float32(0)
-    entry = fma(row, np.float32(_COLUMNS), np.floor(column))
-    return np.int32(entry if known else np.float32(_UNKNOWN_ENTRY))
+def _entry(row: np.float32, column: np.float32) -> np.int32:
+    row = np.float32(0) if row < np.float32(0) else row
+    entry = fma(np.floor(row), np.float32(_COLUMNS), column)
+    return np.int32(entry if entry < np.float32(_UNKNOWN_ENTRY) else np.float32(_UNKNOWN_ENTRY))
 
 
 @inlined
@@ -195,21 +203,8 @@ def _unpack(packed: Array, sums: Array) -> None:
         fields = np.int64(packed[j])
         squares = np.float32(np.int32(fields >> _SQUARE_AT))
         sums[0, j] = np.int32(fields & 0xFFFF)
-        sums[1, j] = np.int32((fields >> _MOST_AT) & 0xFFFF)
-        sums[2, j] = np.float32(np.nan) if fields >> _UNKNOWN_AT else squares
-
-
-@inlined
-def _zeroed(vector: Array) -> Array:
-    for j in range(len(vector)):
-        vector[j] = 0
-    return vector
-
-
-@inlined
-def _copy(source: Array, target: Array) -> None:
-    for j in range(len(source)):
-        target[j] = source[j]
+        sums[2, j] = np.int32((fields >> _MOST_AT) & 0xFFFF)
+        sums[1, j] = np.float32(np.nan) if fields >> _UNKNOWN_AT else squares
 
 
 def _quantiles(logs: Floats, halvings: Floats) -> Array:

@@ -10,10 +10,9 @@ from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.base import Draw
 from seqplan_workers.models.gaussian_poisson.columns import Columns
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
-from seqplan_workers.models.gaussian_poisson.sampler import Sampler
+from seqplan_workers.models.gaussian_poisson.sampler import Sampler, numbers_of
 from seqplan_workers.models.gaussian_poisson.samples import MemberSamples, ScreenedSamples
 from seqplan_workers.models.gaussian_poisson.screen import Screen
-from seqplan_workers.samples import sample_numbers
 
 _MOST_BOUNDS = 6_000_000  # conditions × sizes × genes in one screen
 _MOST_CONDITIONS = 128
@@ -33,8 +32,8 @@ def draw_family(
     """Yield positions in `members` with their draws, those of one condition in a row."""
     training_sizes = _largest([member.training for member in members])
     test_sizes = _largest([member.test for member in members])
-    training = Columns(Sampler(population, key, "training", sample_numbers(training_sizes)))
-    test = Columns(Sampler(population, key, "test", sample_numbers(test_sizes)))
+    training = Columns(Sampler(population, key, "training", numbers_of(training_sizes)))
+    test = Columns(Sampler(population, key, "test", numbers_of(test_sizes)))
     markers = np.arange(population.global_markers)
     for together in _screened_together(members, population.genes):
         conditions, sizes, _ = zip(*together.values(), strict=True)

@@ -1,6 +1,7 @@
 """What the scenarios of a family have in common, and what sets each apart."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,9 @@ class Level(NamedTuple):
     own: float
 
 
+Levels = tuple[Level, Level]  # low and high
+
+
 class Population(NamedTuple):
     """The genes: global markers, each subclass's markers, high-variance genes, then the rest."""
 
@@ -50,18 +54,22 @@ class Population(NamedTuple):
     def first_plain_gene(self) -> int:
         return self.markers + self.high_variance_genes
 
-    def subclass_of(self, markers: Indices) -> Indices:
-        """Return the subclass that each marker marks, or -1 for a global marker."""
-        return np.maximum((markers - self.global_markers) // (self.subclass_markers or 1), -1)
+    @lru_cache(maxsize=8)  # noqa: B019, a few numbers are all that it keeps alive
+    def marker_table(self) -> Indices:
+        """Return markers × (block, turn, turns): a marker is high in one of class 1's turns.
 
-    def block_of(self, markers: Indices) -> Indices:
-        """Name each marker's block by its first gene. Each set of markers starts a new block."""
-        subclass = self.subclass_of(markers)
-        first = np.where(subclass < 0, 0, self.global_markers + subclass * self.subclass_markers)
-        return markers - (markers - first) % self.block_size
+        A block is named by its first gene. Each set of markers starts a new block.
+        """
+        markers = np.arange(self.markers)
+        is_global = markers < self.global_markers
+        subclass = (markers - self.global_markers) // (self.subclass_markers or 1)
+        first = np.where(is_global, 0, self.global_markers + subclass * self.subclass_markers)
+        blocks = markers - (markers - first) % self.block_size
+        turns = np.where(is_global, 1, self.subclasses)
+        return np.column_stack([blocks, subclass % turns, turns])
 
-    def levels(self, noise_sd: float, correlation: float) -> tuple[Level, Level]:
-        """Return low and high. A gene's own normal and the noise θ add up to one normal."""
+    def levels(self, noise_sd: float, correlation: float) -> Levels:
+        """A gene's own normal and the noise θ add up to one normal."""
         low, high = (
             Level(
                 mean,

@@ -9,17 +9,21 @@ from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.gaussian_poisson.cells import (
     Plane,
     fill_cell_draws,
-    measure,
+    fill_marker_draws,
+    measure_all,
     mixture_draws,
 )
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
 from seqplan_workers.numerics.bits import sequence_starts
-from seqplan_workers.numerics.draws import normals, uniforms
+from seqplan_workers.numerics.draws import uniforms
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import sample_numbers
 
 _CELLS_AT_ONCE = 1 << 15
 _ZERO = np.zeros(1, dtype=np.int64)
+
+
+numbers_of = lru_cache(maxsize=32)(sample_numbers)
 
 
 @lru_cache(maxsize=32)
@@ -56,7 +60,7 @@ class Sampler:
         return least + (most - least) * self._depth_uniforms
 
     def levels(self, condition: Condition) -> Floats:
-        """Return the `levels` that `measure` takes."""
+        """Return the `levels` that `measure_all` takes."""
         return _levels(self.population, condition.noise_sd, condition.correlation)
 
     def values(self, genes: Indices, condition: Condition) -> Floats:
@@ -69,31 +73,22 @@ class Sampler:
             block = genes[start : start + step]
             self.fill_planes(block, planes, 0)
             is_marker, out = block < self.population.markers, values[start : start + step]
-            measure(planes, np.arange(len(block)), is_marker, levels, depths, out)
+            measure_all(planes, is_marker, levels, depths, out)
         return values
 
     def fill_planes(self, genes: Indices, planes: Floats, first: int) -> None:
         """Write the genes' random ingredients into `planes`, from row `first` on."""
         population = self.population
         fill_cell_draws(self.starts, genes, planes, first)
-        is_marker = genes < population.markers
-        if len(rows := is_marker.nonzero()[0]):
-            blocks = population.block_of(genes[rows])
-            planes[Plane.SHARED, first + rows] = normals(self._block_key, blocks, self.numbers)
-            marked = population.subclass_of(genes[rows])[:, None]
-            is_high = (self._subclasses == marked) | (marked < 0)
-            planes[Plane.HIGH, first + rows] = is_high & (self._subclasses >= 0)
-        if len(rows := (is_marker != (genes < population.first_plain_gene)).nonzero()[0]):
+        markers = population.marker_table()
+        fill_marker_draws(self._block_key, self.numbers, markers, genes, planes, first)
+        (rows,) = ((genes >= len(markers)) & (genes < population.first_plain_gene)).nonzero()
+        if len(rows):
             planes[Plane.HIGH, first + rows] = self.mixture_is_high(genes[rows]).T
 
     def mixture_is_high(self, genes: Indices) -> Array:
         """Return, as samples × genes, where high-variance genes are at their high level."""
-        return mixture_draws(self.starts[2], genes, uniforms(self._share_key, _ZERO, genes)[0])
-
-    @cached_property
-    def _subclasses(self) -> Indices:
-        """The samples of class 1 take turns in the subclasses. Class 0 has -1."""
-        return np.where(self.numbers % 2, self.numbers // 2 % self.population.subclasses, -1)
+        return mixture_draws(self._share_key, self.starts[2], genes)
 
     @cached_property
     def _depth_uniforms(self) -> Floats:

@@ -4,14 +4,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from seqplan_workers.arrays import Floats, Indices
+from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.gaussian_poisson.columns import Columns
 from seqplan_workers.models.gaussian_poisson.population import Condition
 from seqplan_workers.models.gaussian_poisson.sampler import labels_of
 from seqplan_workers.models.gaussian_poisson.screen import Screen
+from seqplan_workers.models.gaussian_poisson.shortlist import contenders, promising
 from seqplan_workers.samples import ALL_ROWS, Samples, sample_numbers
-from seqplan_workers.selections.scores import highest, squared_correlations
+from seqplan_workers.selections.scores import squared_correlations
 
 
 class MemberSamples(Samples):
@@ -54,7 +55,7 @@ class ScreenedSamples(MemberSamples):
         self._sizes = sizes
         self._screen = screen
 
-    def bounds(self) -> Floats:
+    def bounds(self) -> Array:
         """Return the most that each gene's r² with the labels can be, or NaN if unknown."""
         return self._screen.bounds(self._condition, self._sizes)
 
@@ -63,10 +64,8 @@ class ScreenedSamples(MemberSamples):
             return None
         bounds = self.bounds()
         # Any `count` genes set a score that the best must reach; promising ones set it high.
-        probes = highest(bounds, count + count // 2 + 5)
-        scores = squared_correlations(self, probes)
-        needed = np.sort(scores)[-count] if len(probes) >= count else 0.0
-        return (~(bounds < needed)).nonzero()[0]
+        probes = promising(bounds, count + count // 2 + 5)
+        return contenders(bounds, probes, squared_correlations(self, probes), count)
 
 
 @lru_cache(maxsize=4)

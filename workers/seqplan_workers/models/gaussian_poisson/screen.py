@@ -1,24 +1,25 @@
 """Bounding every gene's |t| in many scenarios at once, for far less than drawing the counts."""
 
 import math
-from collections import defaultdict
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats
+from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.gaussian_poisson import enclosures
+from seqplan_workers.models.gaussian_poisson.bounds import bound_by_distances, bound_by_ranges
 from seqplan_workers.models.gaussian_poisson.cells import rough_cell_draws, rough_mixture
+from seqplan_workers.models.gaussian_poisson.groups import Group, Kind, groups_of, typical_mean
 from seqplan_workers.models.gaussian_poisson.population import Condition
 from seqplan_workers.models.gaussian_poisson.sampler import Sampler
-from seqplan_workers.numerics.rough import NORMAL_ERROR, NORMAL_REACH
+from seqplan_workers.numerics.rough import NORMAL_ERROR
 
 _TILE_CELLS = 250_000
-_DEEPEST_TABLED_MEAN = 80.0  # above it the proxy is as tight as the table, and cheaper
-_FURTHEST_LOG = 40.0  # single precision holds no log expression or log depth beyond it
 
 
 class Screen:
@@ -28,117 +29,185 @@ class Screen:
         self, sampler: Sampler, conditions: Sequence[Condition], sizes: Sequence[ClassSizes]
     ) -> None:
         self._whole_sampler = sampler
-        self._conditions = list(dict.fromkeys(conditions))
-        self._sizes = list(dict.fromkeys(sizes))
+        self._conditions = tuple(dict.fromkeys(conditions))
+        self._sizes = tuple(dict.fromkeys(sizes))
 
-    def bounds(self, condition: Condition, sizes: ClassSizes) -> Floats:
+    def bounds(self, condition: Condition, sizes: ClassSizes) -> Array:
         """Return each gene's bound, or NaN where none is known."""
         markers, others = self._bounds
         size = self._sizes.index(sizes)
         parts = markers[condition][size], others[condition.uncorrelated()][size]
-        return np.concatenate(parts, dtype=np.float64)
+        return np.concatenate(parts)
 
     @cached_property
     def _bounds(self) -> tuple[dict[Condition, Array], dict[Condition, Array]]:
-        runs = _Runs(self._whole_sampler, self._sizes)
-        population = runs.sampler.population
-        uncorrelated = [condition.uncorrelated() for condition in self._conditions]
+        runs = _runs(self._whole_sampler.numbers.tobytes(), self._sizes)
+        sampler = self._whole_sampler.subset(runs.rows)
+        population = sampler.population
+        uncorrelated = dict.fromkeys(condition.uncorrelated() for condition in self._conditions)
         borders = [population.markers, population.first_plain_gene, population.genes]
+        of_markers = groups_of(population, self._conditions, len(runs.rows))
+        of_others = groups_of(population, tuple(uncorrelated), len(runs.rows))
         return (
-            _bound_genes(runs, self._conditions, [0, population.markers]),
-            _bound_genes(runs, list(dict.fromkeys(uncorrelated)), borders),
+            _bound_genes(sampler, runs, of_markers, [0, population.markers]),
+            _bound_genes(sampler, runs, of_others, borders),
         )
 
 
-class _Runs:
+class _Runs(NamedTuple):
     """The samples ordered by class, and cut into runs so that each size is made of whole runs."""
 
-    def __init__(self, sampler: Sampler, sizes: list[ClassSizes]) -> None:
-        self.sizes = np.array(sizes)
-        most = self.sizes.max(axis=0)
-        rows = [np.flatnonzero(sampler.numbers % 2 == label)[: most[label]] for label in (0, 1)]
-        self.sampler = sampler.subset(np.concatenate(rows))
-        firsts = np.broadcast_to([0, most[0]], self.sizes.shape)
-        spans = np.stack([firsts, firsts + self.sizes], axis=2)
-        cuts = np.unique(spans).tolist()
-        starts = [s for a, b in pairwise(cuts) for s in range(a, b, enclosures.LONGEST_RUN)]
-        self.starts = np.array([*starts, cuts[-1]])
-        self.of_size = np.searchsorted(self.starts, spans)
+    rows: Indices
+    starts: Indices
+    sizes: Indices  # size × class
+    of_size: Indices  # size × class × (first run, end)
 
 
-class _Group:
-    """Conditions that have the same log expression, and are enclosed in the same way."""
-
-    def __init__(self, runs: _Runs, kind: str, conditions: list[Condition], genes: int) -> None:
-        self.runs, self.kind, self.conditions = runs, kind, conditions
-        self.depths = np.array([runs.sampler.depths(condition) for condition in conditions])
-        self.bounds = np.full((len(conditions), len(runs.sizes), genes), np.nan, np.float32)
-        error = _log_error(runs.sampler, conditions[0])
-        self.table_error = 2.0 ** math.ceil(math.log2(error))  # so that few tables are built
-        self.distances = np.zeros((len(conditions), 2))
-        if kind == "latent":  # plain genes are screened as z itself, with its error
-            self.distances[:, 0] = max(error, NORMAL_ERROR)
-        elif kind == "proxy":
-            means = [_typical_mean(runs.sampler, condition) for condition in conditions]
-            self.distances[:] = [enclosures.proxy_distance(error, mean) for mean in means]
-
-    def bound(self, z: Array, h: Array, centre: float, spread: float, first: int) -> None:
-        """Bound a tile of genes, whose log expression is centre + spread·z."""
-        runs, conditions, genes = self.runs, len(self.conditions), z.shape[1]
-        sums = np.empty((conditions, len(runs.starts) - 1, 3, genes), np.float32)
-        arguments = (z, h, centre, spread, self.depths, runs.starts, sums)
-        if self.kind == "latent":
-            enclosures.sum_values(z, runs.starts, sums)
-        elif self.kind == "proxy":
-            enclosures.sum_proxies(*arguments)
-        else:
-            enclosures.sum_table_entries(*arguments, enclosures.count_table(self.table_error))
-        bounds = np.empty((conditions, len(runs.sizes), genes), np.float32)
-        enclosures.fill_bounds(sums, runs.of_size, runs.sizes, self.distances, bounds)
-        self.bounds[:, :, first : first + genes] = bounds
-
-
-def _bound_genes(
-    runs: _Runs, conditions: list[Condition], borders: list[int]
-) -> dict[Condition, Array]:
-    """Return sizes × genes for each condition. The genes between two borders are of one kind."""
-    sampler = runs.sampler
-    alike = defaultdict(list)
-    for condition in conditions:
-        alike[_kind(sampler, condition), condition._replace(depths=())].append(condition)
-    genes = borders[-1] - borders[0]
-    groups = [_Group(runs, kind, members, genes) for (kind, _), members in alike.items()]
-    for tile in _tiles(borders, len(sampler.numbers)):
-        draws = _Tile(sampler, tile)
-        for group in groups:
-            if group.kind != "unknown":
-                z, centre, spread = draws.log_expression(group.conditions[0])
-                group.bound(z, draws.read_halvings, centre, spread, tile.start - borders[0])
-    return {c: b for group in groups for c, b in zip(group.conditions, group.bounds, strict=True)}
+@lru_cache(maxsize=16)
+def _runs(sample_numbers: bytes, sizes: tuple[ClassSizes, ...]) -> _Runs:
+    labels, counts = np.frombuffer(sample_numbers, np.int64) % 2, np.array(sizes)
+    most = counts.max(axis=0)
+    rows = np.concatenate([np.flatnonzero(labels == label)[: most[label]] for label in (0, 1)])
+    firsts = np.broadcast_to([0, most[0]], counts.shape)
+    spans = np.stack([firsts, firsts + counts], axis=2)
+    cuts = np.unique(spans).tolist()
+    starts = [s for a, b in pairwise(cuts) for s in range(a, b, enclosures.LONGEST_RUN)]
+    starts.append(cuts[-1])
+    return _Runs(rows, np.array(starts), counts, np.searchsorted(starts, spans))
 
 
 class _Tile:
     """The rough draws of consecutive genes of one kind, as samples × genes."""
 
     def __init__(self, sampler: Sampler, genes: range) -> None:
-        self._sampler, self._genes = sampler, np.arange(genes.start, genes.stop)
-        self._own, self.read_halvings = rough_cell_draws(sampler.starts[0], genes.start, len(genes))
+        self._sampler, self._genes = sampler, genes
+        self._own, self.reads = rough_cell_draws(sampler.starts[0], genes.start, len(genes))
 
-    def log_expression(self, condition: Condition) -> tuple[Array, float, float]:
-        """Return z, centre and spread."""
-        population = self._sampler.population
-        if self._genes[0] < population.markers:
-            exact = self._sampler.values(self._genes, condition._replace(depths=()))
-            return np.ascontiguousarray(exact.T, dtype=np.float32), 0.0, 1.0
-        low, high = population.levels(condition.noise_sd, 0.0)
-        if self._genes[0] >= population.first_plain_gene:
+    def log_expression(self, group: Group) -> tuple[Array, float, float]:
+        """Return z, centre and spread, of which log expression is centre + spread·z."""
+        population, (low, high) = self._sampler.population, group.levels
+        if self._genes.start >= population.first_plain_gene:
             return self._own, low.mean, low.own
+        if self._genes.start < population.markers:
+            exact = self._sampler.values(self._numbers, group.conditions[0]._replace(depths=()))
+            return np.ascontiguousarray(exact.T, dtype=np.float32), 0.0, 1.0
         values = rough_mixture(self._own, self._is_high, low.own, high.mean - low.mean, high.own)
         return values, low.mean, 1.0
 
     @cached_property
+    def columns(self) -> Array:
+        return enclosures.table_columns(self.reads)
+
+    @cached_property
     def _is_high(self) -> Array:
-        return self._sampler.mixture_is_high(self._genes)
+        return self._sampler.mixture_is_high(self._numbers)
+
+    @property
+    def _numbers(self) -> Indices:
+        return np.arange(self._genes.start, self._genes.stop)
+
+
+class _Enclosure(ABC):
+    """One group's bounds, as conditions × sizes × genes."""
+
+    def __init__(self, sampler: Sampler, runs: _Runs, group: Group, genes: int) -> None:
+        self._runs, self._group = runs, group
+        self.bounds = np.empty((len(group.conditions), len(runs.sizes), genes), np.float32)
+        self._prepare(np.array([sampler.depths(condition) for condition in group.conditions]))
+
+    @abstractmethod
+    def _prepare(self, depths: Floats) -> None:
+        """Work out what all tiles share, from conditions × samples."""
+
+    @abstractmethod
+    def bound(self, tile: _Tile, first: int) -> None:
+        """Fill in a tile's bounds, from the place `first` on."""
+
+
+class _Latent(_Enclosure):
+    def _prepare(self, depths: Floats) -> None:
+        # Plain genes are screened as z itself, with its error.
+        self._distances = np.array([[max(self._group.log_error, NORMAL_ERROR), 0, 0]])
+
+    def bound(self, tile: _Tile, first: int) -> None:
+        runs, (z, _, _) = self._runs, tile.log_expression(self._group)
+        sums = enclosures.sum_values(z, runs.starts)
+        bound_by_distances(sums, runs.of_size, runs.sizes, self._distances, self.bounds, first)
+
+
+class _Table(_Enclosure):
+    def _prepare(self, depths: Floats) -> None:
+        self._shifts = np.log(depths)
+        error = 2.0 ** math.ceil(math.log2(self._group.log_error))  # so that few tables are built
+        self._table = enclosures.count_table(error)
+
+    def bound(self, tile: _Tile, first: int) -> None:
+        runs, (z, centre, spread) = self._runs, tile.log_expression(self._group)
+        for shifts, bounds in zip(centre + self._shifts, self.bounds, strict=True):
+            sums = enclosures.sum_table_entries(
+                z, tile.columns, shifts, spread, runs.starts, self._table
+            )
+            bound_by_ranges(sums, runs.of_size, runs.sizes, bounds, first)
+
+
+class _Proxy(_Enclosure):
+    def _prepare(self, depths: Floats) -> None:
+        self._depths, (_, conditions, levels, error) = depths, self._group
+        means = [typical_mean(levels, condition.depths[1]) for condition in conditions]
+        self._distances = np.array([[*enclosures.proxy_distance(error, mean), 0] for mean in means])
+
+    def bound(self, tile: _Tile, first: int) -> None:
+        runs, (z, centre, spread) = self._runs, tile.log_expression(self._group)
+        sums = enclosures.sum_proxies(z, tile.reads, centre, spread, self._depths, runs.starts)
+        for own, distance, bounds in zip(sums, self._distances, self.bounds, strict=True):
+            bound_by_distances(own, runs.of_size, runs.sizes, distance[None], bounds[None], first)
+
+
+class _Means(_Enclosure):
+    def _prepare(self, depths: Floats) -> None:
+        self._shifts = np.log(depths.min(axis=0))
+        rises = np.log(depths) - self._shifts
+        distances = [
+            enclosures.distance_from_means(
+                self._group.log_error + (most - least) / 2, math.exp((most + least) / 2)
+            )
+            for least, most in zip(rises.min(axis=1), rises.max(axis=1), strict=True)
+        ]
+        self._distances = np.array(distances)
+
+    def bound(self, tile: _Tile, first: int) -> None:
+        runs, (z, centre, spread) = self._runs, tile.log_expression(self._group)
+        sums = enclosures.sum_means(z, tile.reads, centre + self._shifts, spread, runs.starts)
+        bound_by_distances(sums, runs.of_size, runs.sizes, self._distances, self.bounds, first)
+
+
+_ENCLOSURES: dict[Kind, type[_Enclosure]] = {
+    "latent": _Latent,
+    "table": _Table,
+    "proxy": _Proxy,
+    "means": _Means,
+}
+
+
+def _bound_genes(
+    sampler: Sampler, runs: _Runs, groups: list[Group], borders: list[int]
+) -> dict[Condition, Array]:
+    """Return sizes × genes for each condition. The genes between two borders are of one kind."""
+    genes = borders[-1] - borders[0]
+    bounds: dict[Condition, Array] = {}
+    enclosed = []
+    for group in groups:
+        if group.kind == "unknown":
+            unknown = np.full((len(runs.sizes), genes), np.nan, np.float32)
+            bounds |= dict.fromkeys(group.conditions, unknown)
+        else:
+            enclosed.append(_ENCLOSURES[group.kind](sampler, runs, group, genes))
+            bounds |= zip(group.conditions, enclosed[-1].bounds, strict=True)
+    for numbers in _tiles(borders, len(sampler.numbers)):
+        tile = _Tile(sampler, numbers)
+        for enclosure in enclosed:
+            enclosure.bound(tile, numbers.start - borders[0])
+    return bounds
 
 
 def _tiles(borders: list[int], samples: int) -> Iterator[range]:
@@ -146,27 +215,3 @@ def _tiles(borders: list[int], samples: int) -> Iterator[range]:
     for first, end in pairwise(borders):
         for start in range(first, end, width):
             yield range(start, min(start + width, end))
-
-
-def _kind(sampler: Sampler, condition: Condition) -> str:
-    """Choose the tightest enclosure that is valid for the condition."""
-    if not condition.depths:
-        return "latent"
-    low, high = sampler.population.levels(condition.noise_sd, 0.0)
-    log_depth = math.log(condition.depths[1])
-    reaches = [abs(level.mean) + NORMAL_REACH * level.own for level in (low, high)]
-    if max(abs(log_depth), *reaches) > _FURTHEST_LOG:
-        return "unknown"
-    return "table" if _typical_mean(sampler, condition) < _DEEPEST_TABLED_MEAN else "proxy"
-
-
-def _typical_mean(sampler: Sampler, condition: Condition) -> float:
-    low, _ = sampler.population.levels(condition.noise_sd, 0.0)
-    return condition.depths[1] * math.exp(low.mean + low.own**2 / 2)
-
-
-def _log_error(sampler: Sampler, condition: Condition) -> float:
-    """How far a rough log expression can be from the exact one, rounding included."""
-    low, high = sampler.population.levels(condition.noise_sd, 0.0)
-    size = abs(low.mean) + abs(high.mean) + 10 * (low.own + high.own) + _FURTHEST_LOG
-    return max(low.own, high.own) * NORMAL_ERROR + size * 2.0**-21
