@@ -145,5 +145,10 @@ class Hyperplane(OddsPredictor):
     def log_odds(self, values: Floats) -> Floats:
         return values @ self.slopes + self.intercepts
 
+    def classes(self, values: Floats) -> Labels:
+        if len(self.intercepts) > 1:
+            return super().classes(values)
+        return ((values @ self.slopes).ravel() > -self.intercepts.item()).view(np.int8)
+
     def linear_form(self) -> tuple[Floats, Floats]:
         return self.slopes, self.intercepts

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from seqplan_workers.arrays import FLOAT_BYTES, Floats, Indices, Labels, Mask
 from seqplan_workers.classifiers.base import Classifier, Training
 from seqplan_workers.classifiers.calibration import fit_sigmoid
-from seqplan_workers.classifiers.distances import Landmarks, by_gene, products_to_distances
+from seqplan_workers.classifiers.distances import Landmarks, by_gene
 from seqplan_workers.classifiers.folds import stratified_folds
 from seqplan_workers.classifiers.odds import (
     OddsPredictor,
@@ -19,7 +19,7 @@ from seqplan_workers.classifiers.odds import (
     class_weights,
     classes_from,
 )
-from seqplan_workers.classifiers.rbf import distances_to_rbf, sigest_gamma
+from seqplan_workers.classifiers.rbf import distances_to_rbf, products_to_rbf, sigest_gamma
 from seqplan_workers.classifiers.screening import DOUBTFUL, MOST_GENES, screen_margins
 from seqplan_workers.classifiers.smo import solve_dual
 from seqplan_workers.compiled import kernel
@@ -112,11 +112,9 @@ class _Problem:
         self.products = training.values @ training.values.T
         self.gamma: float | None = None
         if settings.kernel == "rbf":
-            norms = self.products.diagonal().copy()
-            products_to_distances(self.products, norms, norms)
             estimate = sigest_gamma(self.products) if settings.gamma_rule == "sigest" else None
             self.gamma = settings.gamma or estimate or 1 / training.values.shape[1]
-            distances_to_rbf(self.products, self.gamma)
+            products_to_rbf(self.products, self.gamma)
         self.pairs = [self._pair(*each) for each in combinations(range(self.classes), 2)]
 
     def _pair(self, earlier: int, later: int) -> _Pair:

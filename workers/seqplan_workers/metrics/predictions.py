@@ -21,7 +21,8 @@ class Predictions:
         self.classes = as_labels(classes)
         self.probabilities = probabilities  # sample × class; None if no metric needs them
         self.class_count = class_count if probabilities is None else probabilities.shape[1]
-        self.confusion = _tally(self.truth, self.classes, self.class_count)  # true × called class
+        self.confusion = np.zeros((self.class_count,) * 2, np.int64)  # true × called class
+        _tally(self.truth, self.classes, self.confusion)
 
     @classmethod
     def of(cls, truth: Labels, probabilities: Floats) -> Self:
@@ -57,12 +58,11 @@ class Predictions:
 
 
 @kernel
-def _tally(truth: Labels, called: Labels, classes: int) -> Indices:
-    table = np.zeros((classes, classes), np.int64)
-    if classes > 2:
+def _tally(truth: Labels, called: Labels, table: Indices) -> None:
+    if len(table) > 2:
         for sample in range(len(truth)):
             table[truth[sample], called[sample]] += 1
-        return table
+        return
     positives = alarms = found = 0  # sums vectorise, unlike the scattered additions above
     for sample in range(len(truth)):
         positives += truth[sample]
@@ -70,4 +70,3 @@ def _tally(truth: Labels, called: Labels, classes: int) -> Indices:
         found += truth[sample] & called[sample]
     table[0, 0], table[0, 1] = len(truth) - positives - alarms + found, alarms - found
     table[1, 0], table[1, 1] = positives - found, found
-    return table

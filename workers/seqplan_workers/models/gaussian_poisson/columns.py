@@ -21,9 +21,10 @@ class Columns:
         self._markers = sampler.population.markers
         self._capacity, self._used = _REMEMBERED_CELLS // samples, 0
         self._planes = np.empty((len(Plane), self._capacity, samples))
-        self._values = np.empty((self._capacity, samples))
+        values = np.empty((self._capacity, samples))
         self._rows = np.full(genes, _ABSENT, np.int32)  # each gene's row in both
         self._measured = np.zeros(genes, np.bool_)  # whether its values are up to date
+        self._tables = self._planes, values, self._rows, self._measured, self._markers
         self._condition: Condition | None = None
 
     def values(self, genes: Indices, condition: Condition, samples: Indices) -> Floats:
@@ -32,11 +33,9 @@ class Columns:
             return self.sampler.subset(samples).values(genes, condition)
         if condition != self._condition:
             self._switch_to(condition)
-        if _lacks_any(self._rows, genes):
-            self._make_rows(genes)
         out = np.empty((len(genes), len(samples)))
-        tables = self._planes, self._values, self._rows, self._measured
-        _read(*tables, self._markers, self._levels, self._depths, genes, samples, out)
+        while not _read(*self._tables, self._levels, self._depths, genes, samples, out):
+            self._make_rows(genes)
         return out
 
     def _make_rows(self, genes: Indices) -> None:
@@ -59,14 +58,6 @@ class Columns:
 
 
 @kernel
-def _lacks_any(rows: Array, genes: Indices) -> bool:
-    absent = 0
-    for gene in genes:
-        absent += rows[gene] == _ABSENT
-    return absent > 0
-
-
-@kernel
 def _read(
     planes: Floats,
     values: Floats,
@@ -78,10 +69,16 @@ def _read(
     genes: Indices,
     samples: Indices,
     out: Floats,
-) -> None:
-    """Copy some samples of some genes to `out`, measuring those that are out of date."""
+) -> bool:
+    """Copy some samples of some genes to `out`, measuring those that are out of date.
+
+    Return False, having done nothing, if a gene has no row.
+    """
+    for gene in genes:
+        if rows[gene] == _ABSENT:
+            return False
     for j, gene in enumerate(genes):
-        row = np.int64(rows[gene])
+        row = int(rows[gene])
         source, target = values[row], out[j]
         if not measured[gene]:
             measure(planes, row, levels[np.int64(gene < markers)], depths, source)
@@ -92,3 +89,4 @@ def _read(
         else:
             for i in range(len(samples)):
                 target[i] = source[samples[i]]
+    return True

@@ -28,8 +28,8 @@ class MemberSamples(Samples):
         self._rows = _rows_within(cohort_sizes, sizes)
 
     def values(self, genes: Indices | None = None, rows: slice = ALL_ROWS) -> Floats:
-        every_row = range(len(self.labels))
-        if genes is None or every_row[rows] != every_row:
+        count = len(self.labels)
+        if genes is None or rows.indices(count) != (0, count, 1):
             sampler = self._columns.sampler.subset(self._rows[rows])
             return sampler.values(self._addresses(genes), self._condition).T
         return self._columns.values(self._addresses(genes), self._condition, self._rows).T
