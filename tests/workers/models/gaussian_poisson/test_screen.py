@@ -95,7 +95,7 @@ def extreme_cells(most_normal, most_log, error):
 
 
 @pytest.mark.parametrize("kind", ["table", "proxy"])
-@pytest.mark.parametrize("error", [2**-8, 2**-5])
+@pytest.mark.parametrize("error", [2**-8, 0.09])
 def test_single_cells_are_enclosed_in_the_far_tails_and_at_the_worst_rounding(kind, error):
     logs, bits, u, means = extreme_cells(5.2, 7.5 if kind == "table" else 12, error)
     counts = stats.poisson.ppf(u, means)
@@ -116,7 +116,7 @@ def test_single_cells_are_enclosed_in_the_far_tails_and_at_the_worst_rounding(ki
 
 
 @pytest.mark.parametrize("times", [1.0, 7.0])
-@pytest.mark.parametrize("error", [2**-8, 2**-5])
+@pytest.mark.parametrize("error", [2**-8, 0.09])
 def test_single_cells_are_near_their_means_however_far_in_the_tails(error, times):
     logs, bits, u, means = extreme_cells(7.5, 12, error)
     mean, squares, noise = enclosures.sum_means(logs, bits, np.zeros(1), 1.0, ONE_RUN)[0]
@@ -140,6 +140,6 @@ def test_a_count_is_near_the_normal_approximation_as_the_proxy_assumes():
 
 
 def test_a_full_run_cannot_overflow_the_fields_of_the_table():
-    table = enclosures.count_table(2**-5)[:-2]  # the largest error that a screened model has
+    table = enclosures.count_table(0.09)[:-2]  # the largest error that a screened model has
     assert (table >> 16 & 0xFFFF).max() * enclosures.LONGEST_RUN < 2**16
     assert (table >> 32).max() * enclosures.LONGEST_RUN < 2**26

@@ -6,12 +6,12 @@ import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.compiled import inlined, kernel
+from seqplan_workers.models.gaussian_poisson.quick_normals import quick_normal
 from seqplan_workers.numerics.bits import mix, offset, uniform, uniform_grid, uniform_of_bits
 from seqplan_workers.numerics.elementary import exp
 from seqplan_workers.numerics.machine import fma
 from seqplan_workers.numerics.normal import normal_quantiles
 from seqplan_workers.numerics.poisson import fill_poisson_quantiles
-from seqplan_workers.numerics.rough import rough_halvings, rough_normal
 from seqplan_workers.numerics.wide import use_widest_vectors
 
 _HALF = np.uint64(32)
@@ -103,9 +103,7 @@ def rough_cell_draws(starts: Array, first_gene: int, genes: int) -> tuple[Array,
             uppers[j] = (even >> _HALF) | (odd & _UPPER_HALF)
             reads[i, j] = (even & ~_UPPER_HALF) | (odd << _HALF)
         for j in range(genes):
-            own[i, j] = rough_halvings(own_bits[j])
-        for j in range(genes):
-            own[i, j] = rough_normal(own[i, j])
+            own[i, j] = quick_normal(own_bits[j])
     return own, reads.view(np.int32)
 
 

@@ -16,7 +16,8 @@ import numpy as np
 
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.compiled import inlined, kernel
-from seqplan_workers.numerics.machine import bits_of_single, fma
+from seqplan_workers.models.gaussian_poisson.quick_normals import most_square
+from seqplan_workers.numerics.machine import fma
 from seqplan_workers.numerics.normal import normal_quantiles
 from seqplan_workers.numerics.poisson import fill_poisson_quantiles
 from seqplan_workers.numerics.rough import (
@@ -35,8 +36,6 @@ from seqplan_workers.numerics.wide import use_widest_vectors
 LONGEST_RUN = 32  # so that the table's packed fields cannot overflow
 
 _LEAST_EXPONENT = np.float32(-60)  # as far as `rough_exp` goes; such a mean is as good as 0
-_SQUARE_PER_BIT = np.float32(-2 * math.log(2) / 2**23)
-_SQUARE_AT_NO_BITS = np.float32(2 * math.log(2) * (127 + 62) + 0.001)  # with room for rounding
 
 _LEAST_LOG, _MOST_LOG, _ROWS_PER_LOG = -8, 7, 32
 _COLUMNS_PER_HALVING = 8
@@ -112,19 +111,11 @@ def sum_means(z: Array, reads: Array, shifts: Floats, spread: float, run_starts:
             for j in range(len(total)):
                 log = fma(np.float32(spread), z[i, j], shift)
                 mean = rough_exp(_LEAST_EXPONENT if log < _LEAST_EXPONENT else log)
-                square = _most_square(reads[i, j])
+                square = most_square(reads[i, j])
                 total[j] += mean
                 squares[j] = fma(mean, mean, squares[j])
                 noise[j] = fma(square, mean + square, noise[j])
     return sums
-
-
-@inlined
-def _most_square(leading_bits: np.int32) -> np.float32:
-    """Return at least w², from w² ≤ -2 ln(4u(1 - u)). A float's bits never overstate its log."""
-    tail = np.float32(np.int32(leading_bits ^ (leading_bits >> 31)))
-    bits = bits_of_single(tail * (np.float32(2**32) - tail))
-    return fma(np.float32(bits), _SQUARE_PER_BIT, _SQUARE_AT_NO_BITS)
 
 
 def distance_from_means(log_error: float, times: float) -> tuple[float, float, float]:

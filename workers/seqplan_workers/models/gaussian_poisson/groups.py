@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from seqplan_workers.models.gaussian_poisson.population import Condition, Levels, Population
-from seqplan_workers.numerics.rough import NORMAL_ERROR, NORMAL_REACH
+from seqplan_workers.models.gaussian_poisson.quick_normals import QUICK_ERROR
+from seqplan_workers.numerics.rough import NORMAL_REACH
 
 _DEEPEST_TABLED_MEAN = 80.0  # above it the proxy is as tight as the table, and cheaper
 _FURTHEST_LOG = 40.0  # single precision holds no log expression or log depth beyond it
@@ -64,4 +65,4 @@ def _kind(levels: Levels, depths: tuple[float, ...], samples: int) -> Kind:
 def _log_error(levels: Levels) -> float:
     low, high = levels
     size = abs(low.mean) + abs(high.mean) + 10 * (low.own + high.own) + _FURTHEST_LOG
-    return max(low.own, high.own) * NORMAL_ERROR + size * 2.0**-21  # the last is rounding
+    return max(low.own, high.own) * QUICK_ERROR + size * 2.0**-21  # the last is rounding

@@ -1,6 +1,7 @@
 """The training or the test samples of one replicate, which a family's scenarios share."""
 
-from functools import cached_property, lru_cache
+from copy import copy
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,8 +15,7 @@ from seqplan_workers.models.gaussian_poisson.cells import (
     mixture_draws,
 )
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
-from seqplan_workers.numerics.bits import sequence_starts
-from seqplan_workers.numerics.draws import uniforms
+from seqplan_workers.numerics.bits import sequence_starts, uniform_grid
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import sample_numbers
 
@@ -37,20 +37,19 @@ class Sampler:
     def __init__(self, population: Population, key: int, purpose: str, numbers: Indices) -> None:
         self.population = population
         self.numbers = numbers
-        self._replicate_key = key
-        self._purpose = purpose
-        self._key = derive_key(key, purpose)
-        self._block_key = derive_key(self._key, "blocks")
+        own_key = derive_key(key, purpose)
+        self._block_key = derive_key(own_key, "blocks")
         self._share_key = derive_key(key, "mixture shares")  # the same in training and test
+        # The starts of each sample's three sequences of random bits.
+        keys = (derive_key(own_key, name) for name in ("leading", "trailing", "mixture"))
+        self.starts = np.array([sequence_starts(each, numbers) for each in keys])
+        self._depth_uniforms = uniform_grid(derive_key(own_key, "depths"), _ZERO, numbers)[0]
 
     def subset(self, rows: Indices) -> "Sampler":
-        return Sampler(self.population, self._replicate_key, self._purpose, self.numbers[rows])
-
-    @cached_property
-    def starts(self) -> Array:
-        """The starts of each sample's three sequences of random bits."""
-        keys = (derive_key(self._key, name) for name in ("leading", "trailing", "mixture"))
-        return np.array([sequence_starts(key, self.numbers) for key in keys])
+        part = copy(self)
+        part.numbers, part.starts = self.numbers[rows], self.starts.take(rows, axis=1)
+        part._depth_uniforms = self._depth_uniforms[rows]
+        return part
 
     def depths(self, condition: Condition) -> Floats:
         """Return each sample's s, or nothing for latent expression."""
@@ -89,10 +88,6 @@ class Sampler:
     def mixture_is_high(self, genes: Indices) -> Array:
         """Return, as samples × genes, where high-variance genes are at their high level."""
         return mixture_draws(self._share_key, self.starts[2], genes)
-
-    @cached_property
-    def _depth_uniforms(self) -> Floats:
-        return uniforms(derive_key(self._key, "depths"), _ZERO, self.numbers)[0]
 
 
 @lru_cache(maxsize=64)

@@ -16,8 +16,8 @@ from seqplan_workers.models.gaussian_poisson.bounds import bound_by_distances, b
 from seqplan_workers.models.gaussian_poisson.cells import rough_cell_draws, rough_mixture
 from seqplan_workers.models.gaussian_poisson.groups import Group, Kind, groups_of, typical_mean
 from seqplan_workers.models.gaussian_poisson.population import Condition
+from seqplan_workers.models.gaussian_poisson.quick_normals import QUICK_ERROR
 from seqplan_workers.models.gaussian_poisson.sampler import Sampler
-from seqplan_workers.numerics.rough import NORMAL_ERROR
 
 _TILE_CELLS = 250_000
 
@@ -127,7 +127,7 @@ class _Enclosure(ABC):
 class _Latent(_Enclosure):
     def _prepare(self, depths: Floats) -> None:
         # Plain genes are screened as z itself, with its error.
-        self._distances = np.array([[max(self._group.log_error, NORMAL_ERROR), 0, 0]])
+        self._distances = np.array([[max(self._group.log_error, QUICK_ERROR), 0, 0]])
 
     def bound(self, tile: _Tile, first: int) -> None:
         runs, (z, _, _) = self._runs, tile.log_expression(self._group)
@@ -138,7 +138,7 @@ class _Latent(_Enclosure):
 class _Table(_Enclosure):
     def _prepare(self, depths: Floats) -> None:
         self._shifts = np.log(depths)
-        error = 2.0 ** math.ceil(math.log2(self._group.log_error))  # so that few tables are built
+        error = math.ceil(self._group.log_error * 2**10) / 2**10  # so that few tables are built
         self._table = enclosures.count_table(error)
 
     def bound(self, tile: _Tile, first: int) -> None:
