@@ -39,7 +39,7 @@ DEPTH_KINDS = {
     "5M and more": ((25e6, 25.05e6), 36),
 }
 STEPS = {
-    "screening genes": ("enclosures.py", "screen.py", "rough_"),
+    "screening genes": ("enclosures.py", "screen.py", "/bounds.py", "shortlist.py", "rough_"),
     "drawing exact values": ("gaussian_poisson", "numerics"),
     "t-test": ("selections",),
     "classifiers": ("classifiers",),

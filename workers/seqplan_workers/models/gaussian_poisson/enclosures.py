@@ -17,7 +17,8 @@ import numpy as np
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.compiled import inlined, kernel
 from seqplan_workers.models.gaussian_poisson.quick_normals import most_square
-from seqplan_workers.numerics.machine import fma
+from seqplan_workers.numerics.elementary import polynomial
+from seqplan_workers.numerics.machine import bits_of_single, fma, single_of_bits
 from seqplan_workers.numerics.normal import normal_quantiles
 from seqplan_workers.numerics.poisson import fill_poisson_quantiles
 from seqplan_workers.numerics.rough import (
@@ -35,7 +36,10 @@ from seqplan_workers.numerics.wide import use_widest_vectors
 
 LONGEST_RUN = 32  # so that the table's packed fields cannot overflow
 
-_LEAST_EXPONENT = np.float32(-60)  # as far as `rough_exp` goes; such a mean is as good as 0
+_LEAST_POWER = np.float32(-80)  # of 2; such a mean is as good as 0
+_EXP2 = tuple(map(np.float32, (0.23842894, 0.70344801, 1.00044314)))  # minimax on [-½, ½]
+_EXP2_ERROR = 0.0018  # relative
+_ROUNDER = np.float32(1.5 * 2**23 + 127)  # adding it leaves a float's exponent in the low bits
 
 _LEAST_LOG, _MOST_LOG, _ROWS_PER_LOG = -8, 7, 32
 _COLUMNS_PER_HALVING = 8
@@ -107,15 +111,23 @@ def sum_means(z: Array, reads: Array, shifts: Floats, spread: float, run_starts:
     for run in range(len(sums)):
         total, squares, noise = sums[run, 0], sums[run, 1], sums[run, 2]
         for i in range(run_starts[run], run_starts[run + 1]):
-            shift = np.float32(shifts[i])
+            slope, shift = np.float32(spread / math.log(2)), np.float32(shifts[i] / math.log(2))
             for j in range(len(total)):
-                log = fma(np.float32(spread), z[i, j], shift)
-                mean = rough_exp(_LEAST_EXPONENT if log < _LEAST_EXPONENT else log)
+                mean = _two_to_the(fma(slope, z[i, j], shift))
                 square = most_square(reads[i, j])
                 total[j] += mean
                 squares[j] = fma(mean, mean, squares[j])
                 noise[j] = fma(square, mean + square, noise[j])
     return sums
+
+
+@inlined
+def _two_to_the(power: np.float32) -> np.float32:
+    """Cruder than `rough_exp`, which matters little beside the error of z. NaN passes through."""
+    power = _LEAST_POWER if power < _LEAST_POWER else power
+    rounded = power + _ROUNDER
+    scale = single_of_bits(np.int32(bits_of_single(rounded) << 23))
+    return polynomial(power - (rounded - _ROUNDER), _EXP2) * scale
 
 
 def distance_from_means(log_error: float, times: float) -> tuple[float, float, float]:
@@ -124,7 +136,7 @@ def distance_from_means(log_error: float, times: float) -> tuple[float, float, f
 
     As for the proxy, |X - μ| ≤ 1 + |w|(√μ + |w|/4), and (√μ + |w|/4)² ≤ 17/16 (μ + w²).
     """
-    relative = math.expm1(log_error + 2 * EXP_ERROR)
+    relative = math.expm1(log_error + _EXP2_ERROR)
     return 1.001 / times, relative, math.sqrt(17 / 16 * (1 + relative) / times)
 
 
