@@ -137,11 +137,9 @@ class _Recorder:
 
     def _analyse_genes(self, draw: Draw, key: int, row: int, scenario: int) -> None:
         pipelines, combines = self._pipelines[scenario], draw.covariates is not None
-        ready, left_out = self._lists.bind_all(
-            [self._numbered[pipeline] for pipeline in pipelines],
-            self._dataset_ids[scenario],
-            draw.gene_ids,
-        )
+        dataset_id = self._dataset_ids[scenario]
+        bound = [self._lists.bind(self._numbered[p], dataset_id, draw.gene_ids) for p in pipelines]
+        ready, left_out = zip(*bound, strict=True)
         fits = fit_all(
             ready, draw.training, draw.markers, key, self._calibrate, self._targets, combines
         )

@@ -1,6 +1,6 @@
 """Pointing fixed lists of genes at the columns of a draw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -19,22 +19,12 @@ class GeneLists:
         self._datasets = datasets
         self._places: dict[tuple[int, str], Indices] = {}
 
-    def bind_all(
-        self, pipelines: list[NumberedPipeline], dataset_id: str | None, gene_ids: Indices | None
-    ) -> tuple[Sequence[NumberedPipeline], Sequence[tuple[str, ...]]]:
-        """Return the pipelines ready to fit, and each one's fallback if some genes are absent."""
-        if dataset_id is None:
-            return pipelines, [()] * len(pipelines)
-        ready, left_out = zip(
-            *(self._bind(each, dataset_id, gene_ids) for each in pipelines), strict=True
-        )
-        return ready, left_out
-
-    def _bind(
-        self, pipeline: NumberedPipeline, dataset_id: str, gene_ids: Indices | None
+    def bind(
+        self, pipeline: NumberedPipeline, dataset_id: str | None, gene_ids: Indices | None
     ) -> tuple[NumberedPipeline, tuple[str, ...]]:
+        """Return the pipeline ready to fit, and a fallback if the draw lacks some of its genes."""
         genes = pipeline.settings.selection
-        if not isinstance(genes, GeneList):
+        if dataset_id is None or not isinstance(genes, GeneList):
             return pipeline, ()
         names = self._datasets[dataset_id].gene_names
         if (pipeline.selection, dataset_id) not in self._places:
