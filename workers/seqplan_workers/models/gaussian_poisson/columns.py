@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats, Indices, Mask
+from seqplan_workers.arrays import Floats, Indices, Mask
 from seqplan_workers.compiled import kernel
 from seqplan_workers.models.gaussian_poisson.cells import Plane, measure
 from seqplan_workers.models.gaussian_poisson.population import Condition
@@ -22,7 +22,7 @@ class Columns:
         self._capacity, self._used = _REMEMBERED_CELLS // samples, 0
         self._planes = np.empty((len(Plane), self._capacity, samples))
         values = np.empty((self._capacity, samples))
-        self._rows = np.full(genes, _ABSENT, np.int32)  # each gene's row in both
+        self._rows = np.full(genes, _ABSENT)  # each gene's row in both
         self._measured = np.zeros(genes, np.bool_)  # whether its values are up to date
         self._tables = self._planes, values, self._rows, self._measured, self._markers
         self._condition: Condition | None = None
@@ -61,7 +61,7 @@ class Columns:
 def _read(
     planes: Floats,
     values: Floats,
-    rows: Array,
+    rows: Indices,
     measured: Mask,
     markers: int,
     levels: Floats,
@@ -78,7 +78,7 @@ def _read(
         if rows[gene] == _ABSENT:
             return False
     for j, gene in enumerate(genes):
-        row = int(rows[gene])
+        row = rows[gene]
         source, target = values[row], out[j]
         if not measured[gene]:
             measure(planes, row, levels[np.int64(gene < markers)], depths, source)
