@@ -1,6 +1,7 @@
 """The training or the test samples of one replicate, which a family's scenarios share."""
 
-from functools import cached_property, lru_cache
+from copy import copy
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,17 +10,20 @@ from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.models.gaussian_poisson.cells import (
     Plane,
     fill_cell_draws,
-    measure,
+    fill_marker_draws,
+    measure_all,
     mixture_draws,
 )
 from seqplan_workers.models.gaussian_poisson.population import Condition, Population
-from seqplan_workers.numerics.bits import sequence_starts
-from seqplan_workers.numerics.draws import normals, uniforms
+from seqplan_workers.numerics.bits import sequence_starts, uniform_grid
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import sample_numbers
 
 _CELLS_AT_ONCE = 1 << 15
 _ZERO = np.zeros(1, dtype=np.int64)
+
+
+numbers_of = lru_cache(maxsize=32)(sample_numbers)
 
 
 @lru_cache(maxsize=32)
@@ -33,20 +37,19 @@ class Sampler:
     def __init__(self, population: Population, key: int, purpose: str, numbers: Indices) -> None:
         self.population = population
         self.numbers = numbers
-        self._replicate_key = key
-        self._purpose = purpose
-        self._key = derive_key(key, purpose)
-        self._block_key = derive_key(self._key, "blocks")
+        own_key = derive_key(key, purpose)
+        self._block_key = derive_key(own_key, "blocks")
         self._share_key = derive_key(key, "mixture shares")  # the same in training and test
+        # The starts of each sample's three sequences of random bits.
+        keys = (derive_key(own_key, name) for name in ("leading", "trailing", "mixture"))
+        self.starts = np.array([sequence_starts(each, numbers) for each in keys])
+        self._depth_uniforms = uniform_grid(derive_key(own_key, "depths"), _ZERO, numbers)[0]
 
     def subset(self, rows: Indices) -> "Sampler":
-        return Sampler(self.population, self._replicate_key, self._purpose, self.numbers[rows])
-
-    @cached_property
-    def starts(self) -> Array:
-        """The starts of each sample's three sequences of random bits."""
-        keys = (derive_key(self._key, name) for name in ("leading", "trailing", "mixture"))
-        return np.array([sequence_starts(key, self.numbers) for key in keys])
+        part = copy(self)
+        part.numbers, part.starts = self.numbers[rows], self.starts.take(rows, axis=1)
+        part._depth_uniforms = self._depth_uniforms[rows]
+        return part
 
     def depths(self, condition: Condition) -> Floats:
         """Return each sample's s, or nothing for latent expression."""
@@ -56,7 +59,7 @@ class Sampler:
         return least + (most - least) * self._depth_uniforms
 
     def levels(self, condition: Condition) -> Floats:
-        """Return the `levels` that `measure` takes."""
+        """Return the `levels` that `measure_all` takes."""
         return _levels(self.population, condition.noise_sd, condition.correlation)
 
     def values(self, genes: Indices, condition: Condition) -> Floats:
@@ -69,35 +72,22 @@ class Sampler:
             block = genes[start : start + step]
             self.fill_planes(block, planes, 0)
             is_marker, out = block < self.population.markers, values[start : start + step]
-            measure(planes, np.arange(len(block)), is_marker, levels, depths, out)
+            measure_all(planes, is_marker, levels, depths, out)
         return values
 
     def fill_planes(self, genes: Indices, planes: Floats, first: int) -> None:
         """Write the genes' random ingredients into `planes`, from row `first` on."""
         population = self.population
         fill_cell_draws(self.starts, genes, planes, first)
-        is_marker = genes < population.markers
-        if len(rows := is_marker.nonzero()[0]):
-            blocks = population.block_of(genes[rows])
-            planes[Plane.SHARED, first + rows] = normals(self._block_key, blocks, self.numbers)
-            marked = population.subclass_of(genes[rows])[:, None]
-            is_high = (self._subclasses == marked) | (marked < 0)
-            planes[Plane.HIGH, first + rows] = is_high & (self._subclasses >= 0)
-        if len(rows := (is_marker != (genes < population.first_plain_gene)).nonzero()[0]):
+        markers = population.marker_table()
+        fill_marker_draws(self._block_key, self.numbers, markers, genes, planes, first)
+        (rows,) = ((genes >= len(markers)) & (genes < population.first_plain_gene)).nonzero()
+        if len(rows):
             planes[Plane.HIGH, first + rows] = self.mixture_is_high(genes[rows]).T
 
     def mixture_is_high(self, genes: Indices) -> Array:
         """Return, as samples × genes, where high-variance genes are at their high level."""
-        return mixture_draws(self.starts[2], genes, uniforms(self._share_key, _ZERO, genes)[0])
-
-    @cached_property
-    def _subclasses(self) -> Indices:
-        """The samples of class 1 take turns in the subclasses. Class 0 has -1."""
-        return np.where(self.numbers % 2, self.numbers // 2 % self.population.subclasses, -1)
-
-    @cached_property
-    def _depth_uniforms(self) -> Floats:
-        return uniforms(derive_key(self._key, "depths"), _ZERO, self.numbers)[0]
+        return mixture_draws(self._share_key, self.starts[2], genes)
 
 
 @lru_cache(maxsize=64)
