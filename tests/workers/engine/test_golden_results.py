@@ -18,12 +18,12 @@ from seqplan_workers.spec.expand import expand
 from seqplan_workers.transforms import TRANSFORMS
 
 GOLDEN = {
-    2: {
+    3: {
         "model gaussian-poisson": "a92a973caaf1",
         "model negative-binomial": "4dbf6e7aea0c",
-        "model transcriptome": "dba6705d06a9",
+        "model transcriptome": "8233d128af75",
         "model resample": "ae5a3858b589",
-        "model pilot": "28e4b6100f82",
+        "model pilot": "07a7fa679ce0",
         "transform none": "b06cc4e2153d",
         "transform log-cpm": "7a8a475083a5",
         "transform tmm": "1394464f74ce",
@@ -50,14 +50,14 @@ GOLDEN = {
         "classifier sklearn": "b56cee73eb26",
         "default pipelines": "f8d6d6761659",
         "other metrics": "450cf111ac80",
-        "three classes": "ca547f3d7810",
+        "three classes": "06b0a2694a22",
         "metrics": "0b0a11ee2493",
         "resample, donors": "bce1c3c71b9a",
         "resample, shuffles": "f35e3088d4d3",
         "resample, shuffles in batches": "1510f61753bb",
         "resample, matched batches": "f6b706a6015a",
-        "pilot, donors": "0129528b0e72",
-        "pilot, batches": "4e8e5d3f96f1",
+        "pilot, donors": "f0d6e1a8b26b",
+        "pilot, batches": "bc1891b08f54",
         "linear svm": "2aa5edd87628",
         "platt": "797d3f437742",
         "no penalty": "82da5f9f3ffd",

@@ -51,6 +51,10 @@ class Predictor(ABC):
         padded = 0.001 + 0.998 * self.probabilities(values)
         return np.log(padded[:, 1:] / padded[:, :1])
 
+    def scores(self, values: Floats) -> Floats:
+        """Return the log odds times any one positive number. Override it if that costs less."""
+        return self.log_odds(values)
+
     def linear_form(self) -> tuple[Floats, Floats] | None:
         """Return the slopes and intercepts of `log_odds`, if it has any, for a model file."""
         return None

@@ -16,8 +16,6 @@ from seqplan_workers.compiled import inlined, kernel
 
 _SHRINKAGES = (1.0, 0.9, 0.7, 0.5, 0.3, 0.1, 0.01)
 _LEAST_SHRINKAGE = 1e-3  # Ledoit and Wolf's estimate is 0 for a handful of samples
-_FEW_GENES = 24  # up to here, calling BLAS and LAPACK takes longer than the arithmetic
-_CLEARLY_REGULAR = 1e-4  # the share of a gene's variance that the genes before it leave
 _NO_VARIANCE = 1e-20  # of a scaled gene, so that only rounding is left
 
 
@@ -45,12 +43,6 @@ class Lda(Classifier):
         return 3
 
     def fit(self, training: Training) -> Hyperplane:
-        genes = training.values.shape[1]
-        if not self.shrinkage and genes <= _FEW_GENES:
-            prior = prior_log_odds(training.labels, training.balanced)
-            slopes = np.empty((genes, len(prior)))
-            if _fill_plain_boundary(by_gene(training.values), training.labels, slopes, prior):
-                return Hyperplane(slopes, prior)
         return _Scatter(training).boundary(self.shrinkage or 0.0)
 
     def candidates(self, training: Training) -> Sequence[Self]:
@@ -117,58 +109,6 @@ class _Scatter:
         spread = total - np.trace(self.products) ** 2 / max(self.genes, 1)
         noise = (np.mean(squared_norms(self.residuals.T) ** 2) - total) / self.samples
         return float(noise / spread) if 0 <= noise < spread else float(noise > 0)
-
-
-@kernel
-def _fill_plain_boundary(
-    values: Floats, labels: Labels, slopes: Floats, intercepts: Floats
-) -> bool:
-    """Fill the slopes and move the intercepts, unless the covariance is anywhere near singular."""
-    genes, samples = values.shape
-    residuals, middle, difference, _ = _centre(values, labels, len(intercepts) + 1)
-    if len(residuals) < genes:
-        return False
-    factor = _lower_products(residuals)
-    if not _factorise(factor):
-        return False
-    for later in range(len(intercepts)):
-        for gene in range(genes):  # forwards through the factor, then backwards
-            rest = samples * difference[gene, later]
-            for other in range(gene):
-                rest -= factor[gene, other] * slopes[other, later]
-            slopes[gene, later] = rest / factor[gene, gene]
-        for gene in range(genes - 1, -1, -1):
-            for other in range(gene + 1, genes):
-                slopes[gene, later] -= factor[other, gene] * slopes[other, later]
-            slopes[gene, later] /= factor[gene, gene]
-            intercepts[later] -= slopes[gene, later] * middle[gene, later]
-    return True
-
-
-@inlined
-def _lower_products(rows: Floats) -> Floats:
-    """Sample by sample, so that no sum waits for its last addition."""
-    products = np.zeros((len(rows), len(rows)))
-    for sample in range(rows.shape[1]):
-        for row in range(len(rows)):
-            own = rows[row, sample]
-            for other in range(row + 1):
-                products[row, other] += own * rows[other, sample]
-    return products
-
-
-@inlined
-def _factorise(lower: Floats) -> bool:
-    """Replace a matrix's lower half by its Cholesky factor, if it is clearly regular."""
-    for row in range(len(lower)):
-        for column in range(row + 1):
-            rest = lower[row, column]
-            for earlier in range(column):
-                rest -= lower[row, earlier] * lower[column, earlier]
-            if column == row and not rest > _CLEARLY_REGULAR * lower[row, row]:
-                return False
-            lower[row, column] = np.sqrt(rest) if column == row else rest / lower[column, column]
-    return True
 
 
 @kernel

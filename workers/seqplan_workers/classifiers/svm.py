@@ -173,6 +173,12 @@ class Machine(OddsPredictor):
         slopes, shifts = self._sigmoids
         return self._coupled(slopes * self.margins(values) + shifts)
 
+    def scores(self, values: Floats) -> Floats:
+        """The one slope of `margin` takes five more fits."""
+        if self.problem.calibration == "platt":
+            return self.log_odds(values)
+        return self._coupled(self.margins(values))
+
     def linear_form(self) -> tuple[Floats, Floats] | None:
         if self.problem.gamma is not None or self.problem.classes > 2:
             return None

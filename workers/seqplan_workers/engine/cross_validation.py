@@ -69,7 +69,7 @@ class CrossValidation:
         scores = np.empty((len(self._samples.labels), self._samples.classes - 1))
         for held_out, features, new, key in self._splits(pipeline, _CALIBRATION_FOLDS):
             predictor = features.fit(classifier, pipeline.balanced, key)
-            scores[held_out] = predictor.log_odds(new) / features.unit(classifier, predictor)
+            scores[held_out] = features.in_units(classifier, predictor, new)
         return scores
 
     def _splits(

@@ -78,9 +78,19 @@ class Features:
         """The mean gap between two training classes' log odds, which makes fits comparable."""
         if isinstance(classifier, LinearScore):  # all of its fits aim at the same scores
             return 1.0
-        means = with_class_0(class_means(predictor.log_odds(self._values), self._samples.labels))
-        gap = 2 * float(np.trace(means) - means.sum() / len(means)) / (len(means) - 1)
+        gap = self._gap(predictor.log_odds(self._values))
         return gap if gap > _LEAST_GAP else 1.0
+
+    def in_units(self, classifier: Classifier, predictor: Predictor, new: Floats) -> Floats:
+        """Return new samples' log odds over `unit`, in which any common factor cancels."""
+        if not isinstance(classifier, LinearScore):
+            if (gap := self._gap(predictor.scores(self._values))) > _LEAST_GAP:
+                return predictor.scores(new) / gap
+        return predictor.log_odds(new)
+
+    def _gap(self, scores: Floats) -> float:
+        means = with_class_0(class_means(scores, self._samples.labels))
+        return 2 * float(np.trace(means) - means.sum() / len(means)) / (len(means) - 1)
 
     @cached_property
     def _values(self) -> Floats:

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from seqplan_workers.estimators import plug_in_versions
 
 # Raise it whenever any result would change. Golden hashes in the tests guard it.
-SCIENCE_VERSION = 2
+SCIENCE_VERSION = 3
 
 _LIBRARIES = ("seqplan", "numpy", "scipy", "numba", "scikit-learn")
 

@@ -5,8 +5,6 @@ nearer end of (0, 1), with straight lines between whole numbers, and negative be
 logarithm which can be read off a float's bits.
 """
 
-import math
-
 import numpy as np
 
 from seqplan_workers.arrays import Floats
@@ -17,7 +15,6 @@ from seqplan_workers.numerics.machine import bits_of_single, single_of_bits
 MOST_HALVINGS = 20.75
 NORMAL_REACH = 5.0  # no normal within MOST_HALVINGS is larger
 HALVINGS_ERROR = 0.002
-NORMAL_ERROR = 0.003
 CRUDE_NORMAL_ERROR = 0.125
 EXP_ERROR = 1.2e-4  # relative
 
@@ -26,10 +23,7 @@ def _singles(*values: float) -> tuple[np.float32, ...]:
     return tuple(map(np.float32, values))
 
 
-# Minimax fits: 1 - f - log₂(1 - f/2) on [0, 1]; -Φ⁻¹(2^(-t²)) on [1, 4.67]; the normal over its
-# halvings; 2ˣ on [-½, ½].
-_LOG_CORRECTION = _singles(0.15824862, 0.10238316, -0.26063178, 0.99936299)
-_QUANTILE = _singles(-0.00491028, 0.07004683, -0.39072293, 2.28962181, -1.96201369)
+# Minimax fits: the normal over its halvings; 2ˣ on [-½, ½].
 _CRUDE_QUANTILE = _singles(0.00080541, -0.03310753, 0.58633989)
 _EXP2 = _singles(0.05600512, 0.24263998, 0.6931055, 0.99992451)
 _BITS_OF_HALF = int(np.float32(2**31).view(np.int32))
@@ -50,13 +44,6 @@ def uniforms_at(halvings: Floats) -> Floats:
     whole, fraction = np.divmod(np.abs(halvings), 1)
     distance = 2.0 ** -(whole + 1) * (1 - fraction / 2)
     return np.where(halvings < 0, distance, 1 - distance)
-
-
-@inlined
-def rough_normal(halvings: np.float32) -> np.float32:
-    size = abs(halvings)
-    minus_log2 = size + polynomial(size - np.floor(size), _LOG_CORRECTION)
-    return np.copysign(polynomial(np.float32(math.sqrt(minus_log2)), _QUANTILE), halvings)
 
 
 @inlined
