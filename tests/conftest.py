@@ -17,7 +17,14 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     """A statistical test takes `any_seed` to say that it should pass whatever the seed."""
     if "any_seed" in metafunc.fixturenames:
-        metafunc.parametrize("any_seed", range(metafunc.config.getoption("seeds")))
+        seeds = range(metafunc.config.getoption("seeds"))
+        metafunc.parametrize("any_seed", seeds, scope="module")  # so that fixtures can take it
+
+
+@pytest.fixture
+def any_seeds(any_seed):
+    """`any_seeds(n)` is a range of n seeds or replicates, which no other `any_seed` shares."""
+    return lambda count: range(count * any_seed, count * (any_seed + 1))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -20,7 +20,7 @@ def mean_error(scenario, pipeline):
 
 
 class Job:
-    def __init__(self, data=None, lucky=(), **document):
+    def __init__(self, data=None, lucky=(), seed=0, tested=100, **document):
         data = data or {"model": "transcriptome", "reads": ["1M", "10M"]}
         self.study = study_of(
             {
@@ -32,25 +32,25 @@ class Job:
                     "features": 10,
                     "classifier": ["lda", "knn"],
                 },
-                "evaluation": {"test_samples": 100},
+                "evaluation": {"test_samples": tested},
                 "metrics": ["balanced_error"],
                 **document,
             }
         )
-        self.rounds = []
+        self.seed, self.tested, self.rounds = seed, tested, []
         outcomes = self.run(self.study.scenarios, range(len(self.study.pipelines)), 2000)
         for place, scenario in enumerate(self.study.scenarios):
             outcomes.values[:, place] -= 0.15 * (scenario.settings["samples"] in lucky)
         self.results = Held(self.study, outcomes)
 
     def run(self, scenarios, pipelines, count):
-        study, random = self.study, np.random.default_rng(count)
+        study, random = self.study, np.random.default_rng([count, self.seed])
         cells = (count, len(scenarios), len(pipelines))
         outcomes = Outcomes.pending(cells, len(study.metrics), 0, confusion_size=study.classes)
         outcomes.confusion[:] = 1
         means = [[mean_error(s, study.pipelines[p]) for p in pipelines] for s in scenarios]
         true = random.normal(means, SPREAD, outcomes.values.shape[:3]).clip(0, 1)
-        errors = random.binomial(100, true) / 100
+        errors = random.binomial(self.tested, true) / self.tested
         for place, metric in enumerate(study.metrics):
             outcomes.values[..., place] = 1 - errors if METRICS[metric].higher_is_better else errors
         outcomes.status[:] = Status.OK
@@ -64,3 +64,8 @@ class Job:
 
     def advise(self, **request):
         return advice_on(self.results, self.simulate, **PRICES | request)
+
+
+def clear_job(data, seed, **document):
+    """For judging the search: the noise of 100 test samples can move a design by a tenth."""
+    return Job(data, seed=seed, tested=10_000, **document)

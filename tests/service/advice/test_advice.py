@@ -13,7 +13,7 @@ from seqplan_workers.metrics import METRICS
 from seqplan_workers.outcomes import Status
 from seqplan_workers.spec.advice import AdviceRequest
 from support.held import Held, answer_of
-from tests.service.advice.known import PRICES, SPREAD, Job
+from tests.service.advice.known import PRICES, SPREAD, Job, clear_job
 
 
 def cheapest_in_truth(target, per_sample=50, handicap=0.0):
@@ -29,25 +29,30 @@ FINE_DEPTHS = {"model": "transcriptome", "reads": ["1M", "3M", "10M"]}
 
 @pytest.mark.parametrize("target", [0.14, 0.17, 0.2, 0.25])
 @pytest.mark.parametrize("per_sample", [50, 1000])
-def test_the_design_between_the_grids_points_costs_about_the_least_possible(target, per_sample):
-    job = Job(FINE_DEPTHS)
-    advice = job.advise(target_error=target, cost_per_sample=per_sample)
-    design = advice.design
-    assert (advice.verdict, design.pipeline, design.confirmed) == ("recommended", 1, True)
-    assert design.cost == pytest.approx(cheapest_in_truth(target, per_sample), rel=0.1)
-    assert design.cost == pytest.approx(design.samples * (per_sample + 20 * design.reads / 1e6))
-    assert design.samples % 2 == 0
-    assert f"{design.samples} samples at " in advice.reason
+def test_the_design_between_the_grids_points_costs_about_the_least_possible(
+    target, per_sample, any_seeds
+):
+    costs = []  # of three jobs, since one search may stop 8% above the least
+    for seed in any_seeds(3):
+        job = clear_job(FINE_DEPTHS, seed)
+        advice = job.advise(target_error=target, cost_per_sample=per_sample)
+        design = advice.design
+        assert (advice.verdict, design.pipeline, design.confirmed) == ("recommended", 1, True)
+        assert design.cost == pytest.approx(design.samples * (per_sample + 20 * design.reads / 1e6))
+        assert design.samples % 2 == 0
+        assert f"{design.samples} samples at " in advice.reason
+        costs.append(design.cost)
+    assert np.mean(costs) == pytest.approx(cheapest_in_truth(target, per_sample), rel=0.1)
 
 
-def running(replicates, target):
-    job = Job(FINE_DEPTHS, advice=PRICES | {"target_error": target, "currency": "EUR"})
+def running(replicates, target, seed=0):
+    job = Job(FINE_DEPTHS, seed=seed, advice=PRICES | {"target_error": target, "currency": "EUR"})
     so_far = job.run(job.study.scenarios, range(2), replicates)
     return Held(job.study, so_far, complete=False, advice_due=True)
 
 
-def test_a_running_job_has_a_provisional_design_and_no_advice():
-    results = running(200, 0.2)
+def test_a_running_job_has_a_provisional_design_and_no_advice(any_seed):
+    results = running(200, 0.2, any_seed)
     findings = findings_of(results)
     assert (findings.advice, findings.provisional.confirmed) == (None, False)
     assert findings.provisional.cost == pytest.approx(cheapest_in_truth(0.2), rel=0.15)
@@ -62,12 +67,9 @@ def test_no_design_is_provisional_on_a_few_replicates_or_out_of_reach(replicates
     assert answer_of(running(replicates, target)).provisional is None
 
 
-def test_the_probability_is_that_of_the_true_error_not_of_a_small_test_set():
-    design = (
-        Job({"model": "transcriptome", "reads": "1M", "samples": 80})
-        .advise(target_error=0.2)
-        .design
-    )
+def test_the_probability_is_that_of_the_true_error_not_of_a_small_test_set(any_seed):
+    job = Job({"model": "transcriptome", "reads": "1M", "samples": 80}, seed=any_seed)
+    design = job.advise(target_error=0.2).design
     # Left in, the test set's noise would make this 0.79.
     assert design.probability == pytest.approx(norm.cdf(0.2, 0.17, SPREAD), abs=0.06)
 
@@ -82,37 +84,35 @@ def test_the_frontier_rises_in_cost_and_falls_in_error_and_nothing_undercuts_the
     assert next(design for design in frontier if design.assured <= 0.2) == advice.design
 
 
-def test_a_lucky_winner_is_passed_over():
-    job = Job(FINE_DEPTHS, lucky=[20])
+def test_a_lucky_winner_is_passed_over(any_seed):
+    job = Job(FINE_DEPTHS, lucky=[20], seed=any_seed)
     advice = job.advise(target_error=0.2)
     assert 20 in job.rounds[0]
     assert advice.design.cost == pytest.approx(cheapest_in_truth(0.2), rel=0.25)
 
 
-def test_nothing_is_recommended_when_all_winners_were_lucky():
-    advice = Job(lucky=[160]).advise(target_error=0.05)
+def test_nothing_is_recommended_when_all_winners_were_lucky(any_seed):
+    advice = Job(lucky=[160], seed=any_seed).advise(target_error=0.05)
     assert (advice.verdict, advice.design) == ("unconfirmed", None)
 
 
 MANY_SIZES = {"model": "transcriptome", "reads": "10M", "samples": list(range(20, 340, 20))}
 
 
-def job_with_shared_luck(luck):
-    job = Job(MANY_SIZES)
+def with_shared_luck(job, luck):
     job.results.outcomes.values[:] -= luck
     return job
 
 
 @pytest.mark.parametrize("luck", [0.065, -0.015])
-def test_the_tries_close_in_on_the_cheapest_that_holds_whatever_the_grids_luck(luck):
+def test_the_tries_close_in_on_the_cheapest_that_holds_whatever_the_grids_luck(luck, any_seed):
     # True: 0.066 + 4 / samples + 0.017 at 80%, so 0.12 takes 108.
-    assert job_with_shared_luck(luck).advise(target_error=0.12).design.samples == pytest.approx(
-        108, rel=0.15
-    )
+    job = with_shared_luck(clear_job(MANY_SIZES, any_seed), luck)
+    assert job.advise(target_error=0.12).design.samples == pytest.approx(108, rel=0.15)
 
 
-def test_a_refusal_does_not_quote_a_grid_figure_that_meets_the_target():
-    advice = job_with_shared_luck(0.05).advise(target_error=0.065)
+def test_a_refusal_does_not_quote_a_grid_figure_that_meets_the_target(any_seed):
+    advice = with_shared_luck(Job(MANY_SIZES, seed=any_seed), 0.05).advise(target_error=0.065)
     assert advice.verdict == "unconfirmed"
     assert advice.nearest.confirmed
     assert advice.nearest.probability < 0.5
@@ -149,9 +149,11 @@ def lucky_panels():
     return job_with
 
 
-def test_a_design_at_the_limit_comes_with_a_safer_one():
-    job = Job(MANY_SIZES)
+def test_a_design_at_the_limit_comes_with_a_safer_one(any_seed):
+    job = clear_job(MANY_SIZES, any_seed)
     given = [job.advise(target_error=target) for target in (0.13, 0.14, 0.15, 0.16, 0.17, 0.45)]
+    # A target that a design only just meets puts it at the limit.
+    given += [job.advise(target_error=advice.design.assured + 1e-4) for advice in given[:5]]
     close = [advice for advice in given if advice.design.probability < 0.84]
     assert close == [advice for advice in given if advice.safer] != []
     for advice in close:
@@ -159,8 +161,8 @@ def test_a_design_at_the_limit_comes_with_a_safer_one():
         assert advice.design.cost < advice.safer.cost < 1.3 * advice.design.cost
 
 
-def test_no_lucky_point_of_the_frontier_undercuts_the_safer_design():
-    job = job_with_shared_luck(0.03)
+def test_no_lucky_point_of_the_frontier_undercuts_the_safer_design(any_seed):
+    job = with_shared_luck(Job(MANY_SIZES, seed=any_seed), 0.03)
     given = [job.advise(target_error=target) for target in (0.105, 0.11, 0.115, 0.12)]
     close = [advice for advice in given if advice.safer]
     assert close
@@ -172,8 +174,8 @@ def test_no_lucky_point_of_the_frontier_undercuts_the_safer_design():
 PANELS = {"selection": ["none", "t-test"], "features": [10, 50], "classifier": "ridge"}
 
 
-def test_a_small_panel_costs_samples_and_genes_cost_money():
-    job = Job(MANY_SIZES, analysis=PANELS)
+def test_a_small_panel_costs_samples_and_genes_cost_money(any_seed):
+    job = clear_job(MANY_SIZES, any_seed, analysis=PANELS)
     free = job.advise(target_error=0.16)
     assert not free.design.is_panel
     assert all(panel.design.probability >= 0.8 for panel in free.panels)
@@ -220,8 +222,8 @@ def test_sensitivity_and_specificity_come_together_and_never_without_a_guard():
         Job(metrics="specificity").advise(metric="specificity")
 
 
-def test_a_models_own_error_widens_the_range_and_lowers_the_chance():
-    job = Job({"model": "transcriptome", "reads": "10M", "samples": 80})
+def test_a_models_own_error_widens_the_range_and_lowers_the_chance(any_seed):
+    job = clear_job({"model": "transcriptome", "reads": "10M", "samples": 80}, any_seed)
     (scenario,) = job.study.scenarios
     unsure = {"shape": scenario.shape.model_copy(update={"model_error": 0.06})}
     study = job.study.model_copy(update={"scenarios": [scenario.model_copy(update=unsure)]})
@@ -246,8 +248,8 @@ def test_an_error_given_as_the_target_for_auc_is_refused():
         AdviceRequest(metric="auc", target_error=0.1).suited_to(2)
 
 
-def test_a_budget_is_spent_on_the_best_design_within_it():
-    design = Job(FINE_DEPTHS).advise(budget=12_000).design
+def test_a_budget_is_spent_on_the_best_design_within_it(any_seed):
+    design = Job(FINE_DEPTHS, seed=any_seed).advise(budget=12_000).design
     reads = np.geomspace(1e6, 1e7, 200)
     least = np.min(0.06 + 4 * (50 + 20 * reads / 1e6) / 12_000 + 60_000 / reads)
     assert 11_000 < design.cost <= 12_000
@@ -255,17 +257,16 @@ def test_a_budget_is_spent_on_the_best_design_within_it():
     assert design.probability is None
 
 
-def test_noise_does_not_make_more_samples_look_worse():
-    job = Job(MANY_SIZES)
+def test_noise_does_not_make_more_samples_look_worse(any_seed):
+    job = Job(MANY_SIZES, seed=any_seed)
     sizes = np.array([scenario.settings["samples"] for scenario in job.study.scenarios])
     job.results.outcomes.values[:, sizes == 100] -= 0.035
     assert job.advise(budget=1e6).design.samples >= 240
 
 
-def test_with_no_target_or_budget_spending_stops_where_it_stops_helping():
-    design = (
-        Job({"model": "transcriptome", "reads": ["1M", "3M", "10M", "30M", "100M"]}).advise().design
-    )
+def test_with_no_target_or_budget_spending_stops_where_it_stops_helping(any_seed):
+    data = {"model": "transcriptome", "reads": ["1M", "3M", "10M", "30M", "100M"]}
+    design = clear_job(data, any_seed).advise().design
     best = 0.06 + 4 / 160 + 60_000 / 1e8
     assert 0.06 + 4 / design.samples + 60_000 / design.reads == pytest.approx(
         best + 0.02, abs=0.004
@@ -312,8 +313,8 @@ def test_the_middling_case_leads_and_all_stand_in_a_table():
     assert table.rows[table.strong_row][1] == str(advice.design.samples)
 
 
-def test_otherwise_the_design_holds_in_every_case():
-    job = Job({"model": "transcriptome", "reads": "10M", "case": ["weak", "strong"]})
+def test_otherwise_the_design_holds_in_every_case(any_seed):
+    job = Job({"model": "transcriptome", "reads": "10M", "case": ["weak", "strong"]}, seed=any_seed)
     advice = job.advise(target_error=0.26)
     weak, strong = (4 / (0.26 - 0.083 - handicap) for handicap in (0.1, 0))
     assert advice.design.samples == pytest.approx(weak, rel=0.1)
@@ -323,11 +324,12 @@ def test_otherwise_the_design_holds_in_every_case():
     assert "least favourable case" in refused.reason
 
 
-def test_the_papers_model_gives_no_depth_and_no_pipeline_that_knows_the_markers():
+def test_the_papers_model_gives_no_depth_and_no_pipeline_that_knows_the_markers(any_seed):
     job = Job(
         {"model": "gaussian-poisson", "reads": ["latent", "1M", "10M"], "noise": [0.05, 0.1]},
         analysis={"selection": ["markers", "t-test"], "classifier": "knn"},
         metrics=["error"],
+        seed=any_seed,
     )
     advice = job.advise(target_error=0.2)
     design = advice.design

@@ -14,8 +14,8 @@ TARGETS = Targets(0.9, 0.7)
 
 
 @pytest.mark.parametrize("correlation", [-0.9, 0, 0.9])
-def test_the_joint_chance_is_that_of_the_true_pairs_whatever_the_test_noise(correlation):
-    random = np.random.default_rng(0)
+def test_the_joint_chance_is_that_of_the_true_pairs_whatever_the_test_noise(correlation, any_seed):
+    random = np.random.default_rng(any_seed)
     covariance = 0.025**2 * np.array([[1, correlation], [correlation, 1]])
     true = random.multivariate_normal([0.915, 0.715], covariance, 20_000).clip(0, 1)
     seen = random.binomial(100, true) / 100
@@ -23,10 +23,10 @@ def test_the_joint_chance_is_that_of_the_true_pairs_whatever_the_test_noise(corr
     assert stated == pytest.approx(np.mean((true >= TARGETS).all(axis=1)), abs=0.03)
 
 
-def test_the_design_meets_both_as_often_as_stated_with_thresholds_from_training_alone():
+def test_the_design_meets_both_as_often_as_stated_with_thresholds_from_training_alone(any_seed):
     data = {"model": "transcriptome", "genes": 200, "fold_change": 1.5, "marker_correlation": 0}
     document = {
-        "seed": 1,
+        "seed": 2 * any_seed + 1,
         "replicates": 100,
         "data": data | {"samples": [16, 32, 64, 128], "marker_cpm": 300},
         "analysis": {"selection": "expressed"},
@@ -37,7 +37,7 @@ def test_the_design_meets_both_as_often_as_stated_with_thresholds_from_training_
     assert 16 < design.samples < 128
 
     # Other studies of that size, on so many test samples that their values are all but true.
-    study = study_of(document | {"seed": 2, "evaluation": {"test_samples": 3000}})
+    study = study_of(document | {"seed": 2 * any_seed + 2, "evaluation": {"test_samples": 3000}})
     scenario = resized(study, study.scenarios[0], samples=design.samples)
 
     def met(targets):

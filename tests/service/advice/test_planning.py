@@ -45,8 +45,8 @@ def test_three_against_three_is_called_too_small_rather_than_without_a_differenc
     assert "too small" in advice.reason
 
 
-def test_a_design_from_a_tiny_pilot_is_called_rough():
-    advice = plan(simulated(Family(20, 6), 1, samples=10, genes=520))
+def test_a_design_from_a_tiny_pilot_is_called_rough(any_seed):
+    advice = plan(simulated(Family(20, 6), any_seed, samples=10, genes=520))
     assert advice.verdict == "recommended"
     assert any("With 10, it rests more" in note for note in advice.notes)
 

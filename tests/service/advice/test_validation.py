@@ -6,7 +6,7 @@ from scipy.stats import norm
 
 from seqplan_service.render.validation import sentences
 from seqplan_workers.errors import SpecError
-from tests.service.advice.known import Job
+from tests.service.advice.known import Job, clear_job
 
 SHOWING = {"sensitivity_floor": 0.9, "assumed_sensitivity": 0.95, "prevalence": 0.2}
 SIZES = {"model": "transcriptome", "reads": "10M", "samples": [20, 40, 80, 160, 320]}
@@ -47,14 +47,16 @@ def test_by_default_intervals_are_ten_points_wide_at_the_forecasts_values(job):
     assert criteria(advice)["calibration_slope"].is_met is None
 
 
-def test_what_the_forecast_leaves_open_asks_for_more_than_its_mean_would(job):
+def test_what_the_forecast_leaves_open_asks_for_more_than_its_mean_would(any_seed):
+    job = clear_job(SIZES, any_seed)
     open_ = job.advise(target=0.2, sensitivity_floor=0.75)
     mean = criteria(open_)["sensitivity"].expected
     known = job.advise(target=0.2, sensitivity_floor=0.75, assumed_sensitivity=mean)
     assert open_.validation.cases > 1.05 * known.validation.cases
 
 
-def test_a_floor_that_the_classifier_may_miss_is_said_to_be_out_of_reach(job):
+def test_a_floor_that_the_classifier_may_miss_is_said_to_be_out_of_reach(any_seed):
+    job = Job(SIZES, seed=any_seed)
     advice = job.advise(target=0.2, sensitivity_floor=0.83)
     found = criteria(advice)["sensitivity"]
     assert (found.by, found.floor) == ("width", 0.83)
@@ -84,8 +86,8 @@ def test_calibration_makes_it_a_cohort_of_the_largest_size_that_any_measure_asks
 
 
 @pytest.mark.parametrize("total", [40_000, 150_000])
-def test_a_total_budget_is_split_so_as_to_prove_the_least_error(job, total):
-    advice = job.advise(total_budget=total, dropout=0)
+def test_a_total_budget_is_split_so_as_to_prove_the_least_error(total, any_seed):
+    advice = Job(SIZES, seed=any_seed).advise(total_budget=total, dropout=0)
 
     def proved(trained):
         error, left = 0.066 + 4 / trained, total / PER_SAMPLE - trained
@@ -103,7 +105,8 @@ def test_a_total_budget_too_small_for_a_cohort_gives_up_calibration_and_not_the_
     assert study.total_cost <= 50_000 < study.samples_needed * PER_SAMPLE
 
 
-def test_a_budget_is_still_for_training_alone_and_comes_with_its_best_split(job):
+def test_a_budget_is_still_for_training_alone_and_comes_with_its_best_split(any_seed):
+    job = Job(SIZES, seed=any_seed)
     advice = job.advise(budget=40_000)
     assert advice.design.cost > 38_000
     whole = job.advise(total_budget=40_000)

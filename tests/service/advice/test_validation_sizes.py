@@ -58,8 +58,8 @@ def test_a_floor_that_the_classifier_may_well_miss_is_sized_by_width():
 
 
 @pytest.mark.parametrize(("true", "width"), [(0.8, 0.1), (0.99, 0.05), (0.85, 0.02), (OPEN, 0.1)])
-def test_simulated_studies_have_the_stated_width_for_a_share(true, width):
-    cases, random = sensitivity(true, width).needs, np.random.default_rng(0)
+def test_simulated_studies_have_the_stated_width_for_a_share(true, width, any_seed):
+    cases, random = sensitivity(true, width).needs, np.random.default_rng(any_seed)
     hits = random.binomial(cases, random.choice(np.atleast_1d(true), 4000))
     low = np.nan_to_num(stats.beta.ppf(0.025, hits, cases - hits + 1))
     high = np.nan_to_num(stats.beta.ppf(0.975, hits + 1, cases - hits), nan=1)
@@ -87,42 +87,43 @@ def test_the_heart_valve_example_of_pmvalsampsize():
     assert Requirement(ObservedOverExpected(0.018), cohort(0.018), 1).needs == 906
 
 
-def normal_scores(auc, sizes, studies):
+def normal_scores(auc, sizes, studies, random):
     """Study × sample of calibrated log odds, and each sample's class."""
     sd, truth = np.sqrt(2) * stats.norm.ppf(auc), np.repeat([False, True], sizes)
-    noise = np.random.default_rng(0).standard_normal((studies, len(truth)))
+    noise = random.standard_normal((studies, len(truth)))
     return np.log(sizes[1] / sizes[0]) + sd * noise + sd**2 * (truth - 0.5), truth
 
 
-def observed_aucs(auc, sizes):
-    scores, truth = normal_scores(auc, sizes, 2000)
+def observed_aucs(auc, sizes, seed, studies=2000):
+    scores, truth = normal_scores(auc, sizes, studies, np.random.default_rng(seed))
     return stats.mannwhitneyu(scores[:, truth], scores[:, ~truth], axis=1).statistic / np.prod(
         sizes
     )
 
 
-@pytest.mark.parametrize("auc", [0.75, 0.9])
-def test_simulated_studies_have_the_stated_width_for_the_auc(auc):
+@pytest.mark.parametrize(("auc", "studies"), [(0.75, 4000), (0.9, 40_000)])  # 0.9 is 7% narrower
+def test_simulated_studies_have_the_stated_width_for_the_auc(auc, studies, any_seed):
     sizes = sizes_for([Requirement(Auc(np.array([auc])), EQUAL, 0.1)], None)
-    spread = np.ptp(np.quantile(observed_aucs(auc, sizes), [0.025, 0.975]))
+    spread = np.ptp(np.quantile(observed_aucs(auc, sizes, any_seed, studies), [0.025, 0.975]))
     assert spread == pytest.approx(0.1, rel=0.08)
 
 
-def test_simulated_studies_have_the_stated_power_and_level_for_the_auc():
+def test_simulated_studies_have_the_stated_power_and_level_for_the_auc(any_seed):
     asked = Requirement(Auc(np.array([0.9])), EQUAL, 0.1, floor=0.8, alpha=0.025)
     sizes = sizes_for([asked], None)
     critical = brentq(lambda seen: intervals.auc_interval(seen, *sizes)[0] - 0.8, 0.8, 1)
-    power, level = (np.mean(observed_aucs(true, sizes) > critical) for true in (0.9, 0.8))
+    power, level = (np.mean(observed_aucs(true, sizes, any_seed) > critical) for true in (0.9, 0.8))
     assert 0.78 < power < 0.85  # the formula errs on the safe side
     assert level < 0.03
 
 
 @pytest.mark.parametrize(("auc", "prevalence"), [(0.8, 0.2), (0.95, 0.5)])
-def test_simulated_studies_have_the_stated_width_and_power_for_the_slope(auc, prevalence):
+def test_simulated_studies_have_the_stated_width_and_power_for_the_slope(auc, prevalence, any_seed):
     slope, mix = Slope.of_normal_scores(np.array([auc]), prevalence), cohort(prevalence)
+    random = np.random.default_rng(any_seed)
 
     def studies(asked):
-        scores, truth = normal_scores(auc, sizes_for([asked], mix), 600)
+        scores, truth = normal_scores(auc, sizes_for([asked], mix), 600, random)
         return np.array([intervals.calibration_slope(each, truth) for each in scores]).T
 
     _, low, high = studies(Requirement(slope, mix, 0.3))
@@ -131,9 +132,10 @@ def test_simulated_studies_have_the_stated_width_and_power_for_the_slope(auc, pr
     assert 0.76 < np.mean(low > 0.8) < 0.88  # as above, and 600 studies are noisier
 
 
-def test_simulated_cohorts_have_the_stated_width_for_observed_over_expected():
+def test_simulated_cohorts_have_the_stated_width_for_observed_over_expected(any_seed):
     people = Requirement(ObservedOverExpected(0.2), cohort(0.2), 0.2).needs
-    risks = expit(normal_scores(0.8, (4 * people // 5, people // 5), 200)[0])
-    truths = np.random.default_rng(1).random(risks.shape) < risks
+    random = np.random.default_rng(any_seed)
+    risks = expit(normal_scores(0.8, (4 * people // 5, people // 5), 200, random)[0])
+    truths = random.random(risks.shape) < risks
     _, low, high = np.transpose(list(map(intervals.observed_over_expected, risks, truths)))
     assert np.mean(high - low) == pytest.approx(0.2, rel=0.02)

@@ -54,8 +54,8 @@ def test_batches_that_each_hold_some_classes_evenly_are_flagged():
     assert flagged(facts) == ["run"]
 
 
-def test_with_five_classes_chance_is_four_in_five_and_one_odd_class_is_enough():
-    labels, random = np.repeat(range(5), 12), np.random.default_rng(3)
+def test_with_five_classes_chance_is_four_in_five_and_one_odd_class_is_enough(any_seed):
+    labels, random = np.repeat(range(5), 12), np.random.default_rng(any_seed)
     noise = {f"c{n}": random.integers([2, 4, 20, 1000][n % 4], size=60) for n in range(100)}
     columns = {
         "site": labels == 2,
@@ -63,7 +63,7 @@ def test_with_five_classes_chance_is_four_in_five_and_one_odd_class_is_enough():
         "age": (50 + 30 * (labels == 4) + random.normal(0, 3, 60)).round(1),
         "sex": np.arange(60) % 2,
     }
-    facts = dataset_of(labels, fold=1, **columns, **noise).facts
+    facts = dataset_of(labels, fold=1, seed=any_seed, **columns, **noise).facts
     found = {flag.column: flag for flag in confounders(facts)}
     assert set(found) - set(noise) == {"site", "day", "age"}
     assert len(set(found) & set(noise)) <= 6
@@ -73,11 +73,12 @@ def test_with_five_classes_chance_is_four_in_five_and_one_odd_class_is_enough():
     assert batch_check(facts, "sex").balanced_error == pytest.approx(0.8)
 
 
-def test_categories_measurements_and_depth_are_flagged_but_ids_are_not():
-    random = np.random.default_rng(1)
+def test_categories_measurements_and_depth_are_flagged_but_ids_are_not(any_seed):
+    random = np.random.default_rng(any_seed)
     dataset = dataset_of(
         LABELS,
         fold=1,
+        seed=any_seed,
         depths=1 + 0.4 * LABELS,
         site=LABELS ^ (np.arange(60) % 6 == 0),
         age=(50 + 12 * LABELS + random.normal(0, 8, 60)).round(1),
@@ -91,10 +92,10 @@ def test_categories_measurements_and_depth_are_flagged_but_ids_are_not():
     assert set(flagged(dataset.facts)) == {"site", "age", None}
 
 
-def test_unrelated_columns_are_seldom_flagged():
-    random = np.random.default_rng(2)
+def test_unrelated_columns_are_seldom_flagged(any_seed):
+    random = np.random.default_rng(any_seed)
     columns = {f"c{n}": random.integers([2, 4, 20, 1000][n % 4], size=60) for n in range(200)}
-    assert len(flagged(dataset_of(LABELS, fold=1, **columns).facts)) <= 10
+    assert len(flagged(dataset_of(LABELS, fold=1, seed=any_seed, **columns).facts)) <= 10
 
 
 def test_the_batch_table_and_the_error_from_batch_alone():
@@ -106,20 +107,20 @@ def test_the_batch_table_and_the_error_from_batch_alone():
 
 
 @pytest.mark.parametrize("flipped", [0, 0.2])
-def test_a_label_that_follows_the_study_is_flagged(shared_data, flipped):
+def test_a_label_that_follows_the_study_is_flagged(shared_data, flipped, any_seed):
     upload = public(shared_data, "montgomery")
     assert upload.description.confounders == []
     facts = upload.relabel(ReadOptions(label="population")).facts
-    labels = np.array(facts.labels) ^ (np.random.default_rng(0).random(129) < flipped)
+    labels = np.array(facts.labels) ^ (np.random.default_rng(any_seed).random(129) < flipped)
     assert "study" in flagged(facts.model_copy(update={"labels": labels.tolist()}))
 
 
 @pytest.mark.parametrize("flipped", [0, 0.2])
-def test_a_label_that_follows_library_size_is_flagged(shared_data, flipped):
+def test_a_label_that_follows_library_size_is_flagged(shared_data, flipped, any_seed):
     facts = public(shared_data, "cervical").facts
     assert flagged(facts) == []
     deep = np.array(facts.library_sizes) > np.median(facts.library_sizes)
-    labels = deep ^ (np.random.default_rng(0).random(58) < flipped)
+    labels = deep ^ (np.random.default_rng(any_seed).random(58) < flipped)
     assert flagged(facts.model_copy(update={"labels": labels.tolist()})) == [None]
 
 

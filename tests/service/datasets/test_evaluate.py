@@ -105,7 +105,7 @@ def test_errors_agree_with_scikit_learn_on_the_same_splits(dataset):
     assert run(study, dataset, 20).values.ravel() == pytest.approx(expected, abs=1e-12)
 
 
-def test_shuffled_labels_give_chance_for_each_kind_of_pipeline(dataset):
+def test_shuffled_labels_give_chance_for_each_kind_of_pipeline(dataset, any_seeds):
     kinds = [
         {"classifier": sorted(CLASSIFIERS.keys() - {"sklearn"})},
         {"classifier": "ridge", "selection": ["expressed", "moderated-t"]},
@@ -115,16 +115,16 @@ def test_shuffled_labels_give_chance_for_each_kind_of_pipeline(dataset):
     ]
     kinds = [TEN_GENES | kind for kind in kinds]
     study = study_of(dataset, {"labels": "shuffled"}, analysis=kinds, metrics=["balanced_error"])
-    errors = run(study, dataset, 100).values[:, 0, :, 0]
+    errors = run(study, dataset, any_seeds(100)).values[:, 0, :, 0]
     assert np.all(np.abs(errors.mean(axis=0) - 0.5) <= 3 * errors.std(axis=0, ddof=1) / 10)
 
 
-def test_shuffles_within_donors_and_matched_batches_give_chance():
+def test_shuffles_within_donors_and_matched_batches_give_chance(any_seeds):
     data = {"labels": "shuffled", "group": "donor", "batch": "run", "matching": ["none", "batch"]}
     study = study_of(
         MADE_UP, data, analysis=TEN_GENES | {"classifier": "svm", "tuning": "cv", "folds": 3}
     )
-    errors = run(study, MADE_UP, 100).values[:, :, 0, 0]
+    errors = run(study, MADE_UP, any_seeds(100)).values[:, :, 0, 0]
     assert np.all(np.abs(errors.mean(axis=0) - 0.5) <= 3 * errors.std(axis=0, ddof=1) / 10)
 
 

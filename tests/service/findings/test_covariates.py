@@ -30,19 +30,31 @@ SPEC = {
 }
 
 
-def cohort(seed, samples=120, classes=2, own_signal=0.0, follows_age=0.0):
-    """Age is 1.5 SDs higher in each further class. Twenty genes follow it, or a cause of theirs."""
+def cohort(seed, samples=120, classes=2, follows_age=0.0):
+    """Age is 1.5 SDs higher in each further class. Twenty genes may follow it."""
     random, labels = np.random.default_rng(seed), np.arange(samples) % classes
-    age, cause = random.normal([[1.5], [own_signal]] * labels)
+    age = random.normal(1.5 * labels)
     logs = random.normal(5, 0.3, (samples, 200))
-    logs[:, :20] += 0.3 * (follows_age * age + bool(own_signal) * cause)[:, None]
-    sheet = {"age": (50 + 10 * age).round(1), "sex": random.choice(["F", "M"], samples)}
+    logs[:, :20] += 0.3 * follows_age * age[:, None]
+    return sequenced(logs, labels, age, random)
+
+
+def sequenced(logs, labels, age, random):
+    sheet = {"age": (50 + 10 * age).round(1), "sex": random.choice(["F", "M"], len(labels))}
     return {"d": as_dataset(random.poisson(np.exp(logs)), labels, **sheet)}
 
 
 @pytest.fixture(scope="module")
-def results():
-    return computed(SPEC, cohort(0, samples=600, own_signal=2))
+def results(any_seed):
+    """The classes are 1.5 SDs apart in age, and 2 in a cause that the genes show all but exactly.
+
+    Each class has a normal's own quantiles, so that theory holds for these very samples.
+    """
+    random, labels = np.random.default_rng(any_seed), np.repeat([0, 1], 300)
+    quantiles = np.tile(norm.ppf((np.arange(300) + 0.5) / 300), (2, 2, 1))
+    age, cause = random.permuted(quantiles, axis=2).reshape(2, -1) + np.outer([1.5, 2], labels)
+    logs = random.normal(5, 0.1, (600, 40)) + np.outer(cause, [0.3, -0.3] * 20)
+    return computed(SPEC | {"seed": any_seed}, sequenced(logs, labels, age, random))
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -77,8 +89,8 @@ def test_independent_signals_add_up_as_theory_says(results):
     assert "pre-validation" in text
 
 
-def test_genes_that_only_mirror_age_are_not_said_to_add_to_it():
-    jobs = [computed(SPEC, cohort(seed, samples=60, follows_age=1)) for seed in range(20)]
+def test_genes_that_only_mirror_age_are_not_said_to_add_to_it(any_seeds):
+    jobs = [computed(SPEC, cohort(seed, samples=60, follows_age=2)) for seed in any_seeds(20)]
     found = [findings_of(job).covariates for job in jobs]
     assert np.mean([each.genes.mean for each in found]) < 0.3
     claims = sum(each.genes_add.low > 0 for each in found)

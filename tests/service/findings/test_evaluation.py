@@ -42,14 +42,14 @@ def results(datasets):
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-def test_arbitrary_labels_give_no_grounds_for_any_claim(design):
+def test_arbitrary_labels_give_no_grounds_for_any_claim(design, any_seed, any_seeds):
     """A short form of `benchmarks/arbitrary_labels.py`."""
-    random, labellings = np.random.default_rng(0), 60
+    random, labellings = np.random.default_rng(any_seed), 60
     profiles = random.lognormal(4, 0.5, (500, 1, 60))
     donors = random.poisson(profiles * random.lognormal(0, 0.3, (500, 2, 60)))
     claims = [
         claims_on(arbitrary(donors, design, 24, random), seed=n, replicates=20, analysis=ANALYSIS)
-        for n in range(labellings)
+        for n in any_seeds(labellings)
     ]
     mean, se = Claims(*np.mean(claims, axis=0)), Claims(*np.std(claims, axis=0) / labellings**0.5)
     assert max(mean.differences, mean.lead) <= 0.08
@@ -65,10 +65,10 @@ def learning_curve(dataset, seed):
     return computed(spec, {"d": dataset})
 
 
-def test_the_luck_of_a_dataset_does_not_pass_for_a_trend():
-    random = np.random.default_rng(0)
+def test_the_luck_of_a_dataset_does_not_pass_for_a_trend(any_seed, any_seeds):
+    random = np.random.default_rng(any_seed)
     donors = random.poisson(random.lognormal(4, 0.5, (500, 1, 60)))
-    curves = [learning_curve(arbitrary(donors, DESIGNS[0], 24, random), n) for n in range(40)]
+    curves = [learning_curve(arbitrary(donors, DESIGNS[0], 24, random), n) for n in any_seeds(40)]
     stored_before = [
         replace(each, outcomes=replace(each.outcomes, predictions=each.outcomes.predictions[:0]))
         for each in curves
@@ -77,7 +77,9 @@ def test_the_luck_of_a_dataset_does_not_pass_for_a_trend():
         claims = sum(findings_of(each).trends[0].is_beyond_noise for each in jobs)
         assert binomtest(claims, len(jobs), 0.05, "greater").pvalue > 0.01
     assert "within the luck of these samples" in " ".join(answer_of(stored_before[0]).findings)
-    real = learning_curve(simulated_cohort(Family(30, 1), 1, samples=120, genes=200), 1)
+    real = learning_curve(
+        simulated_cohort(Family(30, 1), any_seed, samples=120, genes=200), any_seed
+    )
     assert findings_of(real).trends[0].is_beyond_noise
 
 

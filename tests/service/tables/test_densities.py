@@ -42,13 +42,13 @@ def test_a_constant_is_a_narrow_peak(value, replicates):
     assert np.trapezoid(density, x) == pytest.approx(1)
 
 
-def test_a_small_test_set_gives_one_hump_and_no_comb():
-    _, density = curve(np.random.default_rng(0).binomial(12, 0.4, 10_000) / 12)
+def test_a_small_test_set_gives_one_hump_and_no_comb(any_seed):
+    _, density = curve(np.random.default_rng(any_seed).binomial(12, 0.4, 200_000) / 12)
     assert len(signal.find_peaks(density, height=0.01)[0]) == 1
 
 
-def test_nor_do_test_sets_of_several_sizes():
-    rng = np.random.default_rng(0)
+def test_nor_do_test_sets_of_several_sizes(any_seed):
+    rng = np.random.default_rng(any_seed)
     tested = rng.integers(10, 13, 10_000)
     _, density = curve(rng.binomial(tested, 0.2) / tested, one_sample=1 / 11)
     assert len(signal.find_peaks(density, prominence=0.1 * density.max())[0]) == 1
@@ -59,8 +59,8 @@ def test_a_lone_outlier_does_not_smear_the_rest():
     assert np.trapezoid(density[x > 0.9], x[x > 0.9]) > 0.99
 
 
-def test_a_metric_may_be_negative():
-    x, density = curve(np.random.default_rng(0).uniform(-1, 1, 20_000), (-1, 1))
+def test_a_metric_may_be_negative(any_seed):
+    x, density = curve(np.random.default_rng(any_seed).uniform(-1, 1, 20_000), (-1, 1))
     assert (x[0], x[-1]) == (-1, 1)
     np.testing.assert_allclose(density, 0.5, atol=0.05)
 

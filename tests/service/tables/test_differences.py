@@ -33,7 +33,7 @@ def test_two_simulated_pipelines_get_the_paired_t_interval(replicates):
 
 @pytest.mark.parametrize(("pipelines", "tested"), [(2, 200), (2, 8), (6, 200), (6, 8)])
 @pytest.mark.parametrize("replicates", [2, 20])
-def test_equal_pipelines_seldom_seem_to_differ(replicates, pipelines, tested):
+def test_equal_pipelines_seldom_seem_to_differ(replicates, pipelines, tested, any_seed):
     results = simulated(
         replicates,
         {"samples": 20},
@@ -44,7 +44,7 @@ def test_equal_pipelines_seldom_seem_to_differ(replicates, pipelines, tested):
     del study.__dict__["active"]
     results = made_up(study, replicates)
     values = results.outcomes.values
-    values[:] = np.random.default_rng(1).binomial(tested, 0.5, values.shape) / tested
+    values[:] = np.random.default_rng(any_seed).binomial(tested, 0.5, values.shape) / tested
     rivals = difference_table(results).query("pipeline != best_pipeline")
     assert (rivals.low > 0).mean() < 0.05 + 3 * np.sqrt(0.05 * 0.95 / 4000)
 

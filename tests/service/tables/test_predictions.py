@@ -85,11 +85,11 @@ def test_only_the_first_replicates_keep_predictions(results, datasets, monkeypat
 
 
 @pytest.fixture
-def calibrated():
-    """Two splits of 3,000 samples, a quarter in class 1, with their true probabilities."""
-    random = np.random.default_rng(0)
-    answers = random.beta(0.5, 1.5, 3000).astype(np.float32)
-    facts = as_dataset(np.ones((3000, 1)), random.random(3000) < answers).facts
+def calibrated(any_seed):
+    """Two splits of 20,000 samples, a quarter in class 1, with their true probabilities."""
+    random = np.random.default_rng(any_seed)
+    answers = random.beta(0.5, 1.5, 20_000).astype(np.float32)
+    facts = as_dataset(np.ones((20_000, 1)), random.random(20_000) < answers).facts
     return HeldOut(facts, all_probabilities(np.tile(answers, (2, 1, 1)), 2), True)
 
 

@@ -154,9 +154,9 @@ def test_ridge_logistic_regression_finds_scikit_learns_optimum(sizes, genes, bal
 
 
 @pytest.mark.parametrize(("sizes", "genes", "mtry"), [((45, 25), 30, None), ((20, 20), 12, 12)])
-def test_the_forest_is_as_accurate_as_scikit_learns(sizes, genes, mtry):
+def test_the_forest_is_as_accurate_as_scikit_learns(sizes, genes, mtry, any_seeds):
     gaps, distances = [], []
-    for seed in range(4):
+    for seed in any_seeds(4):
         training, new, truth = problem(sizes, genes, 1000, seed, balanced=False, mean=200)
         peer = RandomForestClassifier(300, max_features=mtry or "sqrt", random_state=seed)
         expected = peer.fit(training.values, training.labels).predict_proba(new)[:, 1]

@@ -134,9 +134,9 @@ def test_cart(sizes, weight):
     np.testing.assert_allclose(*np.sort(shares, axis=1), atol=1e-12)
 
 
-def test_forest(sizes):
-    training, known, new = case(sizes)
-    expected = RandomForestClassifier(300, random_state=0).fit(*known).predict_proba(new)
+def test_forest(sizes, any_seed):
+    training, known, new = case(sizes, seed=any_seed)
+    expected = RandomForestClassifier(300, random_state=any_seed).fit(*known).predict_proba(new)
     found = fit("forest", training, trees=2000).probabilities(new)
     noise = np.sqrt(np.mean(found * (1 - found)) * (1 / 300 + 1 / 2000))  # of the votes
     assert np.sqrt(np.mean((found - expected) ** 2)) < 1.2 * noise

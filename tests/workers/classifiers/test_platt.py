@@ -4,10 +4,10 @@ from seqplan_workers.classifiers.base import Training
 from seqplan_workers.classifiers.svm import Svm
 
 
-def test_only_platts_fit_can_run_backwards_and_it_says_when_it_does():
+def test_only_platts_fit_can_run_backwards_and_it_says_when_it_does(any_seeds):
     labels, new_labels = np.arange(14, dtype=np.int8) % 2, np.arange(200) % 2 == 1
     backwards = {"margin": 0, "platt": 0}
-    for seed in range(20):
+    for seed in any_seeds(20):
         random = np.random.default_rng(seed)
         values, new = (
             np.asfortranarray(random.normal(size=(len(y), 500)) + 0.5 * y[:, None])

@@ -64,16 +64,16 @@ def test_a_sample_is_put_in_its_most_probable_class(classifier, sizes, genes):
     assert np.array_equal(predictor.classes(new), probabilities.argmax(axis=1))
 
 
-def test_a_signal_is_learnt(classifier):
-    training, new, truth = problem_for(classifier, sizes=(40, 40), signal=1.3)
+def test_a_signal_is_learnt(classifier, any_seed):
+    training, new, truth = problem_for(classifier, sizes=(40, 40), seed=any_seed, signal=1.3)
     predictor = classifier.fit(training)
     assert np.mean(predictor.classes(new) == truth) > 0.8
     assert np.mean((predictor.probabilities(new)[:, 1] - truth) ** 2) < 0.17
 
 
-def test_no_signal_averages_an_auc_of_a_half(classifier):
+def test_no_signal_averages_an_auc_of_a_half(classifier, any_seeds):
     aucs = []
-    for seed in range(40):
+    for seed in any_seeds(40):
         training, new, truth = problem_for(classifier, sizes=(14, 9), seed=seed, signal=0)
         aucs.append(roc_auc_score(truth, classifier.fit(training).probabilities(new)[:, 1]))
     assert abs(np.mean(aucs) - 0.5) < 4 * np.std(aucs) / np.sqrt(len(aucs))
@@ -112,9 +112,9 @@ def test_inputs_are_left_as_they_were(classifier):
     [v for v in VARIANTS if not issubclass(CLASSIFIERS[v[0]], LinearScore)],
     indirect=True,
 )
-def test_balancing_finds_more_of_a_rare_class(classifier):
+def test_balancing_finds_more_of_a_rare_class(classifier, any_seeds):
     gains = []
-    for seed in range(6):
+    for seed in any_seeds(6):
         training, new, truth = problem_for(classifier, sizes=(90, 15), seed=seed, signal=0.4)
         found = [
             classifier.fit(replace(training, balanced=balanced)).classes(new)[truth == 1].mean()

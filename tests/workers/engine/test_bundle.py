@@ -75,11 +75,12 @@ def test_changing_test_samples_changes_nothing_that_was_fitted():
     assert first_sample(others) == first_sample(test.matrix)
 
 
-def test_without_signal_every_pipeline_averages_an_auc_of_a_half():
+def test_without_signal_every_pipeline_averages_an_auc_of_a_half(any_seeds):
     classifiers = [{"name": n, "trees": 20} if n == "forest" else n for n in CLASSIFIERS]
     analysis = {"transform": "log-cpm", "selection": "t-test", "features": 5}
     analysis |= {"classifier": classifiers, "tuning": ["none", "cv"], "folds": 3}
-    auc = run_study(study_of(COUNTS | {"signal": 0}, analysis, ["auc"]), 120).values[:, 0, :, 0]
+    study = study_of(COUNTS | {"signal": 0}, analysis, ["auc"])
+    auc = run_study(study, any_seeds(120)).values[:, 0, :, 0]
     error = auc.std(axis=0, ddof=1) / np.sqrt(len(auc))
     assert (np.abs(auc.mean(axis=0) - 0.5) <= 3.5 * error).all()
 
@@ -123,11 +124,11 @@ def test_logistic_regression_is_tuned_by_log_loss(shift, positives):
 
 
 @pytest.mark.parametrize("tuning", ["none", "cv"])
-def test_a_classifier_of_counts_does_not_choose_genes_for_their_depth(tuning):
+def test_a_classifier_of_counts_does_not_choose_genes_for_their_depth(tuning, any_seed):
     # Class 1 is sequenced three times as deeply, which hides the first four genes' fall.
     labels = np.arange(30) % 2 == 1
     means = np.where(labels[:, None] & (np.arange(100) >= 4), 150, 50)
-    counts = np.random.default_rng(0).poisson(means)
+    counts = np.random.default_rng(any_seed).poisson(means)
     analyses = [
         PipelineSettings.model_validate({"classifier": name, "features": 4, "tuning": tuning})
         for name in ("lda", "plda", "nblda")

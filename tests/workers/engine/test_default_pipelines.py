@@ -26,10 +26,10 @@ def fitted(counts, labels, groups=None, calibrate=True, **changes):
     return fit_all(pipelines, HeldSamples(counts, labels, groups), None, 1, calibrate)
 
 
-def answers(sizes, signal, studies=25, **changes):
+def answers(sizes, signal, seeds, **changes):
     """Return pipelines × new samples probabilities over several studies, and the true classes."""
     found, truths = [], []
-    for seed in range(studies):
+    for seed in seeds:
         random = np.random.default_rng(seed)
         fits = fitted(*draw_counts(random, sizes, 600, signal), **changes)
         new, truth = draw_counts(random, (40, 40), 600, signal)
@@ -80,27 +80,27 @@ def test_genes_are_chosen_by_their_reads_and_their_moderated_t(depth):
 
 
 def test_a_rare_class_is_found_as_often_as_the_common_one():
-    probabilities, truth = answers((32, 8), 1.0, studies=60)
+    probabilities, truth = answers((32, 8), 1.0, range(60))
     right = (probabilities > 0.5) == truth
     assert np.abs(right[:, truth].mean(axis=1) - right[:, ~truth].mean(axis=1)).max() < 0.1
-    unweighted, truth = answers((32, 8), 1.0, class_weight="none")
+    unweighted, truth = answers((32, 8), 1.0, range(25), class_weight="none")
     right = (unweighted > 0.5) == truth
     assert (right[:, ~truth].mean(axis=1) - right[:, truth].mean(axis=1)).min() > 0.2
 
 
 @pytest.mark.parametrize("name", ["lda", "svm", "nblda"])
-def test_recalibrating_does_the_same_for_any_classifier(name):
+def test_recalibrating_does_the_same_for_any_classifier(name, any_seeds):
     both = [{"name": name, "recalibrate": recalibrate} for recalibrate in (False, True)]
     panel = {"selection": "t-test", "features": 10, "classifier": both}
-    probabilities, truth = answers((32, 8), 1.0, studies=60, **panel)
+    probabilities, truth = answers((32, 8), 1.0, any_seeds(60), **panel)
     right = (probabilities > 0.5) == truth
     plain, recalibrated = right[:, ~truth].mean(axis=1) - right[:, truth].mean(axis=1)
     assert abs(recalibrated) < 0.1 < plain
 
 
 @pytest.mark.parametrize("signal", [0, 0.8])
-def test_probabilities_are_about_as_sure_as_they_are_right(signal):
-    probabilities, truth = answers((20, 20), signal)
+def test_probabilities_are_about_as_sure_as_they_are_right(signal, any_seeds):
+    probabilities, truth = answers((20, 20), signal, any_seeds(75))
     claimed = np.maximum(probabilities, 1 - probabilities).mean(axis=1)
     assert claimed == pytest.approx(((probabilities > 0.5) == truth).mean(axis=1), abs=0.08)
 

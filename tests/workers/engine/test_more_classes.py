@@ -38,23 +38,23 @@ def study_of(data, **spec):
 
 
 @pytest.mark.parametrize("shares", ["3:2:1", "1:1:1:1:1"])
-def test_without_a_signal_every_classifier_is_at_chance(shares):
+def test_without_a_signal_every_classifier_is_at_chance(shares, any_seeds):
     analysis = PANEL | {"classifier": EVERY_CLASSIFIER}
     data = {"class_shares": shares, "samples": 30, "de_fraction": 0}
     study = study_of(data, analysis=analysis, metrics=["balanced_error", "auc"])
-    values = run_study(study, 30).values[:, 0]
+    values = run_study(study, any_seeds(30)).values[:, 0]
     offsets = values.mean(axis=0) - [1 - 1 / study.classes, 0.5]
     assert (np.abs(offsets) < 3.5 * stats.sem(values)).all()  # 3.5, since there are 48 of them
 
 
 @pytest.mark.parametrize("tuning", ["none", "cv"])
-def test_every_classifier_learns_four_unequal_classes(tuning):
+def test_every_classifier_learns_four_unequal_classes(tuning, any_seeds):
     named = [{"name": each} if isinstance(each, str) else each for each in EVERY_CLASSIFIER]
     classifiers = [each | {"recalibrate": True} for each in named] + EVERY_CLASSIFIER
     analysis = PANEL | {"classifier": classifiers, "tuning": tuning, "folds": 3}
     metrics = ["balanced_error", "auc", "brier"]
     outcomes = run_study(
-        study_of({"class_shares": "3:2:2:1"}, analysis=analysis, metrics=metrics), 2
+        study_of({"class_shares": "3:2:2:1"}, analysis=analysis, metrics=metrics), any_seeds(2)
     )
     error, auc, brier = outcomes.values.mean(axis=0)[0].T
     assert error.max() < 0.3
@@ -80,9 +80,9 @@ def test_confusion_counts_give_the_metrics_whatever_the_classes():
 
 @pytest.mark.parametrize("features", [8, 80])
 @pytest.mark.parametrize("selection", ["t-test", "moderated-t"])
-def test_a_class_that_stands_far_apart_does_not_take_every_gene(selection, features):
-    labels, owners = np.arange(80) % 4, np.repeat([0, 1, 2, 3, -1], [100, 3, 3, 3, 200])
-    values = np.random.default_rng(0).normal(50, 1, (80, len(owners)))
+def test_a_class_that_stands_far_apart_does_not_take_every_gene(selection, features, any_seed):
+    labels, owners = np.arange(1600) % 4, np.repeat([0, 1, 2, 3, -1], [100, 3, 3, 3, 200])
+    values = np.random.default_rng(any_seed).normal(50, 1, (1600, len(owners)))
     values += np.where(owners == 0, 10, 2.5) * (labels[:, None] == owners)
     f = stats.f_oneway(*(values[labels == label] for label in range(4))).statistic
     assert set(owners[np.argsort(-f)[:features]]) == {0}
@@ -101,11 +101,11 @@ def test_genes_drawn_in_blocks_are_chosen_as_those_held_whole(monkeypatch):
     np.testing.assert_array_equal(in_blocks, run_study(blocks, 2).values)
 
 
-def default_answers(shifts, sizes, studies):
+def default_answers(shifts, sizes, studies, seed):
     """Each default pipeline's predictions, for classes whose log counts differ by `shifts`."""
     pipelines, random = (
         numbered(distinct_pipelines([ALL_GENES_AND_PANELS])),
-        np.random.default_rng(0),
+        np.random.default_rng(seed),
     )
 
     def samples(sizes):
@@ -117,17 +117,19 @@ def default_answers(shifts, sizes, studies):
         yield from predict_all(fits, samples([40] * len(sizes)), True).values()
 
 
-def test_a_class_that_lies_between_others_is_found():
+def test_a_class_that_lies_between_others_is_found(any_seed):
     doses = np.outer(range(4), np.repeat([0.3, -0.3, 0], [20, 20, 160]))
-    on_all_genes = list(default_answers(doses, [15] * 4, 4))[::3]  # the best rule finds 93%
+    on_all_genes = list(default_answers(doses, [15] * 4, 4, any_seed))[
+        ::3
+    ]  # the best rule finds 93%
     confusion = sum(each.confusion for each in on_all_genes)
     assert by_class(confusion)["sensitivity"].min() > 0.7
 
 
 @pytest.mark.parametrize("signal", [0, 0.6])
-def test_rare_classes_are_found_as_often_and_probabilities_are_as_sure_as_right(signal):
+def test_rare_classes_are_found_as_often_and_probabilities_are_as_sure_as_right(signal, any_seed):
     shifts = signal * (np.arange(4)[:, None] == np.arange(200) // 8)
-    answers = list(default_answers(shifts, [30, 8, 20, 12], 20))
+    answers = list(default_answers(shifts, [30, 8, 20, 12], 20, any_seed))
     found = by_class(sum(each.confusion for each in answers))["sensitivity"]
     assert np.ptp(found) < 0.15
     claimed = np.mean([each.probabilities.max(axis=1) for each in answers])

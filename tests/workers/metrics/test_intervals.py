@@ -19,8 +19,8 @@ def test_a_perfect_auc_still_has_an_interval_which_narrows_with_more_samples():
     assert intervals.auc_interval(0.0, 10, 10) == pytest.approx((0, 1 - few))
 
 
-def test_the_calibration_slope_is_that_of_a_logistic_regression():
-    random = np.random.default_rng(0)
+def test_the_calibration_slope_is_that_of_a_logistic_regression(any_seed):
+    random = np.random.default_rng(any_seed)
     log_odds = random.normal(-1, 4, 500)
     truth = random.random(500) < expit(0.4 * log_odds + 1)
     fit = LogisticRegression(C=1e12, tol=1e-10).fit(log_odds[:, None], truth)

@@ -167,10 +167,10 @@ def test_more_classes_agree_with_scikit_learn(sizes):
 
 
 @pytest.mark.parametrize("metric", metrics_for(4).values(), ids=metrics_for(4))
-def test_guessing_among_four_classes_scores_what_a_metric_declares(metric):
+def test_guessing_among_four_classes_scores_what_a_metric_declares(metric, any_seed):
     training, test = (5, 9, 3, 3), (9000, 3000, 5000, 7000)
     truth = np.repeat(range(4), test)
     constant = Predictions.of(truth, np.tile(np.divide(training, 20), (len(truth), 1)))
     assert metric.baseline(training, test) == pytest.approx(metric.compute(constant), nan_ok=True)
-    guesses = Predictions.of(truth, np.random.default_rng(0).dirichlet([1] * 4, len(truth)))
+    guesses = Predictions.of(truth, np.random.default_rng(any_seed).dirichlet([1] * 4, len(truth)))
     assert metric.chance is None or abs(metric.compute(guesses) - metric.chance) < 0.02

@@ -16,8 +16,8 @@ def measured(metric, gaps, sizes, random):
 
 
 @pytest.mark.parametrize("metric", ["error", "balanced_error", "sensitivity", "specificity", "auc"])
-def test_a_small_test_set_spreads_like_a_large_one(metric):
-    random = np.random.default_rng(0)
+def test_a_small_test_set_spreads_like_a_large_one(metric, any_seed):
+    random = np.random.default_rng(any_seed)
     gaps = random.normal(1.8, 0.35, 3000)
     true = ndtr(gaps / (2**0.5 if metric == "auc" else 2))
     small = measured(metric, gaps, (40, 60), random)
@@ -35,8 +35,8 @@ def test_a_perfect_score_stays_in_the_range():
 
 @pytest.mark.parametrize("sizes", [(40, 60, 50), (30,) * 6], ids=len)
 @pytest.mark.parametrize("name", ["balanced_error", "specificity", "worst_sensitivity", "auc"])
-def test_more_classes_vary_between_test_sets_as_declared(name, sizes):
-    random, metric = np.random.default_rng(0), metric_of(name, len(sizes))
+def test_more_classes_vary_between_test_sets_as_declared(name, sizes, any_seed):
+    random, metric = np.random.default_rng(any_seed), metric_of(name, len(sizes))
     truth = np.repeat(range(len(sizes)), sizes)
     scores = random.normal(1.3 * np.eye(len(sizes))[truth], 1, (600, len(truth), len(sizes)))
     values = np.array([metric.compute(Predictions.of(truth, p)) for p in softmax(scores, axis=2)])

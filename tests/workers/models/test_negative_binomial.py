@@ -46,30 +46,32 @@ def statistics_as_in_r(model, key):
 
 @pytest.mark.parametrize("signal", [0, 1])
 @pytest.mark.parametrize("dispersion", [0.01, 0.1, 1])
-def test_agrees_with_the_simulator_in_r(r_values, dispersion, signal):
+def test_agrees_with_the_simulator_in_r(r_values, dispersion, signal, any_seeds):
     summary = pd.read_csv(r_values / "simulator_summary.csv", index_col="statistic")
     r = summary[(summary.phi == dispersion) & (summary.sdsignal == signal)]
     model = NegativeBinomial(samples=40, genes=500, dispersion=dispersion, signal=signal)
-    ours = pd.DataFrame(statistics_as_in_r(model, key) for key in range(150))
+    ours = pd.DataFrame(statistics_as_in_r(model, key) for key in any_seeds(150))
     for name, values in ours.items():
         allowed = 4 * np.hypot(r.se[name], values.sem()) + 0.05 * (name in ("q10", "q25"))
         assert abs(values.mean() - r["mean"][name]) <= allowed, name
 
 
 @pytest.mark.parametrize(("mean", "dispersion"), [(0.4, 3), (25, 0.1), (4000, 1), (12, 0)])
-def test_counts_follow_the_negative_binomial(mean, dispersion):
-    population = Population(3, np.full((2, 200), mean), np.full(200, dispersion), np.arange(0))
+def test_counts_follow_the_negative_binomial(mean, dispersion, any_seed):
+    population = Population(
+        any_seed, np.full((2, 200), mean), np.full(200, dispersion), np.arange(0)
+    )
     samples = np.arange(200)
     counts = sampling.Sampler(population, [samples]).counts(Depth(1, 1, 0, False), samples, None)
     law = stats.poisson(mean)
     if dispersion:
         law = stats.nbinom(1 / dispersion, 1 / (1 + dispersion * mean))
-    spread = np.random.default_rng(0).uniform(law.cdf(counts - 1), law.cdf(counts))
+    spread = np.random.default_rng(any_seed).uniform(law.cdf(counts - 1), law.cdf(counts))
     assert stats.kstest(spread.ravel(), "uniform").pvalue > 1e-3
 
 
-def test_markers_are_exactly_the_genes_that_differ():
-    drawn = draw(NegativeBinomial(samples=4, genes=300, dispersion=0, reads="10G"))
+def test_markers_are_exactly_the_genes_that_differ(any_seed):
+    drawn = draw(NegativeBinomial(samples=4, genes=300, dispersion=0, reads="10G"), any_seed)
     counts, labels = drawn.training.values(), drawn.training.labels == 1
     changes = np.log(counts[labels].sum(axis=0) / counts[~labels].sum(axis=0))
     changes -= np.median(changes)
@@ -77,8 +79,8 @@ def test_markers_are_exactly_the_genes_that_differ():
     assert changes[drawn.markers].std() == pytest.approx(np.sqrt(2), rel=0.2)
 
 
-def test_replicates_without_de_genes_say_so():
-    draws = [draw(NegativeBinomial(genes=50, de_fraction=0.01), key) for key in range(600)]
+def test_replicates_without_de_genes_say_so(any_seeds):
+    draws = [draw(NegativeBinomial(genes=50, de_fraction=0.01), key) for key in any_seeds(600)]
     for drawn in draws:
         assert drawn.notes == ({} if len(drawn.markers) else {"markers": "no DE genes"})
     assert np.mean([bool(drawn.notes) for drawn in draws]) == pytest.approx(0.99**50, abs=0.06)
@@ -102,15 +104,15 @@ def test_a_holdout_divides_the_same_samples_and_fresh_samples_are_others():
     assert len(rows(fresh.training, fresh.test)) == 50
 
 
-def test_reads_set_the_library_sizes():
+def test_reads_set_the_library_sizes(any_seed):
     model = NegativeBinomial(samples=400, dispersion=0, reads="250K-300K")
-    totals = draw(model).training.values().sum(axis=1)
+    totals = draw(model, any_seed).training.values().sum(axis=1)
     assert stats.kstest(totals, stats.uniform(250e3, 50e3).cdf).pvalue > 1e-3
 
 
-def test_the_reads_that_the_published_depth_achieves_are_reported():
+def test_the_reads_that_the_published_depth_achieves_are_reported(any_seeds):
     model = NegativeBinomial(samples=10, signal=0.8)
-    totals = [draw(model, key).training.values().sum(axis=1).mean() for key in range(300)]
+    totals = [draw(model, key).training.values().sum(axis=1).mean() for key in any_seeds(300)]
     assert_allclose(np.mean(totals), model.shape(FRESH, None).reads, rtol=0.03)
 
 
@@ -136,8 +138,9 @@ def test_a_cell_is_the_same_however_it_is_asked_for(kind, evaluation, held_cells
             assert_array_equal(shared.values(genes, rows), expected[rows, genes])
 
 
-def test_each_of_many_classes_has_its_own_effect_on_a_de_gene():
-    drawn = draw(NegativeBinomial(samples=5, classes=5, genes=2000, dispersion=0, reads="10G"))
+def test_each_of_many_classes_has_its_own_effect_on_a_de_gene(any_seed):
+    model = NegativeBinomial(samples=5, classes=5, genes=2000, dispersion=0, reads="10G")
+    drawn = draw(model, any_seed)
     logs = np.log(drawn.training.values())
     logs -= logs.mean(axis=0)
     logs -= np.median(np.delete(logs, drawn.markers, axis=1), axis=1, keepdims=True)

@@ -13,20 +13,21 @@ from support.studies import run_study
 from tests.workers.models.test_negative_binomial import draw
 
 
-def test_abundances_have_the_shape_of_a_real_cohort(shared_data):
+def test_abundances_have_the_shape_of_a_real_cohort(shared_data, any_seed):
     real = pd.read_csv(shared_data / "montgomery_pickrell/counts.tsv.gz", sep="\t", index_col=0)
     real = (1e6 * real / real.sum()).mean(axis=1)
-    ours = Transcriptome().population(1).means[0]
+    ours = Transcriptome().population(any_seed).means[0]
     levels = [0.1, 0.25, 0.5, 0.75, 0.9, 0.99]
     ratios = np.quantile(ours, levels) / np.quantile(real[real > 0], levels)
     assert np.abs(np.log(ratios)).max() < np.log(1.5)
 
 
-def test_samples_are_as_the_biologist_guessed():
+def test_samples_are_as_the_biologist_guessed(any_seeds):
     guesses = {"markers": 6, "fold_change": 3, "marker_cpm": 50, "biological_cv": 0.5}
     model = Transcriptome(samples=8000, genes=40, reads="1G", library_cv=0, **guesses)
-    drawn = draw(model)
-    cpm, labels = drawn.training.values(drawn.markers) / 1000, drawn.training.labels == 1
+    draws = [draw(model, key) for key in any_seeds(6)]
+    cpm = np.vstack([each.training.values(each.markers) for each in draws]) / 1000
+    labels = np.concatenate([each.training.labels for each in draws]) == 1
     low, high = cpm[~labels], cpm[labels]
     assert_allclose(high.mean(axis=0) / low.mean(axis=0), [3, 1 / 3] * 3, rtol=0.04)
     assert_allclose(np.sqrt(high.mean(axis=0) * low.mean(axis=0)), 50, rtol=0.02)
@@ -35,11 +36,10 @@ def test_samples_are_as_the_biologist_guessed():
     assert along_the_signature.mean() == pytest.approx(0.2, abs=0.04)
 
 
-def test_each_of_three_classes_has_its_own_markers_which_move_together():
+def test_each_of_three_classes_has_its_own_markers_which_move_together(any_seed):
     guesses = {"markers": 6, "fold_change": 4, "marker_cpm": 50, "biological_cv": 0.5}
-    drawn = draw(
-        Transcriptome(classes=3, samples=9000, genes=40, reads="1G", library_cv=0, **guesses)
-    )
+    model = Transcriptome(classes=3, samples=9000, genes=40, reads="1G", library_cv=0, **guesses)
+    drawn = draw(model, any_seed)
     cpm, labels = drawn.training.values(drawn.markers) / 1000, drawn.training.labels
     owners = np.array([1, 2, 0] * 2)
     for label in range(3):
@@ -51,9 +51,9 @@ def test_each_of_three_classes_has_its_own_markers_which_move_together():
     assert_allclose(np.triu(within, 1), np.triu(expected, 1), atol=0.01)
 
 
-def test_library_sizes_have_the_stated_mean_and_spread():
+def test_library_sizes_have_the_stated_mean_and_spread(any_seed):
     model = Transcriptome(samples=4000, genes=50, reads="5M", library_cv=0.4, biological_cv=0)
-    totals = draw(model).training.values().sum(axis=1)
+    totals = draw(model, any_seed).training.values().sum(axis=1)
     law = stats.lognorm(np.sqrt(np.log(1.16)), scale=5e6 / np.sqrt(1.16))
     assert_allclose([law.mean(), law.std()], [5e6, 2e6])
     assert stats.kstest(totals, law.cdf).pvalue > 1e-3
@@ -80,11 +80,11 @@ def test_impossible_guesses_are_refused(settings, field):
         Transcriptome(**settings)
 
 
-def test_the_presets_cases_gain_from_samples_and_from_reads():
+def test_the_presets_cases_gain_from_samples_and_from_reads(any_seed):
     spec = read_spec(presets()["no-pilot"].text)
     spec["data"] |= {"samples": [12, 100], "reads": ["1M", "30M"], "genes": 1500}
     spec["analysis"] |= {"features": 10, "classifier": "lda"}
-    study = expand(spec)
+    study = expand(spec | {"seed": any_seed})
     outcomes = run_study(study, 6)
     errors = {
         (s.settings["case"], s.settings["samples"], s.shape.reads): error

@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from seqplan_workers.numerics.draws import gammas, normals, poissons, uniforms
+from seqplan_workers.numerics.keys import derive_key
 
 SAMPLES, GENES = np.arange(500), np.arange(1000)
 
@@ -37,24 +38,27 @@ def test_a_cell_depends_on_its_address_alone(draw):
     assert draw(3, samples, genes[:0]).shape == (4, 0)
 
 
-def test_neighbouring_cells_and_keys_are_independent():
-    u = uniforms(1, SAMPLES, GENES)
+def test_neighbouring_cells_and_keys_are_independent(any_seed):
+    u = uniforms(any_seed, SAMPLES, GENES)
     pairs = [(u[1:], u[:-1]), (u[:, 1:], u[:, :-1]), (u[1:, :-1], u[:-1, 1:])]
-    pairs += [(u, uniforms(2, SAMPLES, GENES)), (u[:, :500], np.roll(u[:, :500].T, 1, 0))]
+    pairs += [
+        (u, uniforms(any_seed + 1, SAMPLES, GENES)),
+        (u[:, :500], np.roll(u[:, :500].T, 1, 0)),
+    ]
     for first, second in pairs:
         boxes = (first * 30).astype(int) * 30 + (second * 30).astype(int)
         assert 1e-4 < stats.chisquare(np.bincount(boxes.ravel())).pvalue < 1 - 1e-4
 
 
-def test_normals_are_normal_and_so_are_their_sums():
-    z = normals(2, SAMPLES, GENES)
+def test_normals_are_normal_and_so_are_their_sums(any_seed):
+    z = normals(any_seed, SAMPLES, GENES)
     for values in (z.ravel(), z.sum(0) / len(SAMPLES) ** 0.5, z.sum(1) / len(GENES) ** 0.5):
         assert stats.kstest(values, "norm").pvalue > 1e-3
 
 
 @pytest.mark.parametrize("shape", [0.02, 0.3, 0.999, 1, 2.5, 100, 1e8])
-def test_gammas_fit_the_distribution_tails_included(shape):
-    values = gammas(int(shape * 1000), SAMPLES, GENES, shape).ravel()
+def test_gammas_fit_the_distribution_tails_included(shape, any_seed):
+    values = gammas(derive_key(any_seed, str(shape)), SAMPLES, GENES, shape).ravel()
     tail = np.geomspace(3e-5, 0.02, 8)
     shares = np.concatenate([tail, np.linspace(0.04, 0.96, 47), 1 - tail[::-1]])
     observed = np.bincount(np.searchsorted(stats.gamma.ppf(shares, shape), values))

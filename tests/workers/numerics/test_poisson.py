@@ -4,6 +4,7 @@ import pytest
 from scipy import special, stats
 
 from seqplan_workers.numerics.draws import poissons
+from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.numerics.normal import normal_quantiles
 from seqplan_workers.numerics.poisson import fill_poisson_quantiles
 
@@ -16,8 +17,9 @@ def quantiles(means, uniforms):
 
 
 @pytest.mark.parametrize("mean", [0.001, 0.05, 0.99, 1, 3.7, 10, 31, 99.5, 101, 2e3, 1e5, 1e7])
-def test_counts_fit_the_distribution_tails_included(mean):
-    counts = poissons(int(mean * 1000), np.arange(1000), np.arange(2000), mean).ravel()
+def test_counts_fit_the_distribution_tails_included(mean, any_seed):
+    key = derive_key(any_seed, str(mean))
+    counts = poissons(key, np.arange(1000), np.arange(2000), mean).ravel()
     tail = np.geomspace(1e-5, 0.02, 8)
     shares = np.concatenate([tail, np.linspace(0.04, 0.96, 47), 1 - tail])
     edges = np.unique(stats.poisson.ppf(shares, mean))

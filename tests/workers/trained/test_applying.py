@@ -112,13 +112,15 @@ def test_a_gene_that_could_be_either_of_two_is_not_guessed(model):
         Alignment(model, [*names, f"{stem}.99"])
 
 
-def test_flags(model):
-    usual = applied(model, NEW, GENES)
+def test_flags(any_seed):
+    model = model_of(whole_fit(*samples(41, 2 * any_seed), GENES))
+    new, _ = samples(200, 2 * any_seed + 1)
+    usual = applied(model, new, GENES)
     assert np.mean(usual.is_shallow | usual.is_unlike) <= 0.05
     assert usual.shift < 0.2
-    random = np.random.default_rng(0)
-    assert applied(model, random.binomial(NEW, 0.001), GENES).is_shallow.all()
-    assert applied(model, samples(50, 2, tissue=1)[0], GENES).is_unlike.all()
-    batch = applied(model, NEW * np.exp(random.normal(0, 0.35, len(GENES))), GENES)
+    random = np.random.default_rng(any_seed)
+    assert applied(model, random.binomial(new, 0.001), GENES).is_shallow.all()
+    assert applied(model, samples(50, any_seed, tissue=1)[0], GENES).is_unlike.all()
+    batch = applied(model, new * np.exp(random.normal(0, 0.35, len(GENES))), GENES)
     assert batch.shift > SHIFT_LIMIT
     assert batch.is_unlike.mean() < 0.5

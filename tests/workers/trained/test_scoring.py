@@ -33,9 +33,9 @@ def test_each_class_against_scikit_learn_and_scipy():
             assert tuple(dict(found[name]).values()) == pytest.approx(expected)
 
 
-def test_intervals_cover_the_truth_where_the_classes_are_rarer_than_in_training():
+def test_intervals_cover_the_truth_where_the_classes_are_rarer_than_in_training(any_seed):
     """Scores are N(±1, 1), so their log odds for equal classes are twice the score."""
-    random, truth = np.random.default_rng(1), as_labels(np.arange(150) < 30)
+    random, truth = np.random.default_rng(any_seed), as_labels(np.arange(150) < 30)
     true = {"auc": 0.92135, "balanced_error": 0.15866, "calibration_slope": 1}
     true |= {"observed_over_expected": 1}
     covered = dict.fromkeys(true, 0)

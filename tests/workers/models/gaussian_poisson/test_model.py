@@ -20,9 +20,9 @@ def study(data, **rest):
     return expand({"seed": 1, "data": {"model": "gaussian-poisson", **data}, **rest})
 
 
-def test_markers_have_their_levels_and_blocks():
+def test_markers_have_their_levels_and_blocks(any_seed):
     settings = SMALL | ODD_LEVELS | {"subclasses": 3, "correlation": 0.6}
-    training = draw(samples=9000, reads="latent", **settings).training
+    training = draw(any_seed, samples=9000, reads="latent", **settings).training
     values, labels = training.values(), training.labels == 1
     subclass = np.where(labels, (np.cumsum(labels) - 1) % 3, -1)
     marks = np.repeat([-1, 0, 1, 2], [7, 6, 6, 6])
@@ -35,10 +35,10 @@ def test_markers_have_their_levels_and_blocks():
     np.testing.assert_allclose(np.corrcoef(z.T), expected, atol=4.5 / 9000**0.5)
 
 
-def test_high_variance_genes_keep_their_share_in_both_classes_and_in_the_test():
+def test_high_variance_genes_keep_their_share_in_both_classes_and_in_the_test(any_seed):
     settings = SMALL | {"genes": 419, "high_variance_genes": 400, "mean1": 20}
     model = GaussianPoisson(samples=2000, reads="latent", **settings)
-    (drawn,) = draws([model], test_samples=1000)
+    (drawn,) = draws([model], any_seed, test_samples=1000)
     high, test = (part.values(np.arange(19, 419)) > 10 for part in (drawn.training, drawn.test))
     shares = test.mean(axis=0)
     assert stats.kstest(shares, "uniform").pvalue > 1e-3
@@ -46,8 +46,8 @@ def test_high_variance_genes_keep_their_share_in_both_classes_and_in_the_test():
         np.testing.assert_allclose(high[rows].mean(axis=0), shares, atol=0.1)
 
 
-def test_noise_is_an_sd_in_units_of_the_gap_and_is_not_shared_by_a_block():
-    training = draw(samples=8000, reads=1e9, noise=0.2, **SMALL | ODD_LEVELS).training
+def test_noise_is_an_sd_in_units_of_the_gap_and_is_not_shared_by_a_block(any_seed):
+    training = draw(any_seed, samples=8000, reads=1e9, noise=0.2, **SMALL | ODD_LEVELS).training
     logs = np.log(training.values(np.array([0, 1, 59]))[training.labels == 0])
     covariance = np.diag([0.3**2 + 0.6**2] * 3)
     covariance[0, 1] = covariance[1, 0] = 0.8 * 0.3**2
@@ -55,12 +55,12 @@ def test_noise_is_an_sd_in_units_of_the_gap_and_is_not_shared_by_a_block():
 
 
 @pytest.mark.parametrize("mean", [0.2, 4, 300])
-def test_counts_are_poisson_and_independent_of_expression(mean):
+def test_counts_are_poisson_and_independent_of_expression(mean, any_seed):
     settings = SMALL | {"genes": 2000, "samples": 100, "noise": 0, "high_variance_genes": 0}
     settings |= {"global_markers": 0, "subclass_markers": 0}
-    counts = draw(reads=mean * 2000, **settings).training.values()
-    means = mean * np.exp(draw(reads="latent", **settings).training.values() - 0.18)
-    jitter = np.random.default_rng(0).random(counts.shape)
+    counts = draw(any_seed, reads=mean * 2000, **settings).training.values()
+    means = mean * np.exp(draw(any_seed, reads="latent", **settings).training.values() - 0.18)
+    jitter = np.random.default_rng(any_seed).random(counts.shape)
     u = stats.poisson.cdf(counts, means) - jitter * stats.poisson.pmf(counts, means)
     for cells in (means < mean / 2, means > mean * 2, means > 0):
         assert stats.kstest(u[cells], "uniform").pvalue > 1e-3
@@ -74,8 +74,8 @@ def test_counts_are_poisson_and_independent_of_expression(mean):
         ({"reads": "sage"}, 2 * 26_100, 3.75 * 26_100),
     ],
 )
-def test_library_sizes_are_uniform_over_the_range(settings, low, high):
-    totals = draw(samples=150, **settings).training.values().sum(axis=1)
+def test_library_sizes_are_uniform_over_the_range(settings, low, high, any_seed):
+    totals = draw(any_seed, samples=150, **settings).training.values().sum(axis=1)
     assert stats.kstest(totals, "uniform", (low, high - low)).pvalue > 0.01
     shape = GaussianPoisson(**settings).shape(Evaluation(test_samples=2), None)
     assert shape.reads == pytest.approx((low + high) / 2, rel=0.005)

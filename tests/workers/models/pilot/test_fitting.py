@@ -17,8 +17,8 @@ from seqplan_workers.samples import HeldSamples, TransformedSamples
 from support.truths import Family, as_dataset, placed, simulated, subset
 
 
-def sequenced(log_expression, labels, seed=0, **columns):
-    counts = np.random.default_rng(seed).poisson(np.exp(log_expression))
+def sequenced(log_expression, labels, random, **columns):
+    counts = random.poisson(np.exp(log_expression))
     return as_dataset(counts, labels, **columns)
 
 
@@ -28,8 +28,8 @@ def fitted(dataset, **settings):
 
 @pytest.mark.parametrize("log_mean", [-2, 0.5, 3, 9])
 @pytest.mark.parametrize("sigma", [30, 60, 80])
-def test_counting_tables_agree_with_simulation(log_mean, sigma):
-    depths, random = np.array([-1.0, 0.2, 0.8]), np.random.default_rng(0)
+def test_counting_tables_agree_with_simulation(log_mean, sigma, any_seed):
+    depths, random = np.array([-1.0, 0.2, 0.8]), np.random.default_rng(any_seed)
     latent = log_mean + depths + SIGMAS[sigma] * random.standard_normal((100_000, 1))
     logged = np.log1p(random.poisson(np.exp(latent)))
     counting, at = Counting.of(depths), (np.array(sigma), np.array(logged.mean()))
@@ -37,10 +37,11 @@ def test_counting_tables_agree_with_simulation(log_mean, sigma):
     assert look_up(counting.variance, *at) == pytest.approx(logged.var(axis=0).mean(), rel=0.03)
 
 
-def test_counting_noise_is_not_taken_for_biology():
-    random = np.random.default_rng(1)
+def test_counting_noise_is_not_taken_for_biology(any_seed):
+    random = np.random.default_rng(any_seed)
     means = np.repeat([0.5, 6.0], 400)  # at the lower, counting adds three times the variance
-    genes = fitted(sequenced(random.normal(means, 0.4, (60, 800)), np.arange(60) % 2)).genes
+    latent = random.normal(means, 0.4, (60, 800))
+    genes = fitted(sequenced(latent, np.arange(60) % 2, random)).genes
     for half in np.split(SIGMAS[genes.sigmas], 2):
         assert np.median(half) == pytest.approx(0.4, rel=0.1)
 
@@ -65,24 +66,24 @@ def test_the_rest_is_the_class_coefficient_of_a_regression_on_the_factors(classe
     np.testing.assert_allclose(contrast.rest_t * contrast.rest_errors, coefficients, atol=1e-6)
 
 
-def test_the_likeness_of_a_donors_samples_is_fitted():
-    random = np.random.default_rng(5)
+def test_the_likeness_of_a_donors_samples_is_fitted(any_seed):
+    random = np.random.default_rng(any_seed)
     donors = np.arange(48) // 4
     latent = random.normal(5, 0.4, (12, 300))[donors] + random.normal(0, 0.2, (48, 300))
-    dataset = sequenced(latent, donors % 2, donor=donors)
+    dataset = sequenced(latent, donors % 2, random, donor=donors)
     fit = fitted(dataset, group="donor")
     assert fit.genes.donor_correlation == pytest.approx(0.8, abs=0.1)
 
 
-def test_cases_that_vary_more_are_fitted_so():
-    genes = fitted(simulated(Family(10, 2, case_spread=2), 6, samples=40, genes=300)).genes
+def test_cases_that_vary_more_are_fitted_so(any_seed):
+    genes = fitted(simulated(Family(10, 2, case_spread=2), any_seed, samples=40, genes=300)).genes
     assert SIGMAS[np.diff(genes.class_steps)] / SIGMAS[0] == pytest.approx(2, rel=0.15)
 
 
 @pytest.mark.parametrize(("size", "kappa"), [(24, 0), (24, 0.4), (160, 0), (160, 0.4)])
-def test_the_trials_shortcut_agrees_with_whole_training_sets(size, kappa):
-    random = np.random.default_rng(7)
-    genes = fitted(simulated(Family(0, 0, hidden_share=0.4), 7, samples=40, genes=200)).genes
+def test_the_trials_shortcut_agrees_with_whole_training_sets(size, kappa, any_seed):
+    random = np.random.default_rng(any_seed)
+    genes = fitted(simulated(Family(0, 0, hidden_share=0.4), any_seed, samples=40, genes=200)).genes
     genes = replace(genes, spreads=np.ones(200), variances=np.ones(200))
     effects = np.where(np.arange(200) < 30, 0.5, 0)
 
@@ -108,17 +109,17 @@ def validated(dataset):
     return Validation.of(counts, cohort, np.random.default_rng(0))
 
 
-def test_a_large_pilots_z_is_that_of_its_best_rule():
-    random, labels = np.random.default_rng(8), np.arange(600) % 2
-    latent = random.normal(7, 0.3, (600, 40))
+def test_a_large_pilots_z_is_that_of_its_best_rule(any_seed):
+    random, labels = np.random.default_rng(any_seed), np.arange(3000) % 2
+    latent = random.normal(7, 0.3, (3000, 40))
     latent[:, :4] += np.outer(labels, [0.3, -0.3, 0.3, -0.3])  # 2 SDs apart in all
-    seen = validated(sequenced(latent, labels))
+    seen = validated(sequenced(latent, labels, random))
     assert (seen.z, seen.panel_z) == pytest.approx((1, 1), abs=0.15)
     assert seen.error == pytest.approx(ndtr(-1), abs=0.035)
 
 
-def test_a_class_between_two_others_is_measured_like_any():
-    dataset = placed([[0], [6], [3]], 150, 8, genes=40, markers=4)
+def test_a_class_between_two_others_is_measured_like_any(any_seed):
+    dataset = placed([[0], [6], [3]], 600, any_seed, genes=40, markers=4)
     labels = np.array(dataset.facts.labels)
     pairs = (np.flatnonzero(labels != other) for other in (2, 1, 0))
     alone = [validated(subset(dataset, r, labels=labels[r] > labels[r].min())) for r in pairs]
@@ -127,13 +128,13 @@ def test_a_class_between_two_others_is_measured_like_any():
     assert seen.error == pytest.approx(2 / 3 * sum(pair.error for pair in alone), abs=0.03)
 
 
-def test_independent_genes_show_behind_a_few_factors_but_not_behind_many():
-    random, labels = np.random.default_rng(9), np.arange(40) % 2
+def test_independent_genes_show_behind_a_few_factors_but_not_behind_many(any_seed):
+    random, labels = np.random.default_rng(any_seed), np.arange(40) % 2
 
     def independence(factors):
         shared = random.normal(size=(40, factors)) @ random.normal(size=(factors, 1000))
         latent = random.normal(7, 0.2, (40, 1000)) + 0.3 * shared / factors**0.5
-        return validated(sequenced(latent, labels)).independence
+        return validated(sequenced(latent, labels, random)).independence
 
     assert independence(3) == 1
     assert independence(60) == 0

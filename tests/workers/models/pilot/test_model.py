@@ -35,10 +35,13 @@ def draws(inputs, *settings, key=5):
     return [draw for _, draw in sorted(Pilot.draw(family, FRESH, key, inputs), key=lambda d: d[0])]
 
 
+def usual_pilot(seed):
+    return simulated(Family(20, 1.5, hidden_share=0.3), seed, samples=40, genes=400, reads=20_000)
+
+
 @pytest.fixture(scope="module")
 def pilot():
-    family = Family(20, 1.5, hidden_share=0.3)
-    return simulated(family, 1, samples=40, genes=400, reads=20_000)
+    return usual_pilot(1)
 
 
 @pytest.fixture(scope="module")
@@ -72,15 +75,17 @@ def test_sizes_and_depths_share_their_samples(inputs):
 
 
 @pytest.mark.parametrize("spread", [0, 0.8])
-def test_libraries_have_the_stated_mean_and_spread(inputs, spread):
-    (draw,) = draws(inputs, {"samples": 1000, "reads": "1M", "library_spread": spread})
+def test_libraries_have_the_stated_mean_and_spread(inputs, spread, any_seed):
+    (draw,) = draws(
+        inputs, {"samples": 1000, "reads": "1M", "library_spread": spread}, key=any_seed
+    )
     sizes = draw.training.values().sum(axis=1)
     assert sizes.mean() == pytest.approx(1e6, rel=0.07)
     assert np.log(sizes).std() == pytest.approx(spread, abs=0.05)
 
 
-def test_simulated_counts_look_like_the_pilot(inputs):
-    (prepared,) = inputs.prepared.values()
+def test_simulated_counts_look_like_the_pilot(any_seed):
+    (prepared,) = inputs_of(usual_pilot(any_seed)).prepared.values()
     seen, made = prepared["check_mean"]
     assert np.corrcoef(seen, made)[0, 1] > 0.99
     seen, made = prepared["check_variance"]
@@ -90,9 +95,10 @@ def test_simulated_counts_look_like_the_pilot(inputs):
     assert made == pytest.approx(seen, rel=0.2)
 
 
-def test_the_simulated_error_at_the_pilots_size_is_near_its_own(pilot):
+def test_the_simulated_error_at_the_pilots_size_is_near_its_own(any_seed, any_seeds):
     # One fit's check rests on 16 studies, whose noise alone is about a point.
-    errors = [Pilot(dataset="d").prepare(pilot, seed)["check_error"][:, 0] for seed in (1, 2, 3)]
+    pilot = usual_pilot(any_seed)
+    errors = [Pilot(dataset="d").prepare(pilot, s)["check_error"][:, 0] for s in any_seeds(3)]
     assert np.ptp(np.mean(errors, axis=0)) < 0.07
 
 
@@ -111,10 +117,9 @@ def steep_curve(seed):
     return [(now, later, *Forecast(p, {"samples": 200}, seed, 30).summary()) for p in pilots]
 
 
-def test_a_steep_learning_curve_is_foreseen(any_seed):
+def test_a_steep_learning_curve_is_foreseen(any_seeds):
     # Pilots of one cohort share its luck, so there are five cohorts.
-    seeds = range(5 * any_seed, 5 * any_seed + 5)
-    now, later, mean, low, high = np.concatenate(list(map(steep_curve, seeds))).T
+    now, later, mean, low, high = np.concatenate(list(map(steep_curve, any_seeds(5)))).T
     assert np.min(now - later) > 0.07
     assert np.abs(mean - later).mean() < np.mean(now - later) / 2
     assert np.sum((low <= later) & (later <= high)) >= 10
@@ -129,20 +134,23 @@ def test_no_quantile_of_the_forecast_worsens_with_size(any_seed):
     assert quantiles[-1][1] < quantiles[1][1]
 
 
-def test_a_flawless_pilot_promises_no_certainty():
-    pilot = simulated(Family(50, 8), 1, samples=24, genes=100)
-    _, low, high = Forecast(pilot, {}, 1).summary()
-    assert low + 0.01 < high < 0.14  # the upper end of Wilson's interval for none wrong in 24
+def test_a_flawless_pilot_promises_no_certainty(any_seeds):
+    pilots = {s: simulated(Family(50, 8), s, samples=24, genes=100) for s in any_seeds(3)}
+    _, low, high = np.transpose([Forecast(p, {}, s).summary() for s, p in pilots.items()])
+    assert np.all(low + 0.01 < high)
+    assert high.mean() < 0.14  # the upper end of Wilson's interval for none wrong in 24
 
 
-def test_the_worlds_follow_the_curves_that_they_are_given(pilot):
+def test_the_worlds_follow_the_curves_that_they_are_given(any_seeds):
     # Each row is a curve's errors: on all genes, on ten, and on all genes from 24 samples.
     wanted = np.linspace([0.1, 0.13, 0.2], [0.3, 0.32, 0.39], 1000)
     curves = SimpleNamespace(
         pair_heights=lambda *_: height(wanted)[:, :1, None] * (1 - np.eye(2)),
         through=lambda *_: height(wanted),
     )
-    errors = Forecast(pilot, {"samples": [24, 160]}, 1, 150, curves).values.mean(axis=0)
+    sizes = {"samples": [24, 160]}
+    values = [Forecast(usual_pilot(s), sizes, s, 100, curves).values for s in any_seeds(3)]
+    errors = np.mean(values, axis=(0, 1))
     assert errors[[1, 1, 0], [0, 2, 0]] == pytest.approx(wanted.mean(axis=0), abs=0.025)
 
 
@@ -160,14 +168,20 @@ def test_wrong_labels_set_a_floor_that_no_size_removes():
     assert mean == pytest.approx(wrong, abs=0.05)
 
 
-def test_depth_is_forecast_from_a_shallow_pilot():
-    random = np.random.default_rng(4)
-    cohort = simulated(Family(40, 1), 4, samples=500, genes=300, reads=300_000)
+def errors_by_depth(seed):
+    """A shallow pilot's forecasts for its own depth and the cohort's, and the latter's truth."""
+    random = np.random.default_rng(seed)
+    cohort = simulated(Family(40, 1), seed, samples=500, genes=300, reads=300_000)
     rows = draw_rows(cohort, 80, random)
     pilot = subset(cohort, rows, random.binomial(cohort.counts[rows], 0.003))
-    shallow, deep = Forecast(pilot, {"reads": [900, 300_000]}, 4).values[..., 0].mean(axis=0)
-    assert deep == pytest.approx(resampled_errors(cohort, 80, 20, random)[:, 0].mean(), abs=0.05)
-    assert shallow > deep + 0.05
+    shallow, deep = Forecast(pilot, {"reads": [900, 300_000]}, seed).values[..., 0].mean(axis=0)
+    return shallow, deep, resampled_errors(cohort, 80, 20, random)[:, 0].mean()
+
+
+def test_depth_is_forecast_from_a_shallow_pilot(any_seeds):
+    shallow, deep, real = np.transpose([errors_by_depth(seed) for seed in any_seeds(3)])
+    assert np.abs(deep - real).mean() < 0.05
+    assert shallow.mean() > deep.mean() + 0.05
 
 
 def test_without_signal_the_forecast_is_near_chance():
@@ -203,13 +217,13 @@ def test_a_study_of_three_classes_has_their_shares_and_whole_donors():
     assert Pilot(dataset="d", **settings).sample_step(dataset.facts) == 6
 
 
-def confusions(positions):
+def confusions(positions, seed):
     """True × called class: as forecast from 30 samples a class, and in real studies of 60."""
-    cohort, random = placed(positions, 150, 2), np.random.default_rng(2)
+    cohort, random = placed(positions, 150, seed), np.random.default_rng(seed)
     pilot = subset(cohort, draw_rows(cohort, 30 * len(positions), random))
     size = 60 * len(positions)
     real = resampled_confusions(cohort, size, 5, random)[:, 0].mean(axis=0)
-    forecast = Forecast(pilot, {"samples": size}, 2, 25).confusion[:, 0, 0].sum(axis=0)
+    forecast = Forecast(pilot, {"samples": size}, seed, 25).confusion[:, 0, 0].sum(axis=0)
     return forecast / forecast.sum(axis=1, keepdims=True), real
 
 
@@ -219,13 +233,13 @@ def confusions(positions):
     ids=["a hopeless pair", "all alike"],
 )
 def test_the_forecast_confuses_the_classes_that_a_real_study_would(positions):
-    forecast, real = confusions(positions)
+    forecast, real = confusions(positions, 2)
     np.testing.assert_allclose(forecast, real, atol=0.15)
     assert forecast.diagonal().mean() == pytest.approx(real.diagonal().mean(), abs=0.07)
 
 
-def test_a_class_between_two_others_is_forecast_to_be_the_worst():
-    forecast, real = confusions([[0], [8], [4]])
+def test_a_class_between_two_others_is_forecast_to_be_the_worst(any_seeds):
+    forecast, real = np.mean([confusions([[0], [8], [4]], s) for s in any_seeds(3)], axis=0)
     np.testing.assert_allclose(forecast, real, atol=0.15)
     assert forecast.diagonal().argmin() == real.diagonal().argmin() == 2
     assert forecast[0, 1] + forecast[1, 0] < 0.03
@@ -281,7 +295,7 @@ def test_a_pilot_without_detected_genes_is_refused():
         inputs_of(as_dataset(np.eye(8, dtype=int), np.arange(8) % 2))
 
 
-def test_the_cervical_signal_is_found(shared_data):
-    prepared = Pilot(dataset="d").prepare(task("cervix: tumour").dataset(shared_data), 1)
+def test_the_cervical_signal_is_found(shared_data, any_seed):
+    prepared = Pilot(dataset="d").prepare(task("cervix: tumour").dataset(shared_data), any_seed)
     assert prepared["signal_p"] <= 0.05
     assert np.ptp(prepared["check_error"][:, 0]) < 0.05

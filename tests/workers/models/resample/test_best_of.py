@@ -7,9 +7,9 @@ from seqplan_workers.models.resample.cohort import Cohort
 
 
 @pytest.mark.parametrize("metric", ["error", "auc"])
-def test_the_best_of_equals_is_corrected_to_what_they_all_have(metric):
+def test_the_best_of_equals_is_corrected_to_what_they_all_have(metric, any_seed):
     covariance = 0.05**2 * (np.eye(6) + 0.5)
-    means = np.random.default_rng(0).multivariate_normal(np.full(6, 0.5), covariance, 500)
+    means = np.random.default_rng(any_seed).multivariate_normal(np.full(6, 0.5), covariance, 500)
     found = [corrected_best(each, covariance, METRICS[metric]) for each in means]
     assert np.mean(found) == pytest.approx(0.5, abs=3 * np.std(found) / np.sqrt(500))
     assert means.min(axis=1).mean() < 0.45

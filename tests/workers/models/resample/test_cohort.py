@@ -18,10 +18,10 @@ FACTS = dataset_of(LABELS, donor=DONORS, plate=DONORS % 3, twin=LABELS).facts
 KEYS = range(60)
 
 
-def test_a_split_keeps_the_classes_shares_and_tests_everyone_equally_often():
+def test_a_split_keeps_the_classes_shares_and_tests_everyone_equally_often(any_seeds):
     cohort = cohort_of(dataset_of([0] * 40 + [1] * 10).facts)
     tested = np.zeros(50)
-    for key in range(1_000):
+    for key in any_seeds(1_000):
         training, test = stratified_split(cohort, 0.2, generator(key))
         assert (cohort.take(training).sizes, cohort.take(test).sizes) == ((32, 8), (8, 2))
         tested[test] += 1

@@ -53,27 +53,29 @@ def test_more_features_than_expressed_genes_takes_them_all():
     assert np.isfinite(run(study, dataset, 1).values[..., 0]).all()
 
 
-def test_donors_left_apart_leak_and_kept_together_do_not():
-    donors = np.repeat(range(40), 3)
-    dataset = dataset_of(donors % 2, follows=donors, donor=donors)
+def test_donors_left_apart_leak_and_kept_together_do_not(any_seed):
+    donors = np.repeat(range(40), 5)
+    dataset = dataset_of(donors % 2, follows=donors, donor=donors, seed=any_seed)
     spec = {"analysis": {"classifier": "knn", "features": 100}, "metrics": ["balanced_error"]}
+    spec["seed"] = any_seed
     apart = run(study_of(dataset, **spec), dataset, 30)
     together = run(study_of(dataset, {"group": "donor", "labels": "shuffled"}, **spec), dataset, 60)
     assert apart.values.mean() < 0.1
     assert together.values.mean() == pytest.approx(0.5, abs=0.06)
 
 
-def test_matching_removes_what_batch_gives_and_keeps_a_real_signal():
+def test_matching_removes_what_batch_gives_and_keeps_a_real_signal(any_seed, any_seeds):
     batches = np.repeat([0, 1], 60)
     labels = np.r_[[0] * 48, [1] * 12, [0] * 12, [1] * 48]
     data = {"batch": "run", "matching": ["none", "batch"]}
     errors = []
-    for seed in range(8):
+    for seed in any_seeds(8):
         dataset = dataset_of(labels, follows=batches, run=batches, seed=seed)
-        errors.append(run(study_of(dataset, data, **LDA), dataset, 15).values.mean(axis=(0, 2, 3)))
+        study = study_of(dataset, data, seed=seed, **LDA)
+        errors.append(run(study, dataset, 15).values.mean(axis=(0, 2, 3)))
     assert np.mean(errors, axis=0) == pytest.approx([0.22, 0.5], abs=0.07)
-    real = dataset_of(labels, run=batches)
-    assert run(study_of(real, data, **LDA), real, 15).values[:, 1].mean() < 0.1
+    real = dataset_of(labels, run=batches, seed=any_seed)
+    assert run(study_of(real, data, seed=any_seed, **LDA), real, 15).values[:, 1].mean() < 0.1
 
 
 @pytest.mark.parametrize("errors", [[0.0, 0.0], [0.0, 0.25], [1.0, 1.0]])
@@ -95,13 +97,13 @@ def test_one_flawless_split_vouches_for_its_test_samples_alone():
     assert ends == pytest.approx((0, 0.3244), abs=1e-4)  # Wilson's for 0 of 8
 
 
-def test_the_interval_covers_the_error_on_new_samples():
+def test_the_interval_covers_the_error_on_new_samples(any_seed):
     """Forty datasets from one population, whose mean error is thus known."""
-    population = dataset_of([0, 1] * 800, fold=1.5)
+    population = dataset_of([0, 1] * 800, fold=1.5, seed=any_seed)
     means, intervals = [], []
     for start in range(0, 1_600, 40):
         dataset = replace(dataset_of([0, 1] * 20), counts=population.counts[start : start + 40])
-        study = study_of(dataset, **LDA)
+        study = study_of(dataset, seed=any_seed, **LDA)
         values = run(study, dataset, 30).values.ravel()
         model = build_model(study.scenarios[0].settings)
         means.append(values.mean())
@@ -151,10 +153,11 @@ def test_a_count_download_has_the_datasets_own_genes(genes):
 
 
 @pytest.mark.parametrize("classes", [3, 5])
-def test_shuffled_labels_err_as_guessing_does(classes):
-    dataset = dataset_of(np.repeat(range(classes), [16] + [8] * (classes - 1)), genes=100)
+def test_shuffled_labels_err_as_guessing_does(classes, any_seed):
+    labels = np.repeat(range(classes), [16] + [8] * (classes - 1))
+    dataset = dataset_of(labels, genes=100, seed=any_seed)
     spec = {"analysis": {"classifier": "ridge", "features": 20}, "metrics": ["balanced_error"]}
-    study = study_of(dataset, {"labels": ["real", "shuffled"]}, **spec)
+    study = study_of(dataset, {"labels": ["real", "shuffled"]}, seed=any_seed, **spec)
     real, shuffled = run(study, dataset, 80).values[..., 0, 0].T
     assert real.mean() < 0.25
     assert shuffled.mean() == pytest.approx(1 - 1 / classes, abs=3 * shuffled.std() / 80**0.5)
