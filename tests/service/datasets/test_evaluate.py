@@ -115,7 +115,8 @@ def test_shuffled_labels_give_chance_for_each_kind_of_pipeline(dataset, any_seed
     ]
     kinds = [TEN_GENES | kind for kind in kinds]
     study = study_of(dataset, {"labels": "shuffled"}, analysis=kinds, metrics=["balanced_error"])
-    errors = run(study, dataset, any_seeds(100)).values[:, 0, :, 0]
+    errors = run(study, dataset, any_seeds(160)).values[:, 0, :, 0]
+    # Three standard errors of 100 shuffles are 3.8 of these, as so many pipelines need.
     assert np.all(np.abs(errors.mean(axis=0) - 0.5) <= 3 * errors.std(axis=0, ddof=1) / 10)
 
 
