@@ -83,10 +83,10 @@ class Features:
 
     def in_units(self, classifier: Classifier, predictor: Predictor, new: Floats) -> Floats:
         """Return new samples' log odds over `unit`, in which any common factor cancels."""
-        if not isinstance(classifier, LinearScore):
-            if (gap := self._gap(predictor.scores(self._values))) > _LEAST_GAP:
-                return predictor.scores(new) / gap
-        return predictor.log_odds(new)
+        if isinstance(classifier, LinearScore):
+            return predictor.log_odds(new)
+        gap = self._gap(predictor.scores(self._values))
+        return predictor.scores(new) / gap if gap > _LEAST_GAP else predictor.log_odds(new)
 
     def _gap(self, scores: Floats) -> float:
         means = with_class_0(class_means(scores, self._samples.labels))
