@@ -18,6 +18,8 @@ from seqplan_workers.models.base import Shape
 
 Written = str | int | float | bool | None
 
+_FEWEST_SUPPORTING = 50
+
 
 class Scenario(BaseModel, frozen=True):
     """One setting of a data model. Its id is its position in the study."""
@@ -26,6 +28,7 @@ class Scenario(BaseModel, frozen=True):
     settings: dict[str, Any]  # for `models.build_model`
     shape: Shape
     family: int  # scenarios of one family share draws and inputs: bundle them together
+    is_supporting: bool = False  # the answer rests on another, so this may have fewer replicates
 
 
 class Pipeline(BaseModel, frozen=True):
@@ -52,6 +55,7 @@ class Study(BaseModel, frozen=True):
     seed: int
     replicates: int
     precision: float | None
+    supporting_share: float | None = None
     keep_counts: int | Literal["all"] | None  # None: the first replicate, within 100 MB
     evaluation: Evaluation
     metrics: list[str]
@@ -85,6 +89,13 @@ class Study(BaseModel, frozen=True):
         """The room that a replicate's predictions have: that of the largest dataset."""
         sizes = (len(facts.samples) for facts in self.datasets.values())
         return max(sizes) if self.predicted_replicates else 0
+
+    @property
+    def planned(self) -> Array:
+        """By scenario, how many replicates it gets unless `precision` stops it sooner."""
+        fewer = max(round(self.replicates * (self.supporting_share or 1)), _FEWEST_SUPPORTING)
+        is_supporting = [scenario.is_supporting for scenario in self.scenarios]
+        return np.where(is_supporting, min(fewer, self.replicates), self.replicates)
 
     @cached_property
     def active(self) -> Array:

@@ -95,7 +95,7 @@ def _or_nearest(
 def with_margin(menu: Menu, designs: pd.DataFrame, design: Design) -> Design | None:
     """The cheapest design whose chance is two standard errors clear, unless this one's is."""
     wanted = menu.request.probability
-    clear = min(wanted + 2 * math.sqrt(wanted * (1 - wanted) / design.replicates), 1)
+    clear = min(round(wanted + 2 * math.sqrt(wanted * (1 - wanted) / design.replicates), 9), 1)
     if design.probability is None or design.probability >= clear:
         return None
     options = useful(affordable(menu, allowed(menu, designs)))

@@ -21,6 +21,7 @@ _SIZE_SHARES = (1 / 8, 1 / 4, 1 / 2, 3 / 4)  # of the dataset
 _DEPTH_SHARES = (1 / 100, 1 / 30, 1 / 10, 1 / 3)  # of the median library
 _FEWEST_SAMPLES = 4  # for each class
 _FEWEST_READS = 100
+_MANY_SAMPLES, _MANY_COUNTS = 150, 1_000_000
 
 
 def evaluate_spec(
@@ -46,6 +47,7 @@ def evaluate_spec(
     return {
         "name": comparison_name(facts.classes)[:200],
         "seed": 1,
+        **({"supporting_share": 0.5} if _is_large(cohort, facts.genes) else {}),
         "data": [whole, *(whole | {name: value} for name, value in variations.items() if value)],
         "analysis": [within(block, facts.genes) for block in Resample.defaults["analysis"]],
     }
@@ -56,6 +58,11 @@ def fit_spec(*choices: Any) -> dict[str, Any]:
     spec = evaluate_spec(*choices)
     whole, *others = spec["data"]
     return spec | {"data": [whole, *(block for block in others if "matching" in block)]}
+
+
+def _is_large(cohort: Cohort, genes: int) -> bool:
+    """Its splits take long, and each tests so many samples that the curves need fewer of them."""
+    return len(cohort.rows) >= _MANY_SAMPLES and len(cohort.rows) * genes >= _MANY_COUNTS
 
 
 def _smaller_sizes(cohort: Cohort) -> list[int]:

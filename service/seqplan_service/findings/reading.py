@@ -87,7 +87,7 @@ def _replicates(results: JobResults) -> Replicates:
         least=running.min(),
         most=running.max(),
         finished=finished.sum(),
-        planned=study.replicates * len(running),
+        planned=study.planned[study.active.any(axis=1)].sum(),
         precision=study.precision,
     )
 

@@ -101,7 +101,7 @@ class Jobs:
             ).replicate_seconds()
             with suppress(TimeoutError, UnavailableError):
                 seconds = self._dispatcher.wait_for(trial, _MEASURING_SECONDS)
-                cpu_seconds = seconds * study.replicates
+                cpu_seconds = seconds * float(study.planned.mean())
         return Estimate(
             scenarios=[scenario.fields for scenario in study.scenarios],
             pipelines=[pipeline.fields for pipeline in study.pipelines],
@@ -246,8 +246,8 @@ class Jobs:
     def _requeue(self, connection: Connection, job: Job, study: Study) -> None:
         _require_datasets(connection, study)
         kept = jobs.document_bytes(connection, job.id, leaving_out="study")
-        usage, replicates = usage_of(study, kept), study.replicates
-        left = usage.queued_results * (1 - job.progress.done / (job.scenarios * replicates))
+        usage, total = usage_of(study, kept), int(study.planned.sum())
+        left = usage.queued_results * (1 - job.progress.done / total)
         others = jobs.usage(connection, job.owner, leaving_out=job.id)
         check_usage(self._settings, others, usage._replace(queued_results=round(left)))
         _replace_study(connection, job.id, study)
@@ -255,8 +255,8 @@ class Jobs:
             connection,
             job.id,
             state=State.QUEUED if job.state.finished else job.state,
-            replicates=replicates,
-            total=job.scenarios * replicates,
+            replicates=study.replicates,
+            total=total,
             results=usage.queued_results,
             disk_bytes=usage.disk_bytes,
             error=None,

@@ -143,6 +143,10 @@ class DataModel(Part):
         cells = dataset_cells + _TRIAL_SAMPLES * shape.genes
         return 0 if cls.prepare is DataModel.prepare else 6 * FLOAT_BYTES * cells
 
+    def supported(self) -> Self | None:
+        """The scenario that gives the answer, if this one only sets it in context."""
+        return None
+
     def family(self) -> Hashable:
         """Scenarios of one family are drawn together, sharing work and inputs."""
         return self

@@ -146,7 +146,7 @@ def _scenarios(
     models: list[WrittenModel], evaluation: Evaluation, datasets: Mapping[str, DatasetFacts]
 ) -> list[Scenario]:
     families: dict[Hashable, int] = {}
-    scenarios = []
+    scenarios, present = [], {each.model for each in models}
     for model, fields, block in models:
         with in_block("data", block):
             shape = model.shape(evaluation, datasets.get(model.dataset_id or ""))
@@ -155,6 +155,7 @@ def _scenarios(
             settings={"model": model.name, **model.model_dump(mode="json")},
             shape=shape,
             family=families.setdefault((model.name, model.family()), len(families)),
+            is_supporting=model.supported() in present,
         )
         scenarios.append(scenario)
     return scenarios

@@ -22,5 +22,8 @@ class Header(Settings):
     """How many times each scenario is drawn and analysed; with precision, the most."""
     precision: float | None = Field(None, gt=0, lt=1)
     """Stop a scenario once its first metric's standard error is this small for every pipeline."""
+    supporting_share: float | None = Field(None, gt=0, le=1)
+    """In a job that tests a whole dataset, the share of the replicates that its smaller studies,
+    lower depths and shuffled labels get. It leaves them at least 50. Left out, they get all."""
     keep_counts: Annotated[int, Field(ge=0, le=MOST_REPLICATES)] | Literal["all"] | None = None
     """How many replicates' count matrices to store per scenario, or all. Others are redrawn."""

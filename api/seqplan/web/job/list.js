@@ -23,7 +23,7 @@ export function jobDetails(job, ran) {
 export const replicatesEach = ({ least, most }) =>
   (least < most ? `${whole(least)} to ` : "") + counted(most, "replicate");
 
-/** Scenarios that stop early, for their precision, lower the total. */
+/** Supporting scenarios, and those that stop early for their precision, lower the total. */
 function replicatesPlanned({ replicates, scenarios, progress }) {
   if (progress.total === replicates * scenarios) return counted(replicates, "replicate");
   return `${counted(progress.total, "replicate")} in all`;

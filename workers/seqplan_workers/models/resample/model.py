@@ -101,6 +101,10 @@ class Resample(CohortModel):
         is_control = any(getattr(self, field) == value for field, value in self.controls.values())
         return not (self.samples or self.reads or is_control)
 
+    def supported(self) -> Self | None:
+        whole = self.model_copy(update={"samples": None, "reads": None, "labels": "real"})
+        return None if whole == self else whole
+
     def shape(self, evaluation: Evaluation, facts: DatasetFacts | None) -> Shape:
         if facts is None:
             raise SpecError(Problem("data.dataset", "is not a known dataset"))
