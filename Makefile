@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint install docs
 
 demo: .venv/installed
-	$(BIN)/seqplan plan examples/counts.tsv.gz --sheet examples/samples.csv --label condition --batch batch --target-error 0.2 --set replicates=100 --out demo
+	$(BIN)/seqplan plan examples/counts.tsv.gz --sheet examples/samples.csv --label condition --batch batch --target-error 0.2 --out demo
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadfile

@@ -12,8 +12,8 @@ from joblib import Memory
 from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.dataset import Dataset
 from seqplan_workers.models.chance import SIGNAL_LEVEL, Signal, detected_genes
+from seqplan_workers.models.pilot.held_out import HeldOutErrors
 from seqplan_workers.models.pilot.real_curves import Curves
-from seqplan_workers.models.pilot.validation import Validation
 from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.numerics.keys import derive_key, generator
 from support.forecasts import Forecast, draw_rows, resampled_errors
@@ -100,7 +100,7 @@ class AdvisedPilot:
     case: Case
     turn: int  # among all that were drawn
     rows: Indices
-    seen: Validation
+    seen: HeldOutErrors
     weight: int
 
     @property
@@ -125,7 +125,7 @@ def advised_pilots(case: Case, samples: int, draws: int) -> list[AdvisedPilot]:
         cohort = cohort_of(pilot.facts)
         if Signal.of(pilot.counts, cohort).p <= SIGNAL_LEVEL:
             counts = pilot.counts[:, detected_genes(pilot.counts, cohort)].astype(np.float64)
-            seen = Validation.of(counts, cohort, random)
+            seen = HeldOutErrors.of(counts, cohort, random)
             found.append(AdvisedPilot(case, turn, rows, seen, weight))
     return found
 

@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from benchmarks.forecast.cases import AdvisedPilot, Case, dataset_of, kept, true_curve
 from seqplan_workers.arrays import Floats, Indices
-from seqplan_workers.models.pilot.validation import log_cpm
+from seqplan_workers.models.pilot.held_out import log_cpm
 from support.truths import subset
 
 _PAIRS = 60

@@ -22,7 +22,7 @@ from seqplan_service.tables.summary import summarise
 from seqplan_workers.metrics import metric_of
 from seqplan_workers.models.base import Kind
 
-_FEWEST_FOR_A_DESIGN = 8  # replicates of every scenario
+_FEWEST_FOR_A_DESIGN = 4  # replicates of every scenario
 # Each returns the fields of `Findings` that its kind of study has.
 _READERS: dict[Kind, Callable[[JobResults, Leaderboard | None], dict[str, Any]]] = {
     "simulation": simulation.facts,

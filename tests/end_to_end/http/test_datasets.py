@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from support.servers import run_job, submit
+from support.servers import run_job, submit, wait_for
 from tests.end_to_end.http.common import (
     cohort_files,
     fields_of,
@@ -79,6 +79,26 @@ def test_a_suggested_spec_is_valid(api, purpose):
     assert api.post("/v1/specs", content=suggested["yaml"]).json()["spec"] == suggested["spec"]
     assert "group" in fields_of(api.get(path, params={"group": "donor"}))[0]
     assert "min_reads" in fields_of(api.get(path, params={"min_reads": "many"}))[0]
+
+
+def test_supporting_scenarios_get_their_share_of_the_same_replicates(api):
+    spec = resampling(upload(api, label="condition"), replicates=120)
+    whole = spec["data"]
+    spec["data"] = [whole, whole | {"samples": 12}, whole | {"labels": "shuffled"}]
+
+    def values(job):
+        rows = table(api, f"/v1/jobs/{job['id']}/replicates.csv", metric="balanced_error")
+        return rows.set_index(["scenario", "pipeline", "replicate"])["value"]
+
+    every = values(run_job(api, spec))
+    job = run_job(api, spec | {"replicates": 60, "supporting_share": 0.5})
+    assert job["progress"] == {"done": 60 + 50 + 50, "total": 160}
+    api.post(f"/v1/jobs/{job['id']}/extend", json={"replicates": 120}).raise_for_status()
+    assert wait_for(api, job["id"])["progress"] == {"done": 120 + 60 + 60, "total": 240}
+    fewer = values(job)
+    assert fewer.xs(0, level="pipeline").groupby("scenario").size().tolist() == [120, 60, 60]
+    assert fewer.equals(every[fewer.index])
+    assert api.get(f"/v1/jobs/{job['id']}/report.pdf").content.startswith(b"%PDF")
 
 
 def test_a_dataset_in_use_cannot_be_deleted(api):

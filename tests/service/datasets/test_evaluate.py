@@ -50,6 +50,26 @@ def test_every_labelled_cohort_runs(shared_data, name):
     assert_runs(public(shared_data, name).dataset())
 
 
+@pytest.mark.parametrize(
+    ("each", "genes", "fewest"), [(100, 6000, 50), (100, 60, 100), (30, 20_000, 100)]
+)
+def test_only_a_large_datasets_curves_and_shuffles_get_fewer_splits(each, genes, fewest):
+    dataset = dataset_of(np.tile([0, 1], each), genes=genes, age=np.arange(2 * each))
+    study = default_study(dataset, covariates=["age"])
+    decides = [
+        (fields["samples"], fields["reads"], fields["labels"]) == (None, None, "real")
+        for fields in (scenario.fields for scenario in study.scenarios)
+    ]
+    assert sum(decides) == 3
+    assert study.planned.tolist() == [100 if own else fewest for own in decides]
+
+
+def test_without_the_whole_dataset_no_scenario_is_supporting():
+    data = {"model": "resample", "dataset": "d", "samples": [12, 24]}
+    study = expand({"data": data, "supporting_share": 0.1}, lambda _: MADE_UP.facts)
+    assert study.planned.tolist() == [100, 100]
+
+
 @pytest.mark.parametrize("sizes", [(3, 3), (3, 40), (7, 5)])
 def test_the_smallest_and_most_uneven_datasets_run(sizes):
     assert_runs(dataset_of(np.repeat([0, 1], sizes), genes=8))

@@ -73,7 +73,7 @@ def test_dispersions_maximise_the_adjusted_likelihood(samples, scale):
     fitted = np.flatnonzero(frozen.dispersions > 1e-3)[::3]
     assert len(fitted) > 20
     for place in fitted:
-        x = counts[:, frozen.expressed[place]]
+        x = counts[:, frozen.with_reads[place]]
         means = np.maximum(frozen.sizes.training * frozen.base_means[place], 0.5)
 
         def loss(log_alpha, x=x, means=means):
@@ -105,7 +105,7 @@ def test_rlog_never_ends_far_above_an_outlying_training_count():
 
 def test_rlog_of_a_new_outlier_is_near_the_optimum_or_noted_as_rough():
     def slope(level, count, size, frozen):
-        mean, intercept = size * np.exp(level), frozen.intercepts[frozen.expressed == 100][0]
+        mean, intercept = size * np.exp(level), frozen.intercepts[frozen.with_reads == 100][0]
         penalty = (level - intercept) / (frozen.prior_variance * np.log(2) ** 2)
         return (count - mean) / (1 + frozen.trend.a0 * mean) - penalty
 

@@ -49,7 +49,7 @@ class Nblda(CountClassifier):
         else:
             dispersions = np.full(len(totals), self.dispersion)
         dispersions[dispersions <= self.epsilon] = 0
-        return NegativeBinomial(totals, dispersions)
+        return NegativeBinomialCounts(totals, dispersions)
 
     def shrinkage(self, moments: Floats) -> float:
         """The weight of the target: Yu, Huber and Vitek (2013), Bioinformatics 29:1275."""
@@ -87,7 +87,7 @@ def _estimated_weight(moments: Floats, target: float) -> float:
 
 
 @dataclass
-class NegativeBinomial:
+class NegativeBinomialCounts:
     """Log likelihoods, without the terms that all classes share."""
 
     totals: Floats

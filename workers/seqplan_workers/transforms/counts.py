@@ -50,5 +50,5 @@ def by_gene(counts: Floats, genes: Indices) -> Floats:
     return np.ascontiguousarray(pick(counts, genes).T)
 
 
-def expressed_genes(counts: Floats) -> Indices:
+def genes_with_reads(counts: Floats) -> Indices:
     return np.flatnonzero(counts.max(axis=0))

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from seqplan_workers.arrays import Floats
 from seqplan_workers.errors import FitError
 from seqplan_workers.transforms.base import FrozenTransform
-from seqplan_workers.transforms.counts import CountTransform, by_gene, expressed_genes
+from seqplan_workers.transforms.counts import CountTransform, by_gene, genes_with_reads
 from seqplan_workers.transforms.dispersion import gene_dispersions
 from seqplan_workers.transforms.size_factors import SizeFactors, SizeFactorType
 from seqplan_workers.transforms.trend import TrendType, fit_trend
@@ -33,9 +33,9 @@ class FrozenDeseq(FrozenTransform):
     def __init__(self, settings: DeseqTransform, counts: Floats, totals: Floats) -> None:
         if len(counts) < 2:
             raise FitError("dispersions need at least two training samples with reads")
-        self.expressed = expressed_genes(counts)
-        self.sizes = SizeFactors(counts, totals, self.expressed, settings.size_factors)
-        gene_counts = by_gene(counts, self.expressed)
+        self.with_reads = genes_with_reads(counts)
+        self.sizes = SizeFactors(counts, totals, self.with_reads, settings.size_factors)
+        gene_counts = by_gene(counts, self.with_reads)
         self.base_means, self.dispersions = gene_dispersions(gene_counts, self.sizes.training)
         self.trend, fallbacks = fit_trend(self.base_means, self.dispersions, settings.trend)
         self.record(*self.sizes.fallbacks, *fallbacks)

@@ -43,11 +43,11 @@ class _FrozenRlog(FrozenDeseq):
             self._alphas,
             self.prior_variance,
             values,
-            self.expressed,
+            self.with_reads,
         )
         self._record_steps(steps)
         self._places = np.full(counts.shape[1], -1)
-        self._places[self.expressed] = np.arange(len(self.expressed))
+        self._places[self.with_reads] = np.arange(len(self.with_reads))
         return values.T
 
     def apply(self, counts: Floats, genes: Indices) -> Floats:

@@ -10,7 +10,7 @@ from seqplan_workers.transforms.counts import (
     EMPTY_LIBRARY,
     CountTransform,
     by_sample,
-    expressed_genes,
+    genes_with_reads,
     pick,
 )
 from seqplan_workers.transforms.order_statistics import keep_positive, neighbours_at, scratch_for
@@ -39,7 +39,7 @@ class FrozenTmm(FrozenTransform):
     """Every sample, old or new, is compared with one reference among the training samples."""
 
     def __init__(self, counts: Floats, totals: Floats) -> None:
-        self.reference = _choose_reference(by_sample(counts, expressed_genes(counts)), totals)
+        self.reference = _choose_reference(by_sample(counts, genes_with_reads(counts)), totals)
         self._genes = np.flatnonzero(counts[self.reference])
         self._reference_counts = counts[self.reference, self._genes]
         self._reference_total = totals[self.reference]

@@ -10,8 +10,8 @@ from seqplan_workers.models.pilot.contrast import Contrasts
 from seqplan_workers.models.pilot.counting import SIGMAS, Counting, look_up
 from seqplan_workers.models.pilot.expression import Expression
 from seqplan_workers.models.pilot.fitting import fit_pilot
+from seqplan_workers.models.pilot.held_out import HeldOutErrors, called, held_out_margins
 from seqplan_workers.models.pilot.trials import Trials
-from seqplan_workers.models.pilot.validation import Validation, called, held_out_margins
 from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.samples import HeldSamples, TransformedSamples
 from support.truths import Family, as_dataset, placed, simulated, subset
@@ -106,7 +106,7 @@ def test_the_trials_shortcut_agrees_with_whole_training_sets(size, kappa, any_se
 
 def validated(dataset):
     counts, cohort = dataset.counts.astype(float), cohort_of(dataset.facts)
-    return Validation.of(counts, cohort, np.random.default_rng(0))
+    return HeldOutErrors.of(counts, cohort, np.random.default_rng(0))
 
 
 def test_a_large_pilots_z_is_that_of_its_best_rule(any_seed):

@@ -8,6 +8,7 @@ from seqplan_workers.arrays import Array, Floats, Labels
 from seqplan_workers.evaluation import ClassSizes
 from seqplan_workers.metrics.sampling_noise import RANGE, likely_range
 from seqplan_workers.models.pilot.fitting import PilotFit
+from seqplan_workers.models.pilot.held_out import called, held_out_margins, log_cpm
 from seqplan_workers.models.pilot.simulation import (
     Donors,
     Libraries,
@@ -16,7 +17,6 @@ from seqplan_workers.models.pilot.simulation import (
     World,
     library_spread,
 )
-from seqplan_workers.models.pilot.validation import called, held_out_margins, log_cpm
 from seqplan_workers.models.resample.cohort import Cohort
 from seqplan_workers.numerics.keys import derive_key
 from seqplan_workers.samples import TransformedSamples
@@ -61,7 +61,7 @@ def _errors(fit: PilotFit, cohort: Cohort, key: int) -> Floats:
     """[estimate, low, high] of the balanced error of ridge on all expressed genes."""
     from scipy.special import betaincinv
 
-    seen = fit.validation
+    seen = fit.held_out
     worth = seen.samples / _OVERDISPERSION
     wrong = seen.error * worth
     low, high = betaincinv(wrong + 0.5, worth - wrong + 0.5, RANGE)  # Jeffreys' interval

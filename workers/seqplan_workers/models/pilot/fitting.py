@@ -16,6 +16,7 @@ from seqplan_workers.models.pilot.expression import (
     variances_by_sigma,
 )
 from seqplan_workers.models.pilot.fitted import Genes, Worlds
+from seqplan_workers.models.pilot.held_out import HeldOutErrors
 from seqplan_workers.models.pilot.layout import distances_of, squaring
 from seqplan_workers.models.pilot.priors import draw_priors
 from seqplan_workers.models.pilot.real_curves import (
@@ -28,7 +29,6 @@ from seqplan_workers.models.pilot.real_curves import (
 from seqplan_workers.models.pilot.shuffles import Evidence
 from seqplan_workers.models.pilot.simulation import Donors
 from seqplan_workers.models.pilot.trials import Trials
-from seqplan_workers.models.pilot.validation import Validation
 from seqplan_workers.models.resample.cohort import Cohort
 from seqplan_workers.numerics.keys import derive_key, generator
 
@@ -44,7 +44,7 @@ class PilotFit:
 
     genes: Genes
     worlds: Worlds
-    validation: Validation
+    held_out: HeldOutErrors
     signal: Signal
 
 
@@ -64,19 +64,19 @@ def fit_pilot(counts: Array, cohort: Cohort, key: int, curves: Curves = REAL_CUR
     candidates = _candidates(evidence, genes, real, key, random)
 
     pilot = counts[np.ix_(cohort.rows, genes.gene_ids)].astype(np.float64)
-    validation = Validation.of(pilot, cohort, random)
+    held_out = HeldOutErrors.of(pilot, cohort, random)
     trials = Trials(genes, pilot.mean(axis=0), random)
     mixings = [squaring(trials.products(candidates.effects(c, genes))) for c in range(len(_POWERS))]
     candidates = replace(candidates, mixings=np.array(mixings))
-    heights = curves.pair_heights(validation, _WORLDS, generator(derive_key(key, "pairs")))
-    wanted = curves.through(validation, contrasts.tree.typical(heights), random)
-    small, large = _study_sizes(validation, genes, cohort)
+    heights = curves.pair_heights(held_out, _WORLDS, generator(derive_key(key, "pairs")))
+    wanted = curves.through(held_out, contrasts.tree.typical(heights), random)
+    small, large = _study_sizes(held_out, genes, cohort)
     worlds = anchor(candidates, genes, trials, wanted, (small, large))
     has_signal = (random.permutation(_WORLDS) + 0.5) / _WORLDS > chance_of_none(signal_p)
     positions = contrasts.tree.positions(distances_of(heights, wanted, large / small))
     worlds = replace(worlds, scales=worlds.scales * has_signal, positions=positions)
     by_ease = np.argsort(wanted.mean(axis=1) * has_signal, kind="stable")
-    return PilotFit(genes, worlds.take(by_ease), validation, signal)
+    return PilotFit(genes, worlds.take(by_ease), held_out, signal)
 
 
 def _candidates(
@@ -104,11 +104,11 @@ def _candidates(
     )
 
 
-def _study_sizes(validation: Validation, genes: Genes, cohort: Cohort) -> tuple[float, float]:
+def _study_sizes(held_out: HeldOutErrors, genes: Genes, cohort: Cohort) -> tuple[float, float]:
     """The curves count donors. Return as many independent samples as those donors' are worth."""
     each = Donors.of(cohort).per_class
     worth = each / (1 + (each - 1) * float(genes.donor_correlation))
-    return SMALL_STUDY * worth, max(LARGE_STUDY, validation.samples) * worth
+    return SMALL_STUDY * worth, max(LARGE_STUDY, held_out.samples) * worth
 
 
 def _genes(

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqplan_workers.arrays import Floats
-from seqplan_workers.models.pilot.validation import Validation
+from seqplan_workers.models.pilot.held_out import HeldOutErrors
 
 SMALL_STUDY, LARGE_STUDY = 24, 160
 # What other cohorts say of the height, and of the panel's loss, is worth a pilot of this size.
@@ -51,7 +51,7 @@ class Curves:
     panel: Line
     small: Line
 
-    def pair_heights(self, seen: Validation, count: int, random: np.random.Generator) -> Floats:
+    def pair_heights(self, seen: HeldOutErrors, count: int, random: np.random.Generator) -> Floats:
         """Return curve × class × class: the height of all genes in the large study."""
         from scipy.spatial.distance import squareform
 
@@ -64,7 +64,7 @@ class Curves:
         heights = expected + self.large.sd * normals / np.sqrt(seen.pair_samples)
         return np.array([squareform(each) for each in np.clip(heights, 0, height(0))])
 
-    def through(self, seen: Validation, large: Floats, random: np.random.Generator) -> Floats:
+    def through(self, seen: HeldOutErrors, large: Floats, random: np.random.Generator) -> Floats:
         """Return curve × height, given the first of each."""
         normals = _normal_scores(len(large))
         panel = self.panel.heights(panel_terms(seen, large), random.permutation(normals))
@@ -93,7 +93,7 @@ def height(errors: Floats | float) -> Floats:
     return np.arcsinh(-ndtri(np.clip(errors, _LEAST_ERROR, 1 - _LEAST_ERROR)))
 
 
-def large_terms(seen: Validation) -> Terms:
+def large_terms(seen: HeldOutErrors) -> Terms:
     """The pilot's own height is drawn towards other cohorts', the more so the smaller it is.
 
     With more classes it is a mean over their pairs, and owes less to luck.
@@ -105,7 +105,7 @@ def large_terms(seen: Validation) -> Terms:
     return Terms(own, regressors, seen.samples**-0.5)
 
 
-def panel_terms(seen: Validation, large: Floats | float) -> Terms:
+def panel_terms(seen: HeldOutErrors, large: Floats | float) -> Terms:
     """So is the panel's loss against all genes, which only a large pilot measures well."""
     pull = _PANEL_PRIOR_SAMPLES / (_PANEL_PRIOR_SAMPLES + seen.samples)
     gap, independence = np.arcsinh(seen.panel_z) - np.arcsinh(seen.z), seen.independence
@@ -113,14 +113,14 @@ def panel_terms(seen: Validation, large: Floats | float) -> Terms:
     return Terms(large + gap, regressors, np.sqrt(pull) * (0.5 + large) * (1 + independence))
 
 
-def small_terms(seen: Validation, large: Floats | float) -> Terms:
+def small_terms(seen: HeldOutErrors, large: Floats | float) -> Terms:
     """Tissues' curves all rise by about as much. Those of independent genes rise further."""
     independence, own = seen.independence, np.arcsinh(seen.z)
     regressors = [1.0, large, large * independence, own * independence]
     return Terms(large, regressors, (0.5 + large) * (1 + independence))
 
 
-def _by_pair(seen: Validation, mean: Floats) -> Floats:
+def _by_pair(seen: HeldOutErrors, mean: Floats) -> Floats:
     """Spread the pairs' mean height as the pilot's own were spread, less their luck.
 
     No pair moves by more than its standard error, since one can be hopeless among many easy ones.

@@ -10,7 +10,7 @@ import numpy as np
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.classifiers.ridge import USUAL_PENALTY, squared_scales
 from seqplan_workers.models.pilot.fitted import Genes
-from seqplan_workers.models.pilot.validation import PANEL
+from seqplan_workers.models.pilot.held_out import PANEL
 from seqplan_workers.numerics.moments import ClassMoments
 from seqplan_workers.selections.expressed import expressed
 from seqplan_workers.selections.moderated_t import gene_scores

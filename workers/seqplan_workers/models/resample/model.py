@@ -26,7 +26,7 @@ from seqplan_workers.samples import HeldSamples, Pool
 
 HOLDOUT = 0.2
 _TRIAL_SPLITS = 20  # where sizes vary between splits, the shape gives their mean over these
-_EXPRESSED: dict[int, tuple[Indices, Array]] = {}  # by the identity of a dataset
+_WITH_READS: dict[int, tuple[Indices, Array]] = {}  # by the identity of a dataset
 
 
 class Resample(CohortModel):
@@ -144,7 +144,7 @@ class Resample(CohortModel):
     ) -> Iterator[tuple[int, Draw]]:
         dataset, key = inputs.datasets[family[0].dataset], replicate.key
         cohort = family[0].cohort(dataset.facts)
-        genes, counts = _expressed(dataset)
+        genes, counts = _with_reads(dataset)
         by_depth = defaultdict(list)
         for position, model in enumerate(family):
             by_depth[model.reads].append(position)
@@ -241,15 +241,15 @@ def _mean_sizes(cohort: Cohort, sides: list[Indices]) -> ClassSizes:
     return tuple(round(size) for size in np.mean(sizes, axis=0))
 
 
-def _expressed(dataset: Dataset) -> tuple[Indices, Array]:
+def _with_reads(dataset: Dataset) -> tuple[Indices, Array]:
     """Leave out genes with no read in any sample: they can be most of a table, and tell nothing."""
     identity = id(dataset)
-    if identity not in _EXPRESSED:
+    if identity not in _WITH_READS:
         genes = np.flatnonzero(dataset.counts.any(axis=0))
         fewer = len(genes) < dataset.counts.shape[1]
-        _EXPRESSED[identity] = (
+        _WITH_READS[identity] = (
             genes,
             dataset.counts.take(genes, axis=1) if fewer else dataset.counts,
         )
-        weakref.finalize(dataset, _EXPRESSED.pop, identity, None)
-    return _EXPRESSED[identity]
+        weakref.finalize(dataset, _WITH_READS.pop, identity, None)
+    return _WITH_READS[identity]

@@ -29,7 +29,7 @@ _TISSUE_DIMENSIONS = 70, 500  # the most that a short and a long table of real t
 
 
 @dataclass(frozen=True)
-class Validation:
+class HeldOutErrors:
     """A z is -Φ⁻¹ of the balanced error between two classes. Pairs come as 01, 02 … 12 …"""
 
     pair_z: Floats  # of all expressed genes
