@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.ghaffari import baseline_seconds
 from benchmarks.tables import print_table
-from benchmarks.timing import command_seconds
+from benchmarks.timing import command_seconds, compile_sources
 
 _CLASSES = ["KD", "MISC"]
 _PILOT_PER_CLASS = 12
@@ -48,6 +48,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder of public cohorts")
     cohort, rows = parser.parse_args().data / "cfrna_children", []
+    compile_sources()
     replicate = baseline_seconds(180, (25e6, 25.05e6), 3)
     with TemporaryDirectory() as name:
         folder = Path(name)

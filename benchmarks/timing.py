@@ -1,9 +1,12 @@
 """Timing a call."""
 
+import compileall
+import importlib.util
 import resource
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 
 def cpu_seconds(call: Callable[[], object], at_least: float = 0.2, warm_up: bool = True) -> float:
@@ -22,3 +25,9 @@ def command_seconds(command: Sequence[object]) -> tuple[float, float]:
     start, cpu = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     subprocess.run([*map(str, command)], check=True, capture_output=True)
     return time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
+
+
+def compile_sources() -> None:
+    """Installing a wheel does this; a checkout may be without."""
+    for package in ("seqplan", "seqplan_service", "seqplan_workers"):
+        compileall.compile_dir(Path(importlib.util.find_spec(package).origin).parent, quiet=1)

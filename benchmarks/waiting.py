@@ -20,7 +20,7 @@ import psutil
 from benchmarks.features.lab import COMMAND, Lab
 from benchmarks.server import peak_megabytes
 from benchmarks.tables import print_table
-from benchmarks.timing import command_seconds
+from benchmarks.timing import command_seconds, compile_sources
 from support.servers import TINY
 from support.specs import preset
 
@@ -35,12 +35,6 @@ from distributed import LocalCluster
 LocalCluster(n_workers={_WORKERS}, threads_per_worker=1, host="127.0.0.1",
              dashboard_address="127.0.0.1:0", scheduler_kwargs={{"dashboard": False}}).close()
 """
-
-
-def _compile_sources() -> None:
-    """Installing a wheel does this; a checkout may be without."""
-    for package in ("seqplan", "seqplan_service", "seqplan_workers"):
-        compileall.compile_dir(Path(importlib.util.find_spec(package).origin).parent, quiet=1)
 
 
 def _race(name: str, ours: Command, peer: str, code: str, limit: float, rounds: int) -> Row:
@@ -106,7 +100,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["starting", "large-job"])
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
-    _compile_sources()
+    compile_sources()
     with TemporaryDirectory() as folder:
         if options.only != "large-job":
             print_table("Starting", list(starting(Path(folder), 2 if options.quick else 4)))

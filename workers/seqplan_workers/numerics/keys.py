@@ -27,4 +27,4 @@ def even_quantiles(key: int, numbers: Indices) -> Floats:
     Programming, 6.4). The fold spares a mean the jump from 1 back to 0 (Hickernell 2002).
     """
     turns = np.uint64(2 * key) + numbers.astype(np.uint64) * _GOLDEN_STEP
-    return np.minimum(turns, ~turns) // np.uint64(2**10) * 2.0**-53
+    return (np.minimum(turns, ~turns) >> np.uint64(10)).astype(np.float64) * 2.0**-53
