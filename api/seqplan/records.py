@@ -302,7 +302,7 @@ class Findings(Record):
     conditions: list[Point] | None
     has_realistic_depth: bool
     baseline: float | None
-    samples: Samples | None
+    samples: SamplesUsed | None
     signal: Signal | None
     shuffled: Shuffled | None
     batches: Batches | None
@@ -547,7 +547,7 @@ class Replicates(Record):
     precision: float | None
 
 
-class Samples(Record):
+class SamplesUsed(Record):
     """The real samples that the job used."""
 
     classes: dict[str, int]

@@ -12,7 +12,7 @@ from seqplan_service.cluster.link import Link
 from seqplan_service.datasets.datasets import Datasets
 from seqplan_service.dispatch.advice_stage import AdviceStage
 from seqplan_service.dispatch.dispatcher import Dispatcher
-from seqplan_service.dispatch.pool import Pool
+from seqplan_service.dispatch.pool import TaskPool
 from seqplan_service.errors import StartError, UnavailableError
 from seqplan_service.helpers import Helpers
 from seqplan_service.jobs.jobs import Jobs
@@ -98,7 +98,7 @@ class Service:
         self.reserve.fill()
         started.callback(self.reserve.release)
         started.callback(self.helpers.close)
-        pool = Pool(link, settings.bundle_seconds)
+        pool = TaskPool(link, settings.bundle_seconds)
         advising = AdviceStage(settings, database, storage, pool, self.helpers)
         dispatcher = Dispatcher(database, storage, pool, advising, self.watchers.announce)
         self._dispatcher = dispatcher

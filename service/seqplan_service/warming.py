@@ -4,7 +4,7 @@ import importlib
 
 from seqplan_service.subprocesses import loading
 
-_FOR_UPLOADS = (".datasets.storing", ".datasets.reading", "scipy.special")
+_FOR_UPLOADS = (".datasets.creating", ".datasets.reading", "scipy.special")
 _FOR_RESULTS = (
     ".catalogue.job_view",
     ".downloads.filters",

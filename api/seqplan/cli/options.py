@@ -27,7 +27,10 @@ Changes = Annotated[
     _text("FIELD=VALUE", "Change a field of the spec; the value is YAML. Repeatable.", "--set"),
 ]
 Workers = Annotated[
-    int | None, Option(metavar="N", min=1, help="Local workers; by default, one for each core.")
+    int | None,
+    Option(
+        metavar="N", min=1, help="Local workers; by default, one for each core that memory allows."
+    ),
 ]
 RunOn = Annotated[str | None, _text("URL", "Use this server instead of this machine.", "--server")]
 Server = Annotated[

@@ -19,7 +19,10 @@ def serve(
         Path | None, Option(metavar="DIR", help="The folder of the catalogue and the results.")
     ] = None,
     workers: Annotated[
-        int | None, Option(metavar="N", help="Local workers; by default, one for each core.")
+        int | None,
+        Option(
+            metavar="N", help="Local workers; by default, one for each core that memory allows."
+        ),
     ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDR", help="Use this Dask scheduler, not local workers.")

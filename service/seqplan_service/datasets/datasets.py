@@ -8,7 +8,7 @@ from typing import Any
 from seqplan_service.catalogue import datasets, jobs, trash
 from seqplan_service.catalogue.database import Database, new_id
 from seqplan_service.catalogue.deletions import Deletions
-from seqplan_service.datasets import storing
+from seqplan_service.datasets import creating
 from seqplan_service.datasets.class_choices import ClassChoices, class_choices
 from seqplan_service.datasets.description import Description
 from seqplan_service.datasets.options import ReadOptions
@@ -54,7 +54,7 @@ class Datasets:
         with self._database.write() as connection:
             trash.add(connection, path)  # in case the service dies halfway
         try:
-            columns = self._in_helper(user, storing.store_files, path, counts, sheet, options)
+            columns = self._in_helper(user, creating.store_files, path, counts, sheet, options)
             with self._database.write() as connection:
                 trash.take_out(connection, path)
                 columns |= {"id": dataset_id, "name": name, "upload": dataset_id}
@@ -81,7 +81,7 @@ class Datasets:
         With `reuse`, return the same one if the user has made it before.
         """
         original = self._stored(user, dataset_id).whereabouts
-        columns = self._in_helper(user, storing.annotate, original, sheet, options)
+        columns = self._in_helper(user, creating.annotate, original, sheet, options)
         with self._database.write() as connection:
             name = _owned(connection, user, dataset_id).name  # it may have been deleted meanwhile
             same = (original.upload, user.name, columns["content_hash"])

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from seqplan_service.catalogue.datasets import Whereabouts
 from seqplan_service.datasets.labels import Labelling
-from seqplan_service.datasets.storage import load, load_facts, load_sheet
 from seqplan_service.datasets.upload import Upload, unlabelled
+from seqplan_service.datasets.zarr_layout import load, load_facts, load_sheet
 from seqplan_service.store.paths import dataset_path
 from seqplan_service.store.storage import Storage
 from seqplan_workers.dataset import DatasetFacts

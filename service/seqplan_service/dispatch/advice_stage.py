@@ -16,7 +16,7 @@ from seqplan_service.catalogue.job_view import ResultsSource
 from seqplan_service.dispatch import work
 from seqplan_service.dispatch.advice_task import advice_json
 from seqplan_service.dispatch.inputs import StudyInputs
-from seqplan_service.dispatch.pool import Pool
+from seqplan_service.dispatch.pool import TaskPool
 from seqplan_service.dispatch.request_tasks import RequestTasks
 from seqplan_service.dispatch.result_writer import SupersededError
 from seqplan_service.helpers import Helpers
@@ -39,7 +39,7 @@ class AdviceStage:
         settings: ServiceSettings,
         database: Database,
         storage: Storage,
-        pool: Pool,
+        pool: TaskPool,
         helpers: Helpers,
     ) -> None:
         self._settings, self._database, self._storage = settings, database, storage

@@ -16,7 +16,7 @@ from seqplan_service.cluster.link import Link
 from seqplan_service.dispatch.advice_stage import AdviceStage
 from seqplan_service.dispatch.inputs import StudyInputs
 from seqplan_service.dispatch.job_run import JobRun
-from seqplan_service.dispatch.pool import Pool
+from seqplan_service.dispatch.pool import TaskPool
 from seqplan_service.dispatch.result_writer import ResultWriter, SupersededError
 from seqplan_service.dispatch.tasks import TaskError
 from seqplan_service.errors import NotFoundError, OutdatedError, ServiceError, UnavailableError
@@ -51,7 +51,7 @@ class Dispatcher:
         self,
         database: Database,
         storage: Storage,
-        pool: Pool,
+        pool: TaskPool,
         advising: AdviceStage,
         changed: Callable[[str], None],
     ) -> None:

@@ -11,7 +11,7 @@ from seqplan_service.dispatch import work
 from seqplan_service.dispatch.inputs import StudyInputs
 from seqplan_service.dispatch.kept_counts import kept_replicates, matrix_bytes
 from seqplan_service.dispatch.lanes import Lanes
-from seqplan_service.dispatch.pool import Pool
+from seqplan_service.dispatch.pool import TaskPool
 from seqplan_service.dispatch.result_writer import ResultWriter
 from seqplan_service.dispatch.tasks import Demand, Task
 from seqplan_service.store.groups import encode_prepared
@@ -29,7 +29,7 @@ _MOST_UNSAVED_MATRIX_BYTES = 256 * 2**20
 class JobRun(Demand):
     """Prepares the models, then runs the bundles, drawing each kept matrix as it falls due."""
 
-    def __init__(self, writer: ResultWriter, inputs: StudyInputs, pool: Pool) -> None:
+    def __init__(self, writer: ResultWriter, inputs: StudyInputs, pool: TaskPool) -> None:
         self.owner = writer.job.owner
         self.timed = False  # whether `seconds_left` is measured yet
         self.started = False

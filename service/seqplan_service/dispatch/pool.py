@@ -35,7 +35,7 @@ _DEATHS_ALONE_TO_CONVICT = 5
 _STOPPING_SECONDS = 5 * OVERDUE_SECONDS  # by when a worker that stops a task is seen to have gone
 
 
-class Pool:
+class TaskPool:
     """Lives on the dispatcher's event loop; other threads only read its figures."""
 
     def __init__(self, link: Link, bundle_seconds: float) -> None:

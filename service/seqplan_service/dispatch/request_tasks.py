@@ -11,7 +11,7 @@ import numpy as np
 from seqplan_service.dispatch import work
 from seqplan_service.dispatch.inputs import StudyInputs
 from seqplan_service.dispatch.lanes import Lanes, lanes_of, sizes_of
-from seqplan_service.dispatch.pool import Pool
+from seqplan_service.dispatch.pool import TaskPool
 from seqplan_service.dispatch.tasks import Demand, Task, TaskError
 from seqplan_service.errors import UnavailableError
 from seqplan_service.store.pieces import Piece
@@ -30,7 +30,7 @@ _TRIAL_SECONDS = 3  # of a longer lane, only some scenarios are timed
 class RequestTasks(Demand):
     """One request's use of the workers, for one study."""
 
-    def __init__(self, pool: Pool, owner: str, study: Study, inputs: StudyInputs) -> None:
+    def __init__(self, pool: TaskPool, owner: str, study: Study, inputs: StudyInputs) -> None:
         self.owner, self.memory = owner, memory_needed(study)
         self._pool, self._study, self._inputs = pool, study, inputs
         self._tasks: deque[Task] = deque()

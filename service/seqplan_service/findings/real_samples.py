@@ -7,7 +7,7 @@ from seqplan_service.datasets import confounding
 from seqplan_service.datasets.donors import donor_column
 from seqplan_service.findings.grid import request_of
 from seqplan_service.findings.leaderboard import Leaderboard
-from seqplan_service.findings.types import Batches, Samples, Signal
+from seqplan_service.findings.types import Batches, SamplesUsed, Signal
 from seqplan_service.tables.parts import model_of
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.dataset import DatasetFacts
@@ -25,7 +25,7 @@ def facts(results: JobResults, board: Leaderboard | None) -> dict[str, Any]:
         return {}
     min_reads = scenario.settings.get("min_reads")
     cohort = cohort_of(dataset, min_reads=min_reads)
-    samples = Samples(
+    samples = SamplesUsed(
         classes=dict(zip(dataset.classes, cohort.sizes, strict=True)),
         left_out=len(cohort.dropped),
         genes=dataset.genes,

@@ -132,7 +132,7 @@ class Shuffled(View):
     """The column of batches, if labels stayed within them."""
 
 
-class Samples(View):
+class SamplesUsed(View):
     """The real samples that the job used."""
 
     classes: dict[str, int]
@@ -265,7 +265,7 @@ class Findings(View):
     has_realistic_depth: bool = False
     baseline: Number = None
     """The score of always naming the larger class, where that could mislead."""
-    samples: Samples | None = None
+    samples: SamplesUsed | None = None
     signal: Signal | None = None
     shuffled: Shuffled | None = None
     batches: Batches | None = None

@@ -19,7 +19,7 @@ class RocPoints(NamedTuple):
     found: Floats
 
 
-class Calibration(NamedTuple):
+class CalibrationBins(NamedTuple):
     """By bin of probability, for the bins that are not empty."""
 
     predicted: Floats
@@ -37,7 +37,7 @@ def roc_curve(truth: Mask, scores: Floats) -> RocPoints:
     return RocPoints(x[kept], y[kept])
 
 
-def binned(truth: Mask, scores: Floats, weights: Floats, samples: Indices) -> Calibration:
+def binned(truth: Mask, scores: Floats, weights: Floats, samples: Indices) -> CalibrationBins:
     """`samples` says whose each score is."""
     bins = np.minimum(scores * _BINS, _BINS - 1).astype(int)
     rows = []
@@ -45,4 +45,4 @@ def binned(truth: Mask, scores: Floats, weights: Floats, samples: Indices) -> Ca
         predicted, observed = np.average([scores[inside], truth[inside]], 1, weights[inside])
         ends = wilson_interval(observed, len(np.unique(samples[inside])))
         rows.append((predicted, observed, *ends))
-    return Calibration(*np.transpose(rows))
+    return CalibrationBins(*np.transpose(rows))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seqplan_service.tables.curves import Calibration, RocPoints, binned, roc_curve
+from seqplan_service.tables.curves import CalibrationBins, RocPoints, binned, roc_curve
 from seqplan_service.tables.predictions import HeldOut
 
 
@@ -11,7 +11,7 @@ def roc_points(held: HeldOut, pipeline: int, label: int) -> RocPoints:
     return roc_curve(held.labels[samples] == label, scores[:, label])
 
 
-def calibration(held: HeldOut, pipeline: int, balanced: bool) -> Calibration:
+def calibration(held: HeldOut, pipeline: int, balanced: bool) -> CalibrationBins:
     """Pool every class's probabilities. With `balanced` the classes weigh alike, as in fitting."""
     samples, answers = held.pooled(pipeline)
     labels, count = held.labels[samples], len(held.facts.classes)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from seqplan_service.render.figures.chart import GREY, Chart, Look, Panel, Scale, Series
-from seqplan_service.tables.curves import Calibration
+from seqplan_service.tables.curves import CalibrationBins
 from seqplan_service.words import label
 
 
@@ -12,7 +12,9 @@ def roc_chart(curves: list[Series], note: str = "") -> Chart:
     return _square([*curves, _diagonal("guessing")], x, y, note)
 
 
-def calibration_chart(bins: Calibration, positive: str | None, look: Look, note: str = "") -> Chart:
+def calibration_chart(
+    bins: CalibrationBins, positive: str | None, look: Look, note: str = ""
+) -> Chart:
     """Without a positive class, the bins pool all classes' probabilities."""
     predicted, observed, low, high = bins
     series = [_diagonal(""), Series("", predicted, observed, look, whiskers=(low, high))]

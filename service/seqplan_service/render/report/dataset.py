@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from seqplan_service.datasets.description import BatchCheck
 from seqplan_service.datasets.labels import positive_of
 from seqplan_service.findings.real_samples import dataset_of
-from seqplan_service.findings.types import Findings, Samples
+from seqplan_service.findings.types import Findings, SamplesUsed
 from seqplan_service.render.covariates import covariate_tables
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
@@ -62,7 +62,7 @@ def _batch_tables(batch: BatchCheck, classes: tuple[str, ...]) -> Iterator[Block
         yield blocks.table(caption, [label(batch.column), *map(label, some)], rows)
 
 
-def _overview(samples: Samples, facts: DatasetFacts, settings: dict) -> str:
+def _overview(samples: SamplesUsed, facts: DatasetFacts, settings: dict) -> str:
     cohort = cohort_of(facts, min_reads=settings.get("min_reads"))
     positive = positive_of(facts.classes)
     sizes = [f"{size:,} of “{label(name)}”" for name, size in samples.classes.items()]

@@ -10,9 +10,9 @@ from seqplan_service.datasets.files import NamedFile
 from seqplan_service.datasets.limits import MAX_BYTES
 from seqplan_service.datasets.options import ReadOptions
 from seqplan_service.datasets.refusal import listed, refusal
-from seqplan_service.datasets.storage import save
 from seqplan_service.datasets.stored import LaterAnnotation, StoredDataset
 from seqplan_service.datasets.upload import Upload
+from seqplan_service.datasets.zarr_layout import save
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.store.draft import Draft, content_hash
 from seqplan_service.store.storage import open_storage
