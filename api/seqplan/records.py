@@ -132,6 +132,16 @@ class Caution(Record):
     value: str | None
 
 
+class ChanceTest(Record):
+    """The test against chance: whether the classes differ more than shuffled labels do."""
+
+    p: float
+    least_p: float
+    found: bool
+    is_borderline: bool
+    is_too_small: bool
+
+
 class ClassScore(Record):
     """How well the leader tells one class from the rest, in the scenario in focus."""
 
@@ -303,9 +313,10 @@ class Findings(Record):
     has_realistic_depth: bool
     baseline: float | None
     samples: SamplesUsed | None
-    signal: Signal | None
+    signal: ChanceTest | None
     shuffled: Shuffled | None
     batches: Batches | None
+    declared_confounders: list[str | None]
     covariates: Covariates | None
     wrong_samples: list[WrongSample]
     objection: Caution | None
@@ -576,15 +587,6 @@ class Shuffled(Record):
 
     mean: float
     within: str | None
-
-
-class Signal(Record):
-    """The test against chance: whether the classes differ more than shuffled labels do."""
-
-    p: float
-    least_p: float
-    found: bool
-    is_borderline: bool
 
 
 class Skipped(Record):

@@ -129,3 +129,7 @@ def label(text: str, most: int = 60) -> str:
     drawable = (" " if unicodedata.category(c) in ("Cc", "Cs", "Cn") else c for c in text)
     line = " ".join("".join(drawable).split())
     return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def quoted(name: str) -> str:
+    return f"“{label(name)}”"

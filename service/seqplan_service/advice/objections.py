@@ -4,9 +4,8 @@ from seqplan_service.advice.pilots import PilotSamples, pilots_of
 from seqplan_service.advice.types import Verdict
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets.fixing_columns import fixing_columns
+from seqplan_service.tables.chance import ChanceTest, chance_test
 from seqplan_service.tables.source import JobResults
-from seqplan_workers.models.base import Prepared
-from seqplan_workers.models.chance import SIGNAL_LEVEL
 from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.study import Study
 
@@ -34,9 +33,9 @@ def objection_to(results: JobResults, request: AdviceRequest) -> Caution | None:
             return Caution(code="genes_chosen_on_labels")
         if questions := _questions(pilot, request):
             return questions[0]
-        fit = results.prepared(pilot.model.preparation())
-        if fit and (found := _lack_of_signal(pilot, fit)):
-            return found
+        test = chance_test(results.prepared(pilot.model.preparation()))
+        if test and not test.found:
+            return _lack_of_signal(pilot, test)
         # A short table is quick to simulate, and without a signal its origin does not matter.
         if pilot.is_short and request.genes_chosen is None:
             values = {"genes": pilot.facts.genes}
@@ -58,10 +57,8 @@ def _questions(pilot: PilotSamples, request: AdviceRequest) -> list[Caution]:
     ]
 
 
-def _lack_of_signal(pilot: PilotSamples, fit: Prepared) -> Caution | None:
+def _lack_of_signal(pilot: PilotSamples, test: ChanceTest) -> Caution:
     samples = {"samples": pilot.samples}
-    if fit["least_p"] > SIGNAL_LEVEL:
+    if test.is_too_small:
         return Caution(code="pilot_too_small", values=samples)
-    if (p := float(fit["signal_p"])) > SIGNAL_LEVEL:
-        return Caution(code="no_signal", values=samples | {"p": p})
-    return None
+    return Caution(code="no_signal", values=samples | {"p": test.p})

@@ -19,7 +19,7 @@ from seqplan_workers.models.base import Control
 def facts(results: JobResults, board: Leaderboard | None) -> dict[str, Any]:
     found = real_samples.facts(results, board)
     if (signal := found.get("signal")) and not signal.found:
-        values = {"p": signal.p, "least_p": signal.least_p}
+        values = {"p": signal.p, "is_too_small": signal.is_too_small}
         found["cautions"].insert(0, Caution(code="may_be_chance", values=values))
     if not signal and results.complete:  # release 0.1.0 stored no such test
         found["cautions"].append(Caution(code="chance_not_tested"))

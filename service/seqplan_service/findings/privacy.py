@@ -2,6 +2,7 @@
 
 from seqplan_service.advice.types import Advice
 from seqplan_service.cautions import Caution
+from seqplan_service.findings.real_samples import data_columns
 from seqplan_service.findings.types import Findings
 from seqplan_service.tables.source import JobResults
 
@@ -10,9 +11,14 @@ def for_reader(results: JobResults, findings: Findings) -> Findings:
     if results.with_data:
         return findings
     cautions = map(_unnamed, findings.cautions)
+    seen = {name for scenario in results.study.scenarios for name in data_columns(scenario)}
+    declared = [
+        name if name and name.casefold() in seen else None for name in findings.declared_confounders
+    ]
     return findings.model_copy(
         update={
             "cautions": list({repr(caution): caution for caution in cautions}.values()),
+            "declared_confounders": list(dict.fromkeys(declared)),
             "objection": findings.objection and _unnamed(findings.objection),
             "advice": findings.advice and advice_for_reader(results, findings.advice),
         }

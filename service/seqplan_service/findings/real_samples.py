@@ -4,19 +4,17 @@ from typing import Any
 
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets import confounding
-from seqplan_service.datasets.donors import donor_column
+from seqplan_service.datasets.donors import donor_column, possible_donor_column
 from seqplan_service.findings.grid import request_of
 from seqplan_service.findings.leaderboard import Leaderboard
-from seqplan_service.findings.types import Batches, SamplesUsed, Signal
+from seqplan_service.findings.types import Batches, SamplesUsed
+from seqplan_service.tables.chance import chance_test
 from seqplan_service.tables.parts import model_of
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.base import Prepared
-from seqplan_workers.models.chance import SIGNAL_LEVEL
 from seqplan_workers.models.resample.cohort import cohort_of
 from seqplan_workers.study import Scenario
-
-_BORDERLINE_P = 0.01
 
 
 def facts(results: JobResults, board: Leaderboard | None) -> dict[str, Any]:
@@ -31,15 +29,19 @@ def facts(results: JobResults, board: Leaderboard | None) -> dict[str, Any]:
         genes=dataset.genes,
         mean_reads=cohort.library_sizes.mean(),
     )
-    cautions = _confounders(results, dataset, scenario)
+    flags, declared = confounding.confounders(dataset, min_reads), _declared(results, scenario)
+    named = [flag for flag in flags if (flag.column or "").casefold() in declared]
+    cautions = [confounding.confounder_caution(flag) for flag in flags if flag not in named]
+    cautions += [] if scenario.settings.get("group") else _donors_apart(dataset)
     if cohort.dropped:
         values = {"min_reads": min_reads, "left_out": samples.left_out, "classes": samples.classes}
         cautions.insert(0, Caution(code="samples_left_out", values=values))
     batch = scenario.settings.get("batch")
     return {
         "samples": samples,
-        "signal": _signal(fit_of(results, scenario)),
+        "signal": chance_test(fit_of(results, scenario)),
         "batches": _batches(dataset, batch, min_reads) if batch else None,
+        "declared_confounders": [flag.column for flag in named],
         "cautions": cautions,
     }
 
@@ -54,18 +56,6 @@ def fit_of(results: JobResults, scenario: Scenario) -> Prepared | None:
     return results.prepared(name) if name else None
 
 
-def _signal(fit: Prepared | None) -> Signal | None:
-    if not fit or "signal_p" not in fit:
-        return None
-    p = float(fit["signal_p"])
-    return Signal(
-        p=p,
-        least_p=float(fit["least_p"]),
-        found=p <= SIGNAL_LEVEL,
-        is_borderline=_BORDERLINE_P < p <= SIGNAL_LEVEL,
-    )
-
-
 def _batches(dataset: DatasetFacts, column: str, min_reads: float | None) -> Batches:
     check = confounding.batch_check(dataset, column, min_reads)
     is_harmless = check.separable and not confounding.matters(
@@ -74,27 +64,21 @@ def _batches(dataset: DatasetFacts, column: str, min_reads: float | None) -> Bat
     return Batches(check=check, is_harmless=is_harmless, matched=None)
 
 
-def declared_columns(results: JobResults, scenario: Scenario) -> set[str]:
-    """The sheet's columns that the spec names, without their letter case."""
-    request = request_of(results)
+def data_columns(scenario: Scenario) -> set[str]:
+    """The sheet's columns that the spec's `data` names, without their letter case."""
     names = [scenario.settings.get(field) for field in ("group", "batch")]
     names += scenario.settings.get("covariates") or []
-    return {
-        name.strip().casefold() for name in (*names, *(request.biology if request else ())) if name
-    }
+    return {name.strip().casefold() for name in names if name}
 
 
-def _confounders(results: JobResults, dataset: DatasetFacts, scenario: Scenario) -> list[Caution]:
-    """Name what else predicts the label. What the spec declares is dealt with already."""
-    declared = declared_columns(results, scenario)
-    cautions = [
-        confounding.confounder_caution(flag)
-        for flag in confounding.confounders(dataset, scenario.settings.get("min_reads"))
-        if (flag.column or "").casefold() not in declared
-    ]
-    if not scenario.settings.get("group") and (
-        column := donor_column(dataset.columns, dataset.labels)
-    ):
-        values = {"column": column}
-        cautions.append(Caution(code="donors_split", values=values, option="group", value=column))
-    return cautions
+def _declared(results: JobResults, scenario: Scenario) -> set[str]:
+    """The columns that the lab has accounted for, so that they need no caution."""
+    biology = request.biology if (request := request_of(results)) else ()
+    return data_columns(scenario) | {name.strip().casefold() for name in biology if name}
+
+
+def _donors_apart(dataset: DatasetFacts) -> list[Caution]:
+    for code, find in [("donors_split", donor_column), ("possible_donors", possible_donor_column)]:
+        if column := find(dataset.columns, dataset.labels):
+            return [Caution(code=code, values={"column": column}, option="group", value=column)]
+    return []

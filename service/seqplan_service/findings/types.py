@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from seqplan_service.advice.types import Advice, Design
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets.description import BatchCheck
+from seqplan_service.tables.chance import ChanceTest
 from seqplan_service.views import View
 from seqplan_workers.metrics import metric_of
 from seqplan_workers.metrics.base import Metric
@@ -112,16 +113,6 @@ class Trend(View):
     enough: str | None = None
     """The level past which less than `negligible` is gained."""
     negligible: float
-
-
-class Signal(View):
-    """The test against chance: whether the classes differ more than shuffled labels do."""
-
-    p: float
-    least_p: float
-    """That any signal could have with these samples."""
-    found: bool
-    is_borderline: bool
 
 
 class Shuffled(View):
@@ -266,9 +257,14 @@ class Findings(View):
     baseline: Number = None
     """The score of always naming the larger class, where that could mislead."""
     samples: SamplesUsed | None = None
-    signal: Signal | None = None
+    signal: ChanceTest | None = None
     shuffled: Shuffled | None = None
     batches: Batches | None = None
+    declared_confounders: list[str | None] = Field(default_factory=list)
+    """Columns that predict the label, but raise no caution because the spec names them.
+
+    Null stands for one that only the job's owner may see.
+    """
     covariates: Covariates | None = None
     wrong_samples: list[WrongSample] = Field(default_factory=list)
     """Only for the job's owner, and only where the classes differ by more than chance."""

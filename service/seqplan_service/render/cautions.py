@@ -27,8 +27,8 @@ def _short_table(genes: int) -> str:
     )
 
 
-def _may_be_chance(p: float, least_p: float) -> str:
-    if least_p == p:
+def _may_be_chance(p: float, is_too_small: bool) -> str:
+    if is_too_small:
         return (
             f"These samples can be labelled in too few ways to rule out chance ({p_text(p)}), "
             "however well the classes separate."
@@ -74,6 +74,11 @@ _SENTENCES: dict[str, str | Callable[..., str]] = {
     "donors_split": lambda column, **_: (
         f"{_column(column)} looks like donors, but their samples were not kept together, which "
         "can make errors too low. Run the study again with it as the column of donors."
+    ),
+    "possible_donors": lambda column, **_: (
+        f"{_column(column)} parts each class into small groups. If it names donors, and not "
+        "conditions, the errors may be too low: run the study again with it as the column of "
+        "donors."
     ),
     # Against a pilot
     "batch_is_class": "Class and batch cannot be told apart in this pilot: too few samples share a "

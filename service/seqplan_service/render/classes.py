@@ -5,7 +5,7 @@ from seqplan_service.findings.classes import WORTH_NAMING
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.findings.types import ClassScore, Findings, Interval
 from seqplan_service.render.figures import pipeline_styles as styles
-from seqplan_service.words import MISSING, label
+from seqplan_service.words import MISSING, capital, label, quoted
 
 _MOST_FURTHER_PAIRS = 2
 _ALIKE = 0.03  # sensitivities that are this close single out no class
@@ -16,20 +16,21 @@ def confusion_sentences(findings: Findings) -> str:
     if not findings.classes or (findings.signal and not findings.signal.found):
         return ""
     design = findings.advice and findings.advice.shown
-    opening = "At the nearest simulated design, t" if design and not design.on_grid else "T"
+    where = "at the nearest simulated design, " * bool(design and not design.on_grid)
+    subject = capital(f"{where}the classes")
     if not findings.confused:
         return (
-            f"{opening}he classes are hardly confused: under {WORTH_NAMING:.0%} of any one is "
-            "taken for any other."
+            f"{subject} are hardly confused: under {WORTH_NAMING:.0%} of any one is taken for any "
+            "other."
         )
     first, *others = findings.confused
-    one, other = _quoted(first.label), _quoted(first.called)
+    one, other = quoted(first.label), quoted(first.called)
     sentences = [
-        f"{opening}he classes most often confused are {one} and {other}: {first.share:.0%} of "
-        f"{one} samples are taken for {other}, and {first.reverse_share:.0%} the other way round."
+        f"{subject} most often confused are {one} and {other}: {first.share:.0%} of {one} samples "
+        f"are taken for {other}, and {first.reverse_share:.0%} the other way round."
     ]
     if further := [
-        f"{_quoted(pair.label)} {'' if place else 'is also taken '}for {_quoted(pair.called)} "
+        f"{quoted(pair.label)} {'' if place else 'is also taken '}for {quoted(pair.called)} "
         f"({pair.share:.0%})"
         for place, pair in enumerate(others[:_MOST_FURTHER_PAIRS])
     ]:
@@ -43,8 +44,8 @@ def _hardest(classes: list[ClassScore]) -> str:
     if most - least < _ALIKE:
         return f"About {(least + most) / 2:.0%} of each class is recognised."
     return (
-        f"The share that is recognised runs from {least:.0%} for {_quoted(worst.name)} to "
-        f"{most:.0%} for {_quoted(best.name)}."
+        f"The share that is recognised runs from {least:.0%} for {quoted(worst.name)} to "
+        f"{most:.0%} for {quoted(best.name)}."
     )
 
 
@@ -75,7 +76,3 @@ def _with_range(share: Interval | None) -> str:
         return MISSING
     ends = "" if share.low is None else f" ({share.low:.0%} to {share.high:.0%})"
     return f"{share.mean:.1%}{ends}"
-
-
-def _quoted(name: str) -> str:
-    return f"“{label(name, 40)}”"

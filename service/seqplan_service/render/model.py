@@ -3,7 +3,7 @@
 from seqplan_service.cautions import Caution
 from seqplan_service.classifying.types import ModelSummary
 from seqplan_service.findings.types import Answer, Findings
-from seqplan_service.words import counted, label, listed, metric_title, score
+from seqplan_service.words import counted, label, listed, metric_title, quoted, score
 from seqplan_workers.trained.model_file import ModelFacts, Range
 
 _MOST_GENES_NAMED = 5
@@ -73,10 +73,6 @@ def class_sizes(sizes: dict[str, int]) -> str:
 def tally(sizes: dict[str, int]) -> str:
     names = reversed(sizes) if len(sizes) == 2 else sizes  # the positive class first
     return listed((f"{sizes[name]:,} {quoted(name)}" for name in names), 20)
-
-
-def quoted(name: str) -> str:
-    return f"“{label(name)}”"
 
 
 def _percents(shares: dict) -> list[tuple[str, float]]:

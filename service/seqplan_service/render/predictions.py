@@ -8,11 +8,10 @@ from seqplan_service.render.model import (
     decision,
     expectation,
     introduction,
-    quoted,
     tally,
     with_interval,
 )
-from seqplan_service.words import counted, listed, p_text, share_text, short_number
+from seqplan_service.words import counted, listed, p_text, quoted, share_text, short_number
 from seqplan_workers.trained.model_file import ModelFacts
 
 _MOST_NAMES = 6

@@ -11,7 +11,7 @@ from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
 from seqplan_service.render.wrong_samples import wrong_samples_table
 from seqplan_service.tables.source import JobResults
-from seqplan_service.words import label, listed, short_number
+from seqplan_service.words import label, listed, quoted, short_number
 from seqplan_workers.dataset import DatasetFacts
 from seqplan_workers.models.resample.cohort import cohort_of
 
@@ -32,22 +32,38 @@ def section(results: JobResults, findings: Findings) -> list[Block]:
         found.append(blocks.ready_table(wrong_samples_table(findings)))
     if tables := covariate_tables(findings):
         found += [blocks.heading("Covariates"), *map(blocks.ready_table, tables)]
-    found.append(blocks.heading("Confounding"))
+    return found + _confounding(findings, facts, results.with_data)
+
+
+def _confounding(findings: Findings, facts: DatasetFacts, is_owner: bool) -> list[Block]:
+    found, named = [blocks.heading("Confounding")], _declared(findings, is_owner)
+    batch = findings.batches and findings.batches.check
     cautions = filter(None, [findings.objection, *findings.cautions])
     if flags := [caution.message for caution in cautions if "column" in caution.values]:
-        found.append(blocks.bullets(flags))
-    batch = findings.batches and findings.batches.check
-    if not flags:
+        found.append(blocks.bullets(flags + [f"The label is predicted by {named}."] * bool(named)))
+    else:
+        opening = f"Apart from {named}, neither" if named else "Neither"
         found.append(
             blocks.paragraph(
-                f"Neither library size nor any {'other ' * bool(batch)}column of the sample sheet "
-                "predicts the label. What the sheet does not record could not be checked."
+                f"{opening} library size nor any {'other ' * bool(named or batch)}column of the "
+                "sample sheet predicts the label. What the sheet does not record could not be "
+                "checked."
             )
         )
     if batch:
         found += [blocks.paragraph(batch.message, keep_with_next=True)]
         found += _batch_tables(batch, facts.classes)
     return found
+
+
+def _declared(findings: Findings, is_owner: bool) -> str:
+    """Such as: “age”, which you named."""
+    names = [
+        quoted(name) if name else "a column that is not shared"
+        for name in findings.declared_confounders
+    ]
+    who = "you" if is_owner else "the job’s owner"
+    return f"{listed(names)}, which {who} named" if names else ""
 
 
 def _batch_tables(batch: BatchCheck, classes: tuple[str, ...]) -> Iterator[Block]:
