@@ -1,6 +1,5 @@
 """The service says which option answers an error or a caution. A command names it as a flag."""
 
-import re
 import shlex
 from collections.abc import Mapping
 from typing import Any
@@ -29,14 +28,16 @@ def with_flag(notice: Mapping[str, Any]) -> str:
     if value is None:
         flags = [f"{flag} {choice}" for choice in _CHOICES.get(option, [])] or [flag]
     else:
-        flags = [f"{flag} {value if option == 'classes' else shlex.quote(value)}"]
+        flags = [shlex.join([flag, *value] if isinstance(value, list) else [flag, value])]
     return f"{message.removesuffix('.')} ({' or '.join(flags)})."
 
 
 def by_flags(error: InputError, flags: Mapping[str, str]) -> InputError:
     """Call each field at fault by the flag that set it, if one of these did."""
-    text = error.args[0]
-    for field in error.fields:
-        if flag := flags.get(field.removeprefix("advice.").removeprefix("data.")):
-            text = re.sub(rf"^{re.escape(field)}( \(block \d+\))?:", f"{flag}:", text, flags=re.M)
-    return InputError(text, error.problem)
+
+    def renamed(fault: dict[str, Any]) -> dict[str, Any]:
+        flag = flags.get(fault["field"].removeprefix("advice.").removeprefix("data."))
+        return fault | {"field": flag, "block": None} if flag else fault
+
+    faults = list(map(renamed, error.problem.get("errors", [])))
+    return InputError(error.args[0], error.problem | {"errors": faults})

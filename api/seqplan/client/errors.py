@@ -12,9 +12,10 @@ SeqplanError
 └── JobFailedError       the job that was waited for failed
 """
 
-import shlex
 from collections.abc import Callable, Mapping
 from typing import Any
+
+from seqplan_workers.errors import Problem
 
 
 class SeqplanError(Exception):
@@ -29,11 +30,15 @@ class SeqplanError(Exception):
 
     def worded(self, reword: Callable[[Mapping[str, Any]], str]) -> str:
         """The message, in which `reword` names the option that mends each entry of `errors`."""
-        text = super().__str__()
-        for fault in self.problem.get("errors", []):
-            if fault.get("option"):
-                text = text.replace(fault["message"], reword(fault))
-        return text
+        lines = [
+            Problem(
+                fault["field"],
+                reword(fault) if fault.get("option") else fault["message"],
+                block=fault.get("block"),
+            )
+            for fault in self.problem.get("errors", [])
+        ]
+        return "\n".join(map(str, lines)) or super().__str__()
 
     @property
     def status(self) -> int | None:
@@ -47,8 +52,6 @@ class SeqplanError(Exception):
 
 def _with_keyword(fault: Mapping[str, Any]) -> str:
     option, value = fault["option"], fault.get("value")
-    if value is not None and option == "classes":
-        value = shlex.split(value)
     keyword = f"{option}=..." if value is None else f"{option}={value!r}"
     return f"{fault['message'].removesuffix('.')} ({keyword})."
 

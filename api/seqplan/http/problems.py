@@ -32,7 +32,7 @@ class FieldError(BaseModel):
     field: str
     message: str
     option: str | None = None
-    value: str | None = None
+    value: str | list[str] | None = None
     block: int | None = None
 
 

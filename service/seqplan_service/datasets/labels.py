@@ -1,7 +1,6 @@
 """From a column of the sheet to classes."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cmp_to_key
@@ -134,7 +133,7 @@ def _all(column: str, values: list[str], sizes: Counter[str]) -> list[str]:
         message = f"column {column!r} has {found}; at least two classes are needed"
         if sizes and (blank := max(set(values) - set(sizes), default="")):
             message += f". If {blank} is a class and not a gap, name both classes."
-            raise refusal("label", message, "classes", shlex.join([min(sizes), blank]))
+            raise refusal("label", message, "classes", [min(sizes), blank])
         raise refusal("label", message)
     return sorted(sizes, key=_usual_order)
 
@@ -152,7 +151,7 @@ def _refuse_small_classes(classes: Sequence[str], sizes: Counter[str]) -> None:
     if len(others := [name for name in classes if name not in small]) < 2:
         raise refusal("label", message)
     message += f". To leave {'it' if len(small) == 1 else 'them'} out, choose the other classes."
-    raise refusal("label", message, "classes", shlex.join(others))
+    raise refusal("label", message, "classes", others)
 
 
 def _usual_order(name: str) -> tuple[bool, str]:

@@ -12,7 +12,7 @@ import pytest
 
 import seqplan
 from seqplan import Client, InputError, JobFailedError, UnreachableError
-from seqplan.cli.flags import with_flag
+from seqplan.cli.flags import by_flags, with_flag
 from seqplan.client.folder import replacing_results
 from seqplan.client.specs import load_spec
 from seqplan.client.uploads import named_files
@@ -60,7 +60,7 @@ def test_errors_are_typed_and_carry_the_servers_message(status, kind):
     ("option", "keyword", "flag"),
     [
         ({"option": "ignore", "value": "N 7"}, "ignore='N 7'", "--ignore 'N 7'"),
-        ({"option": "classes", "value": "a 'b c'"}, "classes=['a', 'b c']", "--classes a 'b c'"),
+        ({"option": "classes", "value": ["a", "b c"]}, "classes=['a', 'b c']", "--classes a 'b c'"),
         ({"option": "sample_column"}, "sample_column=...", "--sample-column COLUMN"),
     ],
 )
@@ -68,6 +68,20 @@ def test_an_option_that_mends_an_error_is_named_as_the_user_would_write_it(optio
     error = InputError("x: Say so.", {"errors": [{"field": "x", "message": "Say so.", **option}]})
     assert str(error) == str(pickle.loads(pickle.dumps(error))) == f"x: Say so ({keyword})."
     assert error.worded(with_flag) == f"x: Say so ({flag})."
+
+
+def test_each_fault_gets_its_own_flag_although_their_messages_are_alike():
+    faults = [
+        {"field": "data.batch", "message": "Say so.", "option": "sheet", "block": 0},
+        {"field": "data.group", "message": "Say so.", "option": "label", "block": 1},
+        {"field": "", "message": "Say so."},
+    ]
+    error = by_flags(InputError("Say so.", {"errors": faults}), {"batch": "--batch"})
+    assert error.worded(with_flag).splitlines() == [
+        "--batch: Say so (--sheet FILE).",
+        "data.group (block 2): Say so (--label COLUMN).",
+        "Say so.",
+    ]
 
 
 def test_a_submit_whose_answer_was_lost_is_repeated_under_the_same_key():

@@ -21,9 +21,14 @@ def test_fitting_and_predicting(ana, tmp_path):
     ana.set_replicates(6)
     ana.press("Run the study")
     ana.sees("its expected balanced error is")
-    ana.field("Place the threshold for a sensitivity of").fill("0.8")
-    ana.press("Update the classifier")
+    box = ana.field("Place the threshold for a sensitivity of (%)")
+    for text, words in [("0.8", "Write 80 for 80%"), ("100", "below 100%"), ("80", "")]:
+        box.fill(text)
+        ana.press("Update the classifier")
+        expect(ana.error_at("sensitivity")).to_contain_text(words)
     ana.sees("which was placed for a sensitivity of 80%")
+    ana.page.reload()
+    expect(box).to_have_value("80")
     ana.check_page()
     file = Path(ana.download("Download the model file").path())
     assert json.loads(file.read_text())["threshold"]["wanted"] == {"sensitivity": 0.8}

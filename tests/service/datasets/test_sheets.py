@@ -155,7 +155,7 @@ def test_every_class_is_kept_with_the_control_first_and_gaps_are_not_classes(tmp
 def test_a_small_class_is_named_with_the_way_to_leave_it_out(tmp_path):
     files = many(["a", "b b", "d"] * 3 + ["rare"] * 2)
     assert "class 'rare' is too small" in refused(tmp_path, *files, label="condition")
-    assert way_out(tmp_path, *files, label="condition") == ("classes", "a 'b b' d")
+    assert way_out(tmp_path, *files, label="condition") == ("classes", ["a", "b b", "d"])
 
 
 def test_twenty_classes_are_the_limit(tmp_path):
@@ -196,7 +196,7 @@ def test_class_1_is_the_one_that_a_reader_expects(pair):
 
 def test_a_class_called_na_is_asked_about(tmp_path):
     sheet = sheet_of(labels=["EU"] * 3 + ["NA"] * 3)
-    assert way_out(tmp_path, TABLE, sheet, label="condition") == ("classes", "EU NA")
+    assert way_out(tmp_path, TABLE, sheet, label="condition") == ("classes", ["EU", "NA"])
     upload = read(tmp_path, TABLE, sheet, label="condition", classes=["EU", "NA"])
     assert upload.facts.labels == IS_TUMOR
 

@@ -5,7 +5,8 @@ import { fold } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { mistake } from "../lib/errors.js";
 import { field, input, select, setOptions } from "../lib/fields.js";
-import { capital, percent, plain } from "../lib/format.js";
+import { capital, percent } from "../lib/format.js";
+import { percentText, shareIn } from "../lib/percent.js";
 import { asList, modelsIn, numberOrText } from "../spec/values.js";
 
 const TARGET = "target_error";
@@ -52,7 +53,7 @@ export function costsForm({ metrics, advice }, request = {}, typed = {}) {
 
   function textOf(name, value) {
     if (value == null || !inPercent(name)) return asList(value).join("\n");
-    return `${Number((100 * value).toPrecision(12))}${value <= 0.01 ? "%" : ""}`;
+    return percentText(value);
   }
 
   function valueOf(name) {
@@ -61,17 +62,9 @@ export function costsForm({ metrics, advice }, request = {}, typed = {}) {
     if (rules[name].type === "array") return text.split(/\s*\n\s*/);
     if (rules[name].type === "string") return text;
     if (!inPercent(name)) return numberOrText(text);
-    const number = numberOrText(text.replace(/\s*%$/, ""));
-    if (typeof number !== "number") throw mistake(`advice.${name}`, rangeOf(name));
-    // 0.7 is far more often a share than a percentage. 1 can be a share only where 100% can be.
-    if (!text.endsWith("%") && number > 0 && (number < 1 || number === rules[name].maximum)) {
-      const asShare = plain(100 * number);
-      throw mistake(
-        `advice.${name}`,
-        `Write ${asShare} for ${asShare}%, or ${text}% if you mean that.`,
-      );
-    }
-    return Number((number / 100).toPrecision(12));
+    const share = shareIn(text, `advice.${name}`, rules[name].maximum);
+    if (!Number.isFinite(share)) throw mistake(`advice.${name}`, rangeOf(name));
+    return share;
   }
 
   const ownBounds = (name) => (name === TARGET ? { exclusiveMinimum: metric().target_above } : {});

@@ -67,7 +67,7 @@ export async function reportingErrors(root, action) {
 
 /** For a problem or a caution: a button that sets its option in `root`, or else moves to it. */
 export function remedyFor(root, { option, value: suggested }) {
-  const value = option === "classes" ? null : suggested; // two names, quoted for a shell
+  const value = Array.isArray(suggested) ? null : suggested; // several are ticked by hand
   const place = option && placeOf(root, option);
   if (!place) return null;
   const title = `“${place.querySelector(".label")?.textContent ?? titleOf(option)}”`;

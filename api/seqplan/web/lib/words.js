@@ -53,5 +53,6 @@ export const titleOf = (name) => TITLES[name] ?? capital(name.replaceAll("_", " 
 
 /** A problem or a caution as text. Where a form has the option's field, see `remedyFor`. */
 export function worded({ message, option, value }) {
-  return option ? `${message} (“${titleOf(option)}”${value == null ? "" : `: ${value}`})` : message;
+  const setting = value == null ? "" : `: ${[value].flat().join(", ")}`;
+  return option ? `${message} (“${titleOf(option)}”${setting})` : message;
 }

@@ -4,17 +4,18 @@ import { isBusy, statusOf } from "../job/status.js";
 import { api, isAbort } from "../lib/api.js";
 import { button, form, submitButton } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
-import { isRefusal, reportingErrors, showErrors } from "../lib/errors.js";
+import { isRefusal, mistake, reportingErrors, showErrors } from "../lib/errors.js";
 import { field, input, select } from "../lib/fields.js";
 import { card, heading } from "../lib/layout.js";
 import { keepInLink, linkTo, queryOf } from "../lib/link.js";
+import { percentText, shareIn } from "../lib/percent.js";
 import { failed, loading } from "../lib/states.js";
 import { PURPOSES } from "../lib/words.js";
 import { answerCard } from "../model/answer.js";
 
 const HELP = {
-  sensitivity: "Optional. The share of the positive class to find, such as 0.9.",
-  specificity: "Optional. The share of the other class to clear, such as 0.8.",
+  sensitivity: "Optional. The share of the positive class to find, such as 90.",
+  specificity: "Optional. The share of the other class to clear, such as 80.",
 };
 
 export async function modelPage(id, query) {
@@ -42,11 +43,13 @@ export async function modelPage(id, query) {
       }
       fill(answer, loading("Fitting the classifier to all your samples…"));
       const { element, asked } = choicesForm(await api.get(`${path}/findings`), query, show);
-      await show(asked()).catch((error) => {
+      try {
+        await show(asked());
+      } catch (error) {
         if (!isRefusal(error)) throw error;
         fill(answer);
         showErrors(element, error);
-      });
+      }
       fill(choices, card("Choose otherwise", element));
     } catch (error) {
       if (!isAbort(error)) fill(answer, failed(error, start));
@@ -61,22 +64,34 @@ export async function modelPage(id, query) {
 function choicesForm({ leaderboard, samples }, query, show) {
   const pipelines = leaderboard.map(({ pipeline, title }) => [String(pipeline), title]);
   const shares = Object.keys(samples?.classes ?? {}).length === 2 ? Object.keys(HELP) : [];
-  const share = (name) => input(query.get(name) ?? "", { inputmode: "decimal" });
+  const textOf = (share) => (Number(share) ? percentText(share) : (share ?? ""));
+  const box = (name) => input(textOf(query.get(name)), { inputmode: "decimal" });
   const controls = {
-    ...Object.fromEntries(shares.map((name) => [name, share(name)])),
+    ...Object.fromEntries(shares.map((name) => [name, box(name)])),
     pipeline: select([["", "Choose for me"], ...pipelines], query.get("pipeline")),
   };
-  const asked = () =>
-    Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value.trim()]));
+  const asked = () => ({
+    ...Object.fromEntries(shares.map((name) => [name, shareOf(name, controls[name].value.trim())])),
+    pipeline: controls.pipeline.value,
+  });
   const element = form(
     () => reportingErrors(element, () => show(asked())),
     h(
       ".fields",
-      shares.map((name) => field(name, `Place the threshold for a ${name} of`, controls[name], HELP[name])),
+      shares.map((name) =>
+        field(name, `Place the threshold for a ${name} of (%)`, controls[name], HELP[name]),
+      ),
       field("pipeline", "Pipeline", controls.pipeline, "The best come first."),
     ),
     h(".other-errors"),
     h(".row.end", submitButton("Update the classifier")),
   );
   return { element, asked };
+}
+
+function shareOf(name, text) {
+  if (!text) return "";
+  const share = shareIn(text, name);
+  if (share > 0 && share < 1) return String(share);
+  throw mistake(name, "Must be a number above 0% and below 100%.");
 }
