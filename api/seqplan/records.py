@@ -91,11 +91,12 @@ class AdviceRequest(Record):
 class Answer(Record):
     """The findings in plain sentences, as on page one of the report."""
 
+    statements: list[Statement]
+    provisional: str | None
     headline: str
     findings: list[str]
     cautions: list[str]
     partial: str | None
-    provisional: str | None
 
 
 class BatchCheck(Record):
@@ -604,6 +605,14 @@ class Split(Record):
     training: Design
     validation_samples: int
     validation_cost: float
+
+
+class Statement(Record):
+    """A sentence or a few of an answer."""
+
+    role: Literal["partial", "headline", "finding", "caution"]
+    message: str
+    caution: Caution | None
 
 
 class StudyOutline(Record):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from seqplan.cli import options
-from seqplan.cli.flags import with_flag
+from seqplan.cli.flags import flagged_sentences
 from seqplan.cli.output import remark, say, say_json, say_wrapped
 from seqplan.cli.studies import dataset_spec
 from seqplan.cli.workspace import connect, local_state, workspace
@@ -68,11 +68,10 @@ def fit(
         )
         model = job.model(sensitivity=sensitivity, specificity=specificity, pipeline=pipeline)
         file = model.save(job.save(out))
-        cautions = job.findings().cautions
     if as_json:
         say_json({**model.summary, "job": job.id, "out": str(out)})
         return
-    _say_answer(model.answer(), [*cautions, *model.summary.cautions])
+    _say_answer(model.summary["answer"])
     say(
         f"\nJob {job.id}. The model is {file}, which {out / 'model.txt'} describes. "
         f"{out / 'report.pdf'} compares all the pipelines."
@@ -118,7 +117,7 @@ def predict(
     if as_json:
         say_json({**findings, "out": str(out)})
         return
-    _say_answer(predictions.answer(), findings.cautions)
+    _say_answer(findings["answer"])
     report = f", and the report is {out / 'validation.pdf'}" * bool(findings.validation)
     say(f"\nThe predictions are in {out / 'predictions.csv'}{report}.")
 
@@ -137,8 +136,7 @@ def _lacks_weights(file: Path) -> bool:
     return False
 
 
-def _say_answer(sentences: list[str], cautions: Iterable[Mapping[str, Any]]) -> None:
-    flagged = {caution["message"]: with_flag(caution) for caution in cautions}
+def _say_answer(answer: Mapping[str, Any]) -> None:
     say()
-    for sentence in sentences:
-        say_wrapped(flagged.get(sentence, sentence))
+    for sentence in flagged_sentences(answer):
+        say_wrapped(sentence)

@@ -32,6 +32,11 @@ def with_flag(notice: Mapping[str, Any]) -> str:
     return f"{message.removesuffix('.')} ({' or '.join(flags)})."
 
 
+def flagged_sentences(answer: Mapping[str, Any]) -> list[str]:
+    """An answer, with the flag that answers each caution."""
+    return [with_flag(each["caution"] or each) for each in answer["statements"]]
+
+
 def by_flags(error: InputError, flags: Mapping[str, str]) -> InputError:
     """Call each field at fault by the flag that set it, if one of these did."""
 

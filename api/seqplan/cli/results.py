@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from seqplan.cli.flags import with_flag
+from seqplan.cli.flags import flagged_sentences, with_flag
 from seqplan.cli.output import remark, say, say_json, say_table, say_wrapped
 from seqplan.client.job import Job
-from seqplan.records import Advice, Findings
+from seqplan.records import Advice
 
 _MOST_ROWS = 20
 _MOST_COLUMNS = 8
@@ -23,7 +23,7 @@ def conclude(
         sentences = [with_flag(advice.objection) if advice.objection else advice.reason]
         remark("This advice is in advice.json. The report keeps to what the job's owner asked.")
     else:
-        advice, sentences = findings.advice, _sentences(findings)
+        advice, sentences = findings.advice, flagged_sentences(findings["answer"])
     if as_json:
         extra = {"advice": advice} if advice else {}
         results = {"answer": sentences, "findings": findings, "summary": job.rows("summary")}
@@ -39,16 +39,6 @@ def conclude(
     if not (advice or findings.objection):
         _say_means(job, findings.metric)
     say(f"\nJob {job.id}. The report is {out / 'report.pdf'}, with figures and tables beside it.")
-
-
-def _sentences(findings: Findings) -> list[str]:
-    """The answer, with the flag that answers each caution."""
-    answer = findings.answer
-    assert answer
-    cautions = filter(None, [findings.objection, *findings.cautions])
-    flagged = {caution.message: with_flag(caution) for caution in cautions}
-    sentences = filter(None, [answer.partial, answer.headline, *answer.findings, *answer.cautions])
-    return [flagged.get(sentence, sentence) for sentence in sentences]
 
 
 def _say_means(job: Job, metric: str) -> None:

@@ -77,7 +77,7 @@ class Predictions:
 
 
 def _sentences(answer: Mapping[str, Any]) -> list[str]:
-    return [answer["headline"], *answer["cautions"], *answer["findings"]]
+    return [each["message"] for each in answer["statements"]]
 
 
 def _write_json(path: Path, document: object) -> None:

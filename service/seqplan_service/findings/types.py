@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, computed_field
 
 from seqplan_service.advice.types import Advice, Design
 from seqplan_service.cautions import Caution
@@ -218,14 +218,58 @@ class Covariates(View):
     """Only for the job's owner."""
 
 
+Role = Literal["partial", "headline", "finding", "caution"]
+
+
+class Statement(View):
+    """A sentence or a few of an answer."""
+
+    role: Role
+    message: str
+    caution: Caution | None = None
+    """The one that it words, if any."""
+
+
+def stated(role: Role, *parts: str | Caution | None) -> list[Statement]:
+    """Cautions come with their words. An empty part is left out."""
+    return [
+        Statement(role=role, message=part)
+        if isinstance(part, str)
+        else Statement(role=role, message=part.message, caution=part)
+        for part in parts
+        if part
+    ]
+
+
 class Answer(View):
     """The findings in plain sentences, as on page one of the report."""
 
-    headline: str
-    findings: list[str]
-    cautions: list[str]
-    partial: str | None = None
+    statements: list[Statement]
+    """In the order of reading. `headline`, `findings`, `cautions` and `partial` repeat them."""
     provisional: str | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def headline(self) -> str:
+        return self._messages("headline")[0]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def findings(self) -> list[str]:
+        return self._messages("finding")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def cautions(self) -> list[str]:
+        return self._messages("caution")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def partial(self) -> str | None:
+        return next(iter(self._messages("partial")), None)
+
+    def _messages(self, role: Role) -> list[str]:
+        return [each.message for each in self.statements if each.role == role]
 
 
 class Findings(View):

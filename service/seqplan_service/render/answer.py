@@ -1,6 +1,7 @@
 """The answer in plain sentences: page one of the report."""
 
-from seqplan_service.findings.types import Answer, Findings, PipelineScore, Trend
+from seqplan_service.cautions import Caution
+from seqplan_service.findings.types import Answer, Findings, PipelineScore, Trend, stated
 from seqplan_service.render.advice import further_sentences
 from seqplan_service.render.classes import confusion_sentences
 from seqplan_service.render.covariates import covariate_sentences
@@ -25,16 +26,17 @@ _MANY_WRONG = 0.15  # of the samples: more than a lab is likely to have mislabel
 
 
 def sentences_of(answer: Answer) -> list[str]:
-    return [*filter(None, [answer.partial]), answer.headline, *answer.findings, *answer.cautions]
+    return [each.message for each in answer.statements]
 
 
 def answer_to(findings: Findings, request: AdviceRequest | None) -> Answer:
     """Takes findings whose cautions and advice have their words."""
-    advice, cautions = findings.advice, [caution.message for caution in findings.cautions]
+    advice, cautions = findings.advice, list[str | Caution](findings.cautions)
+    headline: str | Caution
     further = further_sentences(advice) if advice else []
     if findings.objection:
         # Figures from a pilot that shows nothing would only be quoted out of context.
-        headline, sentences = findings.objection.message, further
+        headline, sentences = findings.objection, further
     elif not findings.leaderboard:
         headline = f"No replicate has given a value of {findings.measure.title}, so far."
         sentences = []
@@ -50,10 +52,12 @@ def answer_to(findings: Findings, request: AdviceRequest | None) -> Answer:
                 cautions.insert(0, headline)
                 headline = _batches(findings)
     return Answer(
-        headline=headline,
-        findings=sentences,
-        cautions=cautions,
-        partial=_partial(findings),
+        statements=[
+            *stated("partial", _partial(findings)),
+            *stated("headline", headline),
+            *stated("finding", *sentences),
+            *stated("caution", *cautions),
+        ],
         provisional=request and _provisional(findings, request),
     )
 

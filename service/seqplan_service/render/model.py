@@ -2,7 +2,7 @@
 
 from seqplan_service.cautions import Caution
 from seqplan_service.classifying.types import ModelSummary
-from seqplan_service.findings.types import Answer, Findings
+from seqplan_service.findings.types import Answer, Findings, stated
 from seqplan_service.words import counted, label, listed, metric_title, quoted, score
 from seqplan_workers.trained.model_file import ModelFacts, Range
 
@@ -14,16 +14,20 @@ def worded_summary(summary: ModelSummary, job: Findings) -> ModelSummary:
     model, cautions = summary.model, list(map(_worded, summary.cautions))
     batches = [job.batches.check.message] if job.batches and not job.batches.is_harmless else []
     leading = listed(map(label, summary.leading_genes[:_MOST_GENES_NAMED]))
-    answer = Answer(
-        headline=f"{introduction(model, summary.genes)} {expectation(model)}",
-        findings=[
-            *filter(None, [_choice(summary), decision(model), _at_threshold(model)]),
+    statements = [
+        *stated("headline", f"{introduction(model, summary.genes)} {expectation(model)}"),
+        *stated("caution", *batches, *job.cautions, *cautions),
+        *stated(
+            "finding",
+            _choice(summary),
+            decision(model),
+            _at_threshold(model),
             f"The genes with the most influence are {leading}.",
             "These figures are for samples collected and processed like the training ones. Before "
             "the model is relied on, validate it on samples from elsewhere.",
-        ],
-        cautions=[*batches, *(caution.message for caution in [*job.cautions, *cautions])],
-    )
+        ),
+    ]
+    answer = Answer(statements=statements)
     return summary.model_copy(update={"cautions": cautions, "answer": answer})
 
 

@@ -2,7 +2,7 @@
 
 from seqplan_service.cautions import Caution
 from seqplan_service.classifying.types import PredictionFindings, ValidationResult
-from seqplan_service.findings.types import Answer
+from seqplan_service.findings.types import Answer, stated
 from seqplan_service.render.model import (
     class_sizes,
     decision,
@@ -25,11 +25,15 @@ def worded_predictions(findings: PredictionFindings) -> PredictionFindings:
         headline, sentences = _performance(model, validation), _beside(validation, headline)
     if not any(each.flags for each in findings.samples):
         sentences.append("No single sample is flagged as unlike the training samples.")
-    if any(caution.code == "training_samples" for caution in cautions):
-        headline, sentences = cautions[0].message, [headline, *sentences]  # or it would be quoted
     sentences += [decision(model), f"{introduction(model, findings.genes)} {expectation(model)}"]
-    messages = [caution.message for caution in cautions if caution.message != headline]
-    answer = Answer(headline=headline, findings=sentences, cautions=messages)
+    # Scores on the training samples must not lead, or they would be quoted.
+    objection = next((each for each in cautions if each.code == "training_samples"), None)
+    statements = [
+        *stated("headline", objection or headline),
+        *stated("caution", *(each for each in cautions if each is not objection)),
+        *stated("finding", objection and headline, *sentences),
+    ]
+    answer = Answer(statements=statements)
     return findings.model_copy(update={"cautions": cautions, "answer": answer})
 
 

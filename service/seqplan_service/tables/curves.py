@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
-from seqplan_workers.arrays import Floats, Indices, Mask
+from seqplan_workers.arrays import Floats, Indices, Labels, Mask
 from seqplan_workers.metrics.roc import roc_of
 from seqplan_workers.models.resample.uncertainty import wilson_interval
+from seqplan_workers.trained.scoring import log_odds_here
 
 _ROC_STEPS = 400  # along the curve: finer than a figure shows
 _BINS = 5
@@ -46,3 +48,9 @@ def binned(truth: Mask, scores: Floats, weights: Floats, samples: Indices) -> Ca
         ends = wilson_interval(observed, len(np.unique(samples[inside])))
         rows.append((predicted, observed, *ends))
     return CalibrationBins(*np.transpose(rows))
+
+
+def calibration_here(truth: Labels, probabilities: Floats, priors: list[float]) -> CalibrationBins:
+    """Of two classes, once a model's `priors` give way to how common the classes are here."""
+    here = expit(log_odds_here(truth, probabilities, priors))
+    return binned(truth == 1, here, np.ones(len(truth)), np.arange(len(truth)))

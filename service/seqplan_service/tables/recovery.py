@@ -23,6 +23,12 @@ def recovery_tallies(results: JobResults) -> dict[tuple[int, int], Array]:
     return tallies
 
 
+def mean_recovered(results: JobResults, scenario: int, pipeline: int) -> float:
+    """NaN where nothing has been tallied."""
+    tally = recovery_tallies(results).get((scenario, pipeline))
+    return np.nan if tally is None else float(np.average(np.arange(len(tally)), weights=tally))
+
+
 def recovery_table(results: JobResults) -> pd.DataFrame:
     tallies = recovery_tallies(results)
     lengths = np.array([len(tally) for tally in tallies.values()], dtype=int)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from seqplan.cli.flags import flagged_sentences
 from seqplan_service.datasets.evaluate import evaluate_spec
 from seqplan_service.render import report
 from seqplan_service.render.findings import worded_findings
@@ -60,6 +61,16 @@ def test_a_column_that_may_name_donors_reaches_the_report():
     assert "small groups" in shared
     assert "origin" not in shared
     assert "small groups" not in words_of(evaluated(dataset, group="origin"))
+
+
+def test_each_caution_is_in_the_report_and_has_its_flag_when_page_one_is_full():
+    sheet = {f"site{number}": LABELS for number in range(6)}
+    results = replace(evaluated(dataset_of(LABELS, **sheet)), advice_due=True)
+    content, answer = report.content(results), answer_of(results)
+    assert content["cautions"][-1] == "5 more cautions stand in the sections below."
+    assert [str(content["body"]).count(words) for words in ("site5", "not ruled out")] == [1, 1]
+    printed = " ".join(flagged_sentences(answer.model_dump()))
+    assert all(f"(--batch {column})" in printed for column in sheet)
 
 
 @pytest.mark.parametrize(("each", "words"), [(3, "too few ways"), (8, "differ no more than")])

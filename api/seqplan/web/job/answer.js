@@ -15,20 +15,20 @@ export function answerPanel(answersTo) {
     return buttons.length ? [caution.message, h("span.row", buttons)] : worded(caution);
   }
 
-  const draw = filledFrom(element, ({ answer, complete, objection, cautions }) => {
-    const cautionOf = (message) => cautions.find((each) => each.message === message) ?? { message };
+  const draw = filledFrom(element, ({ answer, complete, objection }) => {
+    const cautions = answer.statements.filter(({ role }) => role === "caution");
     return [
       h("h2", complete ? "The answer" : "The answer so far, which may change"),
       objection
         ? h("p.headline.notice.warning", warning(objection))
         : h("p.headline", answer.headline),
       answer.findings.length > 0 && bullets(answer.findings),
-      answer.cautions.map((message) => notice("warning", warning(cautionOf(message)))),
+      cautions.map((each) => notice("warning", warning(each.caution ?? each))),
     ];
   });
 
-  function show({ findings: { answer, complete, objection, cautions } }, job) {
-    draw({ answer, complete, objection, cautions }, job.state);
+  function show({ findings: { answer, complete, objection } }, job) {
+    draw({ answer, complete, objection }, job.state);
   }
 
   return { element, show };

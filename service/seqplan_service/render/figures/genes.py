@@ -12,7 +12,7 @@ from seqplan_service.render.figures.chart import Chart, Figure, Look, Panel, Sca
 from seqplan_service.render.figures.curves import joined_parts, panel_levels, x_scale
 from seqplan_service.tables.genes import chosen_genes
 from seqplan_service.tables.parts import knows_markers
-from seqplan_service.tables.recovery import recovery_tallies
+from seqplan_service.tables.recovery import mean_recovered, recovery_tallies
 from seqplan_service.tables.source import JobResults
 from seqplan_service.words import label
 
@@ -76,12 +76,10 @@ def _recovery(results: JobResults, board: Leaderboard, pipeline: int) -> Chart:
 def _mean_found(
     results: JobResults, board: Leaderboard, pipeline: int, x: Axis, levels: dict, look: Look
 ) -> Iterator[Series]:
-    grid, tallies = board.grid, recovery_tallies(results)
-    means = np.full(len(x.levels), np.nan)
+    grid, means = board.grid, np.full(len(x.levels), np.nan)
     for level in range(len(x.levels)):
         for scenario in grid.where({**levels, x.name: level})[:1].tolist():
-            if (tally := tallies.get((scenario, pipeline))) is not None:
-                means[level] = np.average(np.arange(len(tally)), weights=tally)
+            means[level] = mean_recovered(results, scenario, pipeline)
     name = ", ".join(grid.axes[axis].levels[level].phrase for axis, level in levels.items())
     for part in joined_parts(x, means):
         yield Series(name, x_scale(x)[0][part], means[part], look)

@@ -22,13 +22,13 @@ from seqplan_service.render.figures.chart import (
     Series,
     metric_scale,
 )
+from seqplan_service.tables.fit_checks import binned_means, cumulative
 from seqplan_service.tables.source import JobResults
 from seqplan_service.words import label, short_number
 from seqplan_workers.arrays import Floats
 from seqplan_workers.models.base import Prepared
 
 _SOURCES = {"pilot": Look(INK), "simulated": Look.numbered(1, dashed=True)}
-_SHARES = np.linspace(0.005, 0.995, 100)
 
 
 def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
@@ -149,17 +149,15 @@ def _fit(fit: Prepared) -> Chart:
 
 def _cumulative(both: Floats) -> list[Series]:
     return [
-        Series(name, np.quantile(known, _SHARES), _SHARES, look, "curve")
+        Series(name, *points, look, "curve")
         for (name, look), values in zip(_SOURCES.items(), both, strict=True)
-        if len(known := values[np.isfinite(values)])
+        if (points := cumulative(values))
     ]
 
 
 def _trend(means: Floats, both: Floats) -> list[Series]:
     """Average genes of like expression: tens of thousands of points would hide each other."""
-    series = []
-    for (name, look), x, y in zip(_SOURCES.items(), means, both, strict=True):
-        groups = np.array_split(np.argsort(x), max(1, min(15, len(x) // 10)))
-        points = np.array([(x[group].mean(), y[group].mean()) for group in groups])
-        series.append(Series(name, points[:, 0], points[:, 1], look, "curve"))
-    return series
+    return [
+        Series(name, *binned_means(x, y), look, "curve")
+        for (name, look), x, y in zip(_SOURCES.items(), means, both, strict=True)
+    ]

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from seqplan_service.datasets.labels import positive_of
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.figures import pipeline_styles as styles
 from seqplan_service.render.figures.chart import Chart, Figure, Look, Series
 from seqplan_service.render.figures.squares import calibration_chart, roc_chart
-from seqplan_service.tables.prediction_curves import calibration, roc_points
+from seqplan_service.tables.prediction_curves import calibration, hardest_classes, roc_points
 from seqplan_service.tables.predictions import HeldOut, held_out
 from seqplan_service.tables.source import JobResults
 from seqplan_service.words import label
@@ -55,18 +53,12 @@ def _by_pipeline(board: Leaderboard, held: HeldOut) -> tuple[list[Series], str]:
 
 
 def _by_class(board: Leaderboard, held: HeldOut) -> tuple[list[Series], str]:
-    points = {
-        name: roc_points(held, board.leader, own)
-        for own, name in enumerate(held.facts.classes)
-        if held.times_tested[board.leader, held.labels == own].any()
-    }
-    areas = {name: np.trapezoid(y, x) for name, (x, y) in points.items()}
-    hardest = sorted(points, key=areas.__getitem__)[:_MOST_CLASSES]
+    hardest, names = hardest_classes(held, board.leader, _MOST_CLASSES), held.facts.classes
     curves = [
-        Series(f"“{label(name, 24)}”", *points[name], Look.numbered(place), "curve")
-        for place, name in enumerate(name for name in points if name in hardest)
+        Series(f"“{label(names[own], 24)}”", *points, Look.numbered(place), "curve")
+        for place, (own, points) in enumerate(hardest.items())
     ]
-    left_out = f"The {len(curves)} hardest are shown." * (len(curves) < len(points))
+    left_out = f"The {len(curves)} hardest are shown." * (len(curves) == _MOST_CLASSES < len(names))
     return curves, f"{board.grid.context()} Each class is set against the rest. {left_out}".strip()
 
 

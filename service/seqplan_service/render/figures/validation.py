@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
 
 from seqplan_service.classifying.types import PredictionFindings
 from seqplan_service.render.figures.chart import (
@@ -19,10 +18,9 @@ from seqplan_service.render.figures.chart import (
     Series,
 )
 from seqplan_service.render.figures.squares import calibration_chart, roc_chart, share_scale
-from seqplan_service.tables.curves import binned, roc_curve
+from seqplan_service.tables.curves import calibration_here, roc_curve
 from seqplan_service.words import label
 from seqplan_workers.arrays import Floats, Labels, as_labels
-from seqplan_workers.trained.scoring import log_odds_here
 
 _SPREAD = 0.5  # of a class's dots, in rows
 
@@ -97,6 +95,5 @@ def _roc(findings: PredictionFindings, truth: Labels, probabilities: Floats) -> 
 
 
 def _calibration(findings: PredictionFindings, truth: Labels, probabilities: Floats) -> Chart:
-    here = expit(log_odds_here(truth, probabilities, findings.model.priors))
-    bins = binned(truth == 1, here, np.ones(len(truth)), np.arange(len(truth)))
+    bins = calibration_here(truth, probabilities, findings.model.priors)
     return calibration_chart(bins, findings.model.classes[1], Look())

@@ -4,7 +4,7 @@ import json
 from importlib.resources import files
 
 from seqplan_service.findings.leaderboard import leaderboard_of
-from seqplan_service.findings.types import Findings
+from seqplan_service.findings.types import Answer, Findings, Statement
 from seqplan_service.render import figures
 from seqplan_service.render.findings import worded_findings
 from seqplan_service.render.report import (
@@ -52,10 +52,8 @@ def content(results: JobResults) -> dict:
     """All that the report says, as plain data."""
     study, board, findings = results.study, leaderboard_of(results), worded_findings(results)
     assert findings.answer
-    answer, cautions = findings.answer, findings.answer.cautions
-    if len(cautions) > _MOST_CAUTIONS:
-        more = f"{len(cautions) - _MOST_CAUTIONS + 1} more cautions stand in the sections below."
-        cautions = [*cautions[: _MOST_CAUTIONS - 1], more]
+    answer = findings.answer
+    cautions, overflow = _cautions(answer)
     names = list(figures.available(results))
     choices = ["fit"] if findings.objection else _FIRST_FIGURES
     first = [name for name in choices if name in names][:1]
@@ -73,9 +71,7 @@ def content(results: JobResults) -> dict:
         )
         body += grid_tables.recovery(results, board)
     body += notes.section(results) + dataset.section(results, findings)
-    body += limits.section(
-        results, findings, [each for each in answer.cautions if each not in cautions]
-    )
+    body += limits.section(results, findings, overflow)
     body += methods.section(results, findings) + methods.reproduction(results)
     body += grid_tables.appendix(results, board) if board else []
     return {
@@ -96,6 +92,15 @@ def content(results: JobResults) -> dict:
         "terms": _terms(results, findings),
         "body": body,
     }
+
+
+def _cautions(answer: Answer) -> tuple[list[str], list[Statement]]:
+    """Those of page one, and those that it has no room for."""
+    if len(answer.cautions) <= _MOST_CAUTIONS:
+        return answer.cautions, []
+    overflow = [each for each in answer.statements if each.role == "caution"][_MOST_CAUTIONS - 1 :]
+    more = f"{len(overflow)} more cautions stand in the sections below."
+    return [*answer.cautions[: _MOST_CAUTIONS - 1], more], overflow
 
 
 def _terms(results: JobResults, findings: Findings) -> list[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """What the results assume, and where they stop."""
 
-from seqplan_service.findings.types import Findings
+from seqplan_service.findings.reading import findings_of
+from seqplan_service.findings.types import Findings, Statement
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
 from seqplan_service.tables.parts import declared
@@ -9,8 +10,8 @@ from seqplan_service.tables.source import JobResults
 _FEW_REPLICATES = 100
 
 
-def section(results: JobResults, findings: Findings, cautions: list[str]) -> list[Block]:
-    """`cautions` are those that page one had no room for."""
+def section(results: JobResults, findings: Findings, overflow: list[Statement]) -> list[Block]:
+    """`overflow` has the cautions that page one had no room for."""
     study = results.study
     items = list(declared(study.scenarios[findings.focus.scenario if findings.focus else 0]).limits)
     if not findings.has_realistic_depth:
@@ -30,10 +31,18 @@ def section(results: JobResults, findings: Findings, cautions: list[str]) -> lis
             "The best pipeline was picked on the results shown, so its own figure is slightly "
             "flattering where others are close."
         )
-    on_dataset = [each.message for each in findings.cautions if "column" in each.values]
-    items += [caution for caution in cautions if caution not in on_dataset]
-    said = [each.message for each in findings.cautions]
-    items += [
-        note for note in (findings.advice.notes if findings.advice else []) if note not in said
+    items += [  # those on a column stand with the dataset
+        each.message for each in overflow if not (each.caution and "column" in each.caution.values)
     ]
+    items += _of_advice(results, findings)
     return [blocks.heading("Assumptions and limits"), blocks.bullets(items)]
+
+
+def _of_advice(results: JobResults, findings: Findings) -> list[str]:
+    """What the advice assumes, unless the answer has said so."""
+    if not (advice := findings.advice):
+        return []
+    if (stored := findings_of(results).advice) and stored.notes:  # release 0.1.0 kept no codes
+        return stored.notes
+    said = {each.code for each in findings.cautions}
+    return [each.message for each in advice.cautions if each.code not in said]
