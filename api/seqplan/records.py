@@ -497,6 +497,7 @@ class PipelineScore(Record):
 
 
 class Point(Record):
+    scenario: int
     level: str
     mean: float
 
@@ -677,6 +678,7 @@ class Trend(Record):
     last: Point
     is_beyond_noise: bool
     enough: str | None
+    enough_scenario: int | None
     negligible: float
 
 

@@ -103,7 +103,7 @@ def advice(
     path: Path, source: ResultsSource, request: AdviceRequest, simulate: Callable[..., Any]
 ) -> None:
     from seqplan_service.advice.advising import advise
-    from seqplan_service.findings.grid import advice_of
+    from seqplan_service.findings.asked import advice_of
     from seqplan_service.render.findings import worded_advice
 
     results = view_of(source)

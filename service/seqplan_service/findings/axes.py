@@ -1,39 +1,52 @@
 """The settings that vary between a study's scenarios."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from seqplan_service.tables.parts import model_of
-from seqplan_service.words import field_title, label, short_number
 from seqplan_workers.arrays import Array
 from seqplan_workers.models.base import DESIGN_AXES, DataModel
-from seqplan_workers.quantities import parse_reads
-from seqplan_workers.study import Scenario, Study
+from seqplan_workers.study import Scenario, Study, Written
 
 ANY = -1  # the level of a scenario on which the setting has no effect
+# What a size or a depth stands for: a split's training samples, no sequencing at all, SAGE tags,
+# a dataset's full depth, or a model's own.
+Sense = Literal["training", "latent", "sage", "full", "own"]
 
 
 @dataclass(frozen=True)
 class Level:
-    tick: str  # such as "60"
-    phrase: str  # such as "60 samples"
+    """One value of a setting."""
+
+    name: str  # the setting's
+    written: Written  # as in the spec
     number: float | None = None  # its place on a numeric scale
-    is_named: bool = False  # a depth that stands for a technology, such as SAGE
+    sense: Sense | None = None
+    along: tuple["Level", ...] = ()  # of the settings that vary along with it
+
+    @property
+    def is_named(self) -> bool:
+        """Whether it is a depth that stands for a technology, such as SAGE."""
+        return self.sense in ("latent", "sage")
 
 
 @dataclass(frozen=True)
 class Axis:
     name: str
-    title: str
     levels: list[Level]  # rising, where they are numbers
     level_of: Array  # by scenario
     preferred: list[int]  # the levels to hold it at, best first
-    followers: tuple[str, ...] = ()  # the titles of settings that vary along with it
+    followers: tuple["Axis", ...] = ()  # the settings that vary along with it
 
     @property
     def numeric(self) -> list[int]:
         return [place for place, level in enumerate(self.levels) if level.number is not None]
+
+    def levels_at(self, scenario: int) -> list[Level]:
+        """The scenario's level, or none if the setting has no effect on it."""
+        return [] if (place := self.level_of[scenario]) == ANY else [self.levels[place]]
 
     def spread(self, most: int) -> list[int]:
         """At most that many levels, evenly spread from the first to the last."""
@@ -59,50 +72,33 @@ def splits_a_dataset(study: Study) -> bool:
     return bool(study.datasets) and study.evaluation.test_samples is None
 
 
-def axis_title(study: Study, name: str) -> str:
-    if name == "samples" and splits_a_dataset(study):
-        return "training samples"
-    return "reads per sample" if name == "reads" else field_title(name)
-
-
 def level_in(study: Study, scenario: Scenario, name: str) -> Level:
     written = scenario.fields.get(name)
     if name == "samples":
         return _size(study, scenario)
     if name == "reads":
         return _depth(study, scenario)
-    if isinstance(written, bool) or written is None:
-        tick = "yes" if written else "no"
-        return Level(tick, ("" if written else "no ") + field_title(name))
-    if isinstance(written, str):
-        return Level(label(written, 24), f"the {label(written, 24)} {field_title(name)}")
-    tick = f"{100 * written:g}%" if name.endswith(("_fraction", "_share")) else f"{written:,g}"
-    is_count = isinstance(written, int) and name.endswith("s")
-    phrase = f"{tick} {field_title(name)}" if is_count else f"{field_title(name)} {tick}"
-    return Level(tick, phrase, float(written))
+    if written is None or isinstance(written, bool | str):
+        return Level(name, written)
+    return Level(name, written, float(written))
 
 
 def _size(study: Study, scenario: Scenario) -> Level:
-    written = scenario.fields.get("samples")
-    if isinstance(written, int) and not splits_a_dataset(study):
-        return Level(f"{written:,}", f"{written:,} samples", written)
-    size = sum(scenario.shape.training)
-    return Level(f"{size:,}", f"{size:,} {axis_title(study, 'samples')}", size)
+    written, training = scenario.fields.get("samples"), sum(scenario.shape.training)
+    if splits_a_dataset(study):
+        return Level("samples", written, training, "training")
+    return Level("samples", written, written if isinstance(written, int) else training)
 
 
 def _depth(study: Study, scenario: Scenario) -> Level:
     written, reads = scenario.fields.get("reads"), scenario.shape.reads
     if not scenario.shape.counts:
-        return Level("latent", "latent expression", is_named=True)
+        return Level("reads", written, None, "latent")
     if written == "sage":
-        return Level("SAGE", "SAGE tags", reads, is_named=True)
+        return Level("reads", written, reads, "sage")
     if written is None or reads is None:
-        words = "full depth" if study.datasets else "the model’s own depth"
-        return Level("full" if study.datasets else "own", words, reads)
-    tick = written.replace("-", "–") if isinstance(written, str) else short_number(written)
-    if "–" in tick and (ends := parse_reads(written))[1] <= 1.02 * ends[0]:
-        tick = short_number(ends[0])  # a range as narrow as 25M–25.05M reads better as 25M
-    return Level(tick, f"{tick} reads", reads)
+        return Level("reads", written, reads, "full" if study.datasets else "own")
+    return Level("reads", written, reads)
 
 
 def _axis(study: Study, name: str, models: dict[int, DataModel | None]) -> Axis:
@@ -114,7 +110,7 @@ def _axis(study: Study, name: str, models: dict[int, DataModel | None]) -> Axis:
         if scenario.fields.get(name) is None and _has_no_effect(name, scenario, model):
             continue
         level = level_in(study, scenario, name)
-        key = level.tick if name == "samples" else repr(scenario.fields.get(name))
+        key = repr(level.number if name == "samples" else level.written)
         levels.setdefault(key, level)
         members.setdefault(key, []).append(place)
         usual = key if model and _is_default(name, model) else usual
@@ -129,7 +125,7 @@ def _axis(study: Study, name: str, models: dict[int, DataModel | None]) -> Axis:
         return (keys[position] != usual, abs(position - (len(keys) - 1) / 2))
 
     preferred = sorted(range(len(keys)), key=demerit)
-    return Axis(name, axis_title(study, name), [levels[key] for key in keys], level_of, preferred)
+    return Axis(name, [levels[key] for key in keys], level_of, preferred)
 
 
 def _has_no_effect(name: str, scenario: Scenario, model: DataModel | None) -> bool:
@@ -155,6 +151,6 @@ def _merged(leader: Axis, follower: Axis) -> Axis:
     levels = []
     for position, level in enumerate(leader.levels):
         other = follower.level_of[leader.level_of == position].max()
-        along = "" if other == ANY else f", {follower.levels[other].phrase}"
-        levels.append(replace(level, phrase=level.phrase + along))
-    return replace(leader, levels=levels, followers=(*leader.followers, follower.title))
+        along = () if other == ANY else (follower.levels[other],)
+        levels.append(replace(level, along=level.along + along))
+    return replace(leader, levels=levels, followers=(*leader.followers, follower))

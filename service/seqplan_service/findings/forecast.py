@@ -5,7 +5,7 @@ from typing import Any
 from seqplan_service.advice.objections import objection_to
 from seqplan_service.cautions import Caution
 from seqplan_service.findings import real_samples, simulation
-from seqplan_service.findings.grid import advice_of, request_of
+from seqplan_service.findings.asked import advice_of, request_of
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.spec.advice import AdviceRequest

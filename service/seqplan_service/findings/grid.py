@@ -5,25 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seqplan_service.advice.target import WantedMetric
-from seqplan_service.advice.types import Advice
-from seqplan_service.findings.axes import ANY, Axis, level_in, study_axes
+from seqplan_service.findings.asked import advice_of, leading_metric
+from seqplan_service.findings.axes import ANY, Axis, Level, level_in, study_axes
 from seqplan_service.tables.memoize import memoized
 from seqplan_service.tables.parts import controls_of, kind_of
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
-from seqplan_service.words import counted, listed
 from seqplan_workers.arrays import Array, Indices
 from seqplan_workers.models.base import DESIGN_AXES, Kind
-from seqplan_workers.spec.advice import AdviceRequest
 from seqplan_workers.study import Study
-
-_CONTROL_PHRASES = {
-    "shuffled": "shuffled labels",
-    "matched": "classes matched within batches",
-    "covariates": "covariates in the genes’ place",
-    "both": "covariates beside the genes",
-}
 
 
 @dataclass(frozen=True)
@@ -76,73 +66,20 @@ class Grid:
         """The focus, with the scenarios that it is averaged with."""
         return self.where(free=self.averaged()) if self.averaged() else np.array([self.focus])
 
-    def held(self, varied: Collection[str] = ()) -> list[str]:
-        """Name the levels of the other axes, such as ["180 samples", "correlation 0.8"]."""
+    def held(self, varied: Collection[str] = ()) -> list[Level]:
+        """The levels of the other axes."""
         others = [axis for name, axis in self.axes.items() if name not in varied]
-        return [axis.levels[self.held_level(axis)].phrase for axis in others]
+        return [axis.levels[self.held_level(axis)] for axis in others]
 
-    def setting(self) -> list[str]:
-        """Name what the answer holds fixed, with the size and depth even if they never vary."""
+    def setting(self) -> list[Level]:
+        """What the answer holds fixed, with the size and depth even if they never vary."""
         scenario, held = self.study.scenarios[self.focus], self.held(self.averaged())
         if "samples" not in self.axes:
-            held.insert(0, level_in(self.study, scenario, "samples").phrase)
+            held.insert(0, level_in(self.study, scenario, "samples"))
         depths = {each.fields.get("reads") for each in self.study.scenarios}
         if len(depths) == 1 and all(depths):
-            held.insert(1, level_in(self.study, scenario, "reads").phrase)
-        return held + [_CONTROL_PHRASES[control] for control in controls_of(scenario)]
-
-    def context(self, shown: Collection[str] = (), free: Collection[str] = ()) -> str:
-        """Say in sentences what is held fixed and what is averaged."""
-        held = self.held([*shown, *free])
-        mixed = [self.axes[name] for name in free if name in self.axes and name not in shown]
-        over = [f"{axis.title} ({counted(len(axis.levels), 'value')})" for axis in mixed]
-        along = [
-            f"Changing along with {axis.title}: {listed(axis.followers)}."
-            for name, axis in self.axes.items()
-            if name in shown and axis.followers and axis.levels[0].number is not None
-        ]
-        return " ".join(
-            along
-            + ([f"Held at {listed(held)}."] if held else [])
-            + ([f"Averaged over {listed(over)}."] if over else [])
-        )
-
-    def describe(self, scenario: int) -> str:
-        """Name one scenario by its levels, or by its size if it is the only one."""
-        levels = [(axis, axis.level_of[scenario]) for axis in self.axes.values()]
-        phrases = [axis.levels[level].phrase for axis, level in levels if level != ANY]
-        if "samples" not in self.axes:
-            phrases.insert(
-                0, level_in(self.study, self.study.scenarios[scenario], "samples").phrase
-            )
-        return ", ".join(phrases)
-
-
-@memoized
-def advice_of(results: JobResults) -> Advice | None:
-    return Advice.model_validate(results.advice) if results.advice else None
-
-
-@memoized
-def request_of(results: JobResults) -> AdviceRequest | None:
-    if advice := advice_of(results):
-        return advice.request
-    written = results.study.spec.get("advice")
-    return None if written is None else AdviceRequest.model_validate(written)
-
-
-def asked_metric(results: JobResults) -> str:
-    """That of the advice, if any is asked for, or else the study's first."""
-    request = request_of(results)
-    wanted = request and WantedMetric.find(results.study, request.metric)
-    return wanted.source.name if wanted else results.study.metrics[0]
-
-
-@memoized
-def leading_metric(results: JobResults) -> str:
-    """Everything on page one speaks of one metric: the one asked for, unless it has no value."""
-    names = [asked_metric(results), *results.study.metrics]
-    return next((name for name in names if summarise(results, name).count.any()), names[0])
+            held.insert(1, level_in(self.study, scenario, "reads"))
+        return held
 
 
 @memoized

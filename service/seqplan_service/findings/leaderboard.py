@@ -7,7 +7,8 @@ import numpy as np
 
 from seqplan_service.advice.target import WantedMetric
 from seqplan_service.advice.types import Design
-from seqplan_service.findings.grid import Grid, advice_of, grid_of, leading_metric
+from seqplan_service.findings.asked import advice_of, leading_metric
+from seqplan_service.findings.grid import Grid, grid_of
 from seqplan_service.tables.differences import Differences, best_first, differences_from
 from seqplan_service.tables.means import Means, Scores, metric_scores, rank_scores
 from seqplan_service.tables.memoize import memoized

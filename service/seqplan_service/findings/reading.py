@@ -6,9 +6,9 @@ from typing import Any
 from seqplan_service.advice.advising import provisional_design
 from seqplan_service.cautions import Caution
 from seqplan_service.findings import evaluation, forecast, simulation
+from seqplan_service.findings.asked import advice_of, asked_metric, leading_metric, request_of
 from seqplan_service.findings.classes import class_scores, confused_pairs
 from seqplan_service.findings.comparison import lead_of, pipeline_scores
-from seqplan_service.findings.grid import advice_of, asked_metric, leading_metric, request_of
 from seqplan_service.findings.leaderboard import Leaderboard, leaderboard_of, scores_of
 from seqplan_service.findings.privacy import for_reader
 from seqplan_service.findings.trends import trends_of
@@ -62,9 +62,7 @@ def _of_leader(results: JobResults, board: Leaderboard) -> dict[str, Any]:
     grid, partner = board.grid, metric_of(board.metric, board.classes).partner
     classes = class_scores(results, board)
     return {
-        "focus": Focus(
-            scenario=grid.focus, setting=grid.setting(), averaged_over=len(board.scenarios)
-        ),
+        "focus": Focus(scenario=grid.focus, averaged_over=len(board.scenarios)),
         "leaderboard": pipeline_scores(results, board),
         "partner": {
             name: scores_of(results, name).over(board.scenarios).mean[board.leader]

@@ -5,7 +5,7 @@ from typing import Any
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets import confounding
 from seqplan_service.datasets.donors import donor_column, possible_donor_column
-from seqplan_service.findings.grid import request_of
+from seqplan_service.findings.asked import request_of
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.findings.types import Batches, SamplesUsed
 from seqplan_service.tables.chance import chance_test

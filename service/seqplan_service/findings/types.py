@@ -1,4 +1,7 @@
-"""What a job has found, as typed facts. An unknown number is null."""
+"""What a job has found, as typed facts. An unknown number is null.
+
+Fields that hold words are empty until `render.findings` fills them in.
+"""
 
 from typing import Annotated, Any, Literal
 
@@ -37,7 +40,7 @@ class Focus(View):
     """Where in the grid the answer is given, and where charts open."""
 
     scenario: int
-    setting: list[str]
+    setting: list[str] = Field(default_factory=list)
     """What is held, such as "180 samples" and "correlation 0.8"."""
     averaged_over: int
     """How many scenarios the scores average; 1 for this one alone."""
@@ -95,7 +98,9 @@ class Ranking(View):
 
 
 class Point(View):
-    level: str
+    scenario: int
+    """The first, if the mean is over several."""
+    level: str = ""
     """Such as "60", "25M" or "correlation 0.8, noise 0.1"."""
     mean: float
 
@@ -104,14 +109,16 @@ class Trend(View):
     """How the leader changes from one end of an axis to the other."""
 
     axis: Literal["samples", "reads"]
-    unit: str
+    unit: str = ""
     """What the levels count, such as "training samples"; empty if they say so themselves."""
-    held: list[str]
+    held: list[str] = Field(default_factory=list)
     first: Point
     last: Point
     is_beyond_noise: bool
     enough: str | None = None
     """The level past which less than `negligible` is gained."""
+    enough_scenario: int | None = None
+    """A scenario at that level."""
     negligible: float
 
 

@@ -5,6 +5,7 @@ from seqplan_service.findings.classes import WORTH_NAMING
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.findings.types import ClassScore, Findings, Interval
 from seqplan_service.render.figures import pipeline_styles as styles
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.words import MISSING, capital, label, quoted
 
 _MOST_FURTHER_PAIRS = 2
@@ -58,7 +59,7 @@ def class_scores_table(board: Leaderboard, classes: list[ClassScore]) -> Table:
         "rest that is not taken for it. PPV is the share of calls of that class that are right, "
         f"with the classes {mix}.",
         f"Each bracket {styles.range_meaning(board)}." * (classes[0].sensitivity.low is not None),
-        board.grid.context(),
+        context_of(board.grid),
     ]
     return Table(
         name="classes",

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from seqplan_service.findings.choices import Choices, choices_from
 from seqplan_service.findings.classes import class_scores
 from seqplan_service.findings.leaderboard import Leaderboard, leaderboard_at, leaderboard_of
 from seqplan_service.findings.types import Findings
 from seqplan_service.render import figures
 from seqplan_service.render.classes import class_scores_table
 from seqplan_service.render.covariates import covariate_tables
+from seqplan_service.render.explorer.choices import Choices, choices_from
 from seqplan_service.render.explorer.filters import filters_of
 from seqplan_service.render.explorer.numbers import (
     confusion_square,
@@ -26,6 +26,7 @@ from seqplan_service.render.explorer.types import Checks, Evidence, Explorer
 from seqplan_service.render.figures import pipeline_styles as styles
 from seqplan_service.render.figures.chart import Look
 from seqplan_service.render.findings import worded_findings
+from seqplan_service.render.scenarios import scenario_name
 from seqplan_service.render.wrong_samples import wrong_samples_table
 from seqplan_service.tables.source import JobResults
 
@@ -85,7 +86,7 @@ def _beside_the_answer(findings: Findings, board: Leaderboard) -> str:
         return ""
     return (
         "The design in the answer lies between those of the grid. These figures are for the "
-        f"nearest, with {board.grid.describe(design.scenario)}."
+        f"nearest, with {scenario_name(board.grid, design.scenario)}."
     )
 
 

@@ -1,9 +1,10 @@
 """The lists above the charts: the metric, the scenario, and the pipelines' settings."""
 
 from seqplan_service.findings.axes import Axis
-from seqplan_service.findings.choices import Choices, level_names, pipeline_settings
 from seqplan_service.findings.grid import Grid
+from seqplan_service.render.explorer.choices import Choices, level_names, pipeline_settings
 from seqplan_service.render.explorer.types import Filter
+from seqplan_service.render.levels import axis_title, phrase_of
 from seqplan_service.words import capital, field_title, metric_title
 from seqplan_workers.models.base import DESIGN_AXES
 
@@ -34,11 +35,11 @@ def filters_of(choices: Choices) -> list[Filter]:
 
 def _of_axis(grid: Grid, axis: Axis) -> Filter:
     names = level_names(axis)
-    texts = [level.phrase for level in axis.levels] if axis.followers else names
+    texts = [phrase_of(level) for level in axis.levels] if axis.followers else names
     can_average = grid.averages and axis.name not in DESIGN_AXES
     return Filter(
         name=axis.name,
-        title=capital(axis.title),
+        title=capital(axis_title(axis)),
         options=[("", "Average")] * can_average + list(zip(names, texts, strict=True)),
         chosen="" if axis.name in grid.averaged() else names[grid.held_level(axis)],
     )

@@ -3,14 +3,15 @@
 import numpy as np
 
 from seqplan_service.advice.types import Table
-from seqplan_service.findings.choices import Choices
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.comparison import compared
+from seqplan_service.render.explorer.choices import Choices
 from seqplan_service.render.explorer.plots import key_of
 from seqplan_service.render.explorer.types import Bar, Bars, Shaded
 from seqplan_service.render.figures import confusion
 from seqplan_service.render.figures import pipeline_styles as styles
 from seqplan_service.render.figures.chart import Look
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.tables.means import rank_scores
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
@@ -32,7 +33,7 @@ def numbers_table(results: JobResults, board: Leaderboard) -> Table:
         caption += f" It is undefined where {board.measure.undefined_when}."
     return Table(
         name="pipelines",
-        caption=f"{caption} {board.grid.context(free=board.grid.averaged())}".strip(),
+        caption=f"{caption} {context_of(board.grid, free=board.grid.averaged())}".strip(),
         header=list(columns),
         rows=[list(row) for row in zip(*columns.values(), strict=True)],
         strong_row=0 if len(board.order) > 1 else None,
@@ -44,7 +45,7 @@ def confusion_square(results: JobResults, board: Leaderboard) -> Shaded | None:
         return None
     return Shaded(
         title="Which classes get confused",
-        note=f"{confusion.caption(board)} {board.grid.context()}".strip(),
+        note=f"{confusion.caption(board)} {context_of(board.grid)}".strip(),
         names=confusion.class_names(board),
         cells=[[(share, f"{100 * share:.0f}") for share in row] for row in shares],
     )
@@ -76,7 +77,7 @@ def rank_bars(results: JobResults, board: Leaderboard, looks: dict[int, Look]) -
         return None
     metrics = len(results.study.metrics)
     notes = [
-        board.grid.context(free=board.grid.averaged()),
+        context_of(board.grid, free=board.grid.averaged()),
         f"Higher is better: the best in a replicate gets {ranked}.",
         f"All {metrics} metrics count." * (metrics > 1),
     ]

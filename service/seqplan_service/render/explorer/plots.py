@@ -14,6 +14,8 @@ from seqplan_service.render.figures import curves, panels, planning, predictions
 from seqplan_service.render.figures.chart import INK, MARKERS, Look, Panel, Series
 from seqplan_service.render.figures.densities import density_panel
 from seqplan_service.render.figures.scales import span_of
+from seqplan_service.render.levels import axis_title, phrase_of
+from seqplan_service.render.scenarios import context_of, scenario_name
 from seqplan_service.tables.source import JobResults
 from seqplan_service.words import capital, score
 from seqplan_workers.arrays import Floats
@@ -80,8 +82,8 @@ def _curves(results: JobResults, board: Leaderboard, looks: dict[int, Look]) -> 
     free = grid.averaged()
     for x in [axis for axis in axes if curves.panel_levels(grid, axis, None, free)][:_MOST_CURVES]:
         yield _plot(
-            f"{capital(board.measure.title)} against {x.title}",
-            f"{grid.context([x.name], free)} {curves.how_to_read(board, x)}",
+            f"{capital(board.measure.title)} against {axis_title(x)}",
+            f"{context_of(grid, [x.name], free)} {curves.how_to_read(board, x)}",
             curves.curve_panel(results, board, scores, looks, x, {}, free),
             _point_reading(_phrases(x), board.metric),
         )
@@ -89,7 +91,7 @@ def _curves(results: JobResults, board: Leaderboard, looks: dict[int, Look]) -> 
 
 def _phrases(axis: Axis) -> dict[float, str]:
     places, _ = curves.x_scale(axis)
-    return {place: level.phrase for place, level in zip(places, axis.levels, strict=True)}
+    return {place: phrase_of(level) for place, level in zip(places, axis.levels, strict=True)}
 
 
 def _genes(results: JobResults, board: Leaderboard) -> Iterator[Plot]:
@@ -119,7 +121,9 @@ def _density(results: JobResults, board: Leaderboard, looks: dict[int, Look]) ->
 
     panel = density_panel(board, results.values(board.metric), looks, {})
     if panel.series:
-        note = f"How it varies between replicates, with {board.grid.describe(board.grid.focus)}."
+        note = (
+            f"How it varies between replicates, with {scenario_name(board.grid, board.grid.focus)}."
+        )
         yield _plot(f"Spread of the {board.measure.title}", note, panel, peak)
 
 

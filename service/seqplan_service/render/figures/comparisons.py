@@ -19,6 +19,7 @@ from seqplan_service.render.figures.chart import (
     metric_scale,
 )
 from seqplan_service.render.figures.curves import baseline_rules, rank_scale
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.tables.means import Means
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
@@ -54,7 +55,7 @@ def _scores(results: JobResults, board: Leaderboard) -> Chart:
         summary = summarise(results, metric)
         band = np.stack([summary.q05[grid.focus], summary.q95[grid.focus]])
     x = metric_scale(board.measure)
-    rules, context = baseline_rules(board, "x"), grid.context(free=grid.averaged())
+    rules, context = baseline_rules(board, "x"), context_of(grid, free=grid.averaged())
     return _rows(board, board.order, estimate.mean, _whiskers(estimate), x, context, rules, band)
 
 
@@ -62,7 +63,7 @@ def _differences(board: Leaderboard) -> Chart:
     grid, name = board.grid, f"difference in {board.measure.title}"
     x = Scale(f"{name} (percentage points)", "points") if is_share(board.metric) else Scale(name)
     mean, _, *ends = board.differences
-    context = grid.context(free=grid.averaged())
+    context = context_of(grid, free=grid.averaged())
     return _rows(board, board.order[1:], mean, np.stack(ends), x, context, [Rule("x", 0)])
 
 

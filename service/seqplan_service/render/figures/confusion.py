@@ -8,6 +8,7 @@ import numpy as np
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.figures import pipeline_styles as styles
 from seqplan_service.render.figures.chart import Chart, Figure, Panel, Scale, text_width
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.tables.confusion import confusion_counts, shares_of
 from seqplan_service.tables.source import JobResults
 from seqplan_service.words import label
@@ -51,5 +52,5 @@ def _chart(board: Leaderboard, shares: Floats) -> Chart:
     y = Scale("true class", ticks=dict(zip(places, rows, strict=True)))
     height = min(0.36 * len(rows), 0.9 + 0.16 * len(rows))
     return Chart(
-        [Panel("", [], x, y, cells=shares)], note=board.grid.context(), panel_height=height
+        [Panel("", [], x, y, cells=shares)], note=context_of(board.grid), panel_height=height
     )

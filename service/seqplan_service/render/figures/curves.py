@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
+from seqplan_service.findings.asked import advice_of
 from seqplan_service.findings.axes import Axis
-from seqplan_service.findings.grid import Grid, advice_of
+from seqplan_service.findings.grid import Grid
 from seqplan_service.findings.leaderboard import Leaderboard, scores_of
 from seqplan_service.findings.reading import findings_of
 from seqplan_service.render.figures import pipeline_styles as styles
@@ -22,6 +23,8 @@ from seqplan_service.render.figures.chart import (
     Series,
     metric_scale,
 )
+from seqplan_service.render.levels import axis_title, phrase_of, tick_of
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.tables.baseline import misleading_baseline
 from seqplan_service.tables.means import Scores, rank_scores
 from seqplan_service.tables.source import JobResults
@@ -76,7 +79,7 @@ def figures(results: JobResults, board: Leaderboard) -> Iterator[Figure]:
 
 
 def _caption(board: Leaderboard, what: str, x: Axis, by: Axis | None) -> str:
-    subject = f"{capital(what)} against {x.title}{f', by {by.title}' if by else ''}."
+    subject = f"{capital(what)} against {axis_title(x)}{f', by {axis_title(by)}' if by else ''}."
     return f"{subject} {how_to_read(board, x)}".strip()
 
 
@@ -127,21 +130,21 @@ def x_scale(axis: Axis) -> tuple[Floats, Scale]:
     known = numbers[~np.isnan(numbers)]
     if len(set(known)) < 2 or (axis.name != "reads" and len(known) < len(numbers)):
         places = np.arange(len(numbers), dtype=float)
-        ticks = {float(place): level.tick for place, level in enumerate(axis.levels)}
-        return places, Scale(axis.title, ticks=ticks, bounds=(-1, len(places)))
+        ticks = {float(place): tick_of(level) for place, level in enumerate(axis.levels)}
+        return places, Scale(axis_title(axis), ticks=ticks, bounds=(-1, len(places)))
     log = known.min() > 0 and known.max() / known.min() >= 10
     reach = known.max() / known.min() if log else np.ptp(known)
     steps = np.cumsum(np.isnan(numbers))
     beyond = known.max() * reach ** (0.36 * steps) if log else known.max() + 0.4 * reach * steps
     places = np.where(np.isnan(numbers), beyond, numbers)
-    ticks = {float(place): level.tick for place, level in zip(places, axis.levels, strict=True)}
+    ticks = {float(place): tick_of(level) for place, level in zip(places, axis.levels, strict=True)}
     if axis.name == "reads":
         ticks = {p: short_number(p) if p in known else text for p, text in ticks.items()}
         if log and len(known) > 5:
             powers = 10.0 ** np.arange(np.ceil(np.log10(known.min())), np.log10(known.max()) + 0.01)
             ticks = {p: text for p, text in ticks.items() if p not in known}
             ticks |= {float(power): short_number(power) for power in powers}
-    return places, Scale(axis.title + " (log scale)" * bool(log), log=log, ticks=ticks)
+    return places, Scale(axis_title(axis) + " (log scale)" * bool(log), log=log, ticks=ticks)
 
 
 def _chart(
@@ -156,11 +159,11 @@ def _chart(
     panels = [
         replace(
             curve_panel(results, board, scores, styles.looks(board), x, levels, free),
-            title=by.levels[levels[by.name]].phrase if by else "",
+            title=phrase_of(by.levels[levels[by.name]]) if by else "",
         )
         for levels in panel_levels
     ]
-    context = board.grid.context([x.name, *panel_levels[0]], free)
+    context = context_of(board.grid, [x.name, *panel_levels[0]], free)
     return Chart(panels, _MOST_PANELS + 1, styles.note(board, context))
 
 

@@ -22,6 +22,8 @@ from seqplan_service.render.figures.chart import (
     metric_scale,
 )
 from seqplan_service.render.figures.curves import LATENT
+from seqplan_service.render.levels import phrase_of, tick_of
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.tables.densities import densities
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.arrays import Floats
@@ -83,7 +85,7 @@ def _by_pipeline(results: JobResults, board: Leaderboard) -> Chart:
         cells = [{**cell, axis.name: level} for cell in cells for level in ends]
     cells = [cell for cell in cells if len(grid.where(cell))] or [{}]
     panels = [density_panel(board, values, styles.looks(board), cell) for cell in cells]
-    note = styles.note(board, grid.context(cells[0]))
+    note = styles.note(board, context_of(grid, cells[0]))
     return Chart(panels, 2 if len(panels) == 4 else 3, note, "x", 1.2 if len(panels) > 3 else 1.5)
 
 
@@ -95,7 +97,7 @@ def density_panel(
         for p, look in looks.items()
         for curve in _curve(board, values[..., p], levels, styles.title(board, p), look)
     ]
-    title = ", ".join(board.grid.axes[name].levels[at].phrase for name, at in levels.items())
+    title = ", ".join(phrase_of(board.grid.axes[name].levels[at]) for name, at in levels.items())
     return Panel(title, series, metric_scale(board.measure), _y(series))
 
 
@@ -121,13 +123,14 @@ def _by_technology(
         {"": {}}
         if not samples
         else {
-            f", {samples.levels[level].phrase}": {"samples": level} for level in samples.spread(2)
+            f", {phrase_of(samples.levels[level])}": {"samples": level}
+            for level in samples.spread(2)
         }
     )
     named = [place for place, level in enumerate(reads.levels) if level.is_named][::-1]
     panels = []
     for depth in depth_rows(reads):
-        sources = [(reads.levels[place].tick, place) for place in named] + [("RNA-seq", depth)]
+        sources = [(tick_of(reads.levels[place]), place) for place in named] + [("RNA-seq", depth)]
         colours = [INK, COLOURS[4], COLOURS[0]]
         for pipeline in pipelines:
             series = [
@@ -142,6 +145,6 @@ def _by_technology(
                     Look(colour, dashed=place < len(sizes) - 1),
                 )
             ]
-            title = f"{reads.levels[depth].phrase} · {styles.title(board, pipeline)}"
+            title = f"{phrase_of(reads.levels[depth])} · {styles.title(board, pipeline)}"
             panels.append(Panel(title, series, metric_scale(board.measure), _Y))
-    return Chart(panels, len(pipelines), grid.context(["samples", "reads"]), "all", 0.9)
+    return Chart(panels, len(pipelines), context_of(grid, ["samples", "reads"]), "all", 0.9)

@@ -10,6 +10,8 @@ from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.figures import pipeline_styles as styles
 from seqplan_service.render.figures.chart import Chart, Figure, Look, Panel, Scale, Series
 from seqplan_service.render.figures.curves import joined_parts, panel_levels, x_scale
+from seqplan_service.render.levels import phrase_of
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.tables.genes import chosen_genes
 from seqplan_service.tables.parts import knows_markers
 from seqplan_service.tables.recovery import mean_recovered, recovery_tallies
@@ -62,14 +64,14 @@ def _recovery(results: JobResults, board: Leaderboard, pipeline: int) -> Chart:
             Scale("share of replicates", "percent", bounds=(0, 1), include=0),
         )
         series = [Series("", found, tally / tally.sum())]
-        return Chart([Panel("", series, *scales)], note=grid.context(), panel_height=1.6)
+        return Chart([Panel("", series, *scales)], note=context_of(grid), panel_height=1.6)
     series = [
         part
         for number, levels in enumerate(lines)
         for part in _mean_found(results, board, pipeline, x, levels, Look.numbered(number))
     ]
     y = Scale("true markers found, on average", bounds=(0, np.inf))
-    note = grid.context([x.name, *lines[0]])
+    note = context_of(grid, [x.name, *lines[0]])
     return Chart([Panel("", series, x_scale(x)[1], y)], note=note, panel_height=1.8)
 
 
@@ -80,7 +82,7 @@ def _mean_found(
     for level in range(len(x.levels)):
         for scenario in grid.where({**levels, x.name: level})[:1].tolist():
             means[level] = mean_recovered(results, scenario, pipeline)
-    name = ", ".join(grid.axes[axis].levels[level].phrase for axis, level in levels.items())
+    name = ", ".join(phrase_of(grid.axes[axis].levels[level]) for axis, level in levels.items())
     for part in joined_parts(x, means):
         yield Series(name, x_scale(x)[0][part], means[part], look)
 
@@ -92,6 +94,6 @@ def _genes(results: JobResults, board: Leaderboard, chosen: np.ndarray) -> Chart
     shares, rows = np.array([share for *_, share in top]), np.arange(len(top), dtype=float)
     x = Scale("share of splits in which the gene is chosen", "percent", bounds=(0, 1), include=0)
     y = Scale(ticks={row: label(name, 40) for row, (name, *_) in enumerate(top)})
-    note = f"{board.grid.context()} {len(genes):,} genes were chosen at least once.".strip()
+    note = f"{context_of(board.grid)} {len(genes):,} genes were chosen at least once.".strip()
     panel = Panel("", [Series("", shares, rows, kind="bars")], x, y)
     return Chart([panel], note=note, panel_height=0.15 * (len(top) + 0.5))

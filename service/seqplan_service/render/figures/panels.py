@@ -15,6 +15,8 @@ from seqplan_service.render.figures.chart import (
     Series,
     metric_scale,
 )
+from seqplan_service.render.levels import phrase_of
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.tables.parts import genes_used, knows_markers, panel_size
 from seqplan_service.tables.source import JobResults
 
@@ -38,7 +40,7 @@ def _chart(results: JobResults, board: Leaderboard, best: dict[int, int]) -> Cha
     sizes, genes = grid.axes.get("samples"), np.array(list(best), dtype=float)
     lines: dict[str, dict[str, int]] = {"": {}}
     if sizes:
-        lines = {sizes.levels[at].phrase: {"samples": at} for at in sizes.spread(_MOST_SIZES)}
+        lines = {phrase_of(sizes.levels[at]): {"samples": at} for at in sizes.spread(_MOST_SIZES)}
     series = []
     for number, (name, levels) in enumerate(lines.items()):
         means = scores.over(grid.where(levels, grid.averaged())).mean[list(best.values())]
@@ -50,4 +52,4 @@ def _chart(results: JobResults, board: Leaderboard, best: dict[int, int]) -> Cha
     }
     x = Scale("genes used (log scale)", log=True, ticks=ticks)
     panel = Panel("", series, x, metric_scale(board.measure))
-    return Chart([panel], note=grid.context(["samples"], grid.averaged()), panel_height=1.7)
+    return Chart([panel], note=context_of(grid, ["samples"], grid.averaged()), panel_height=1.7)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from seqplan_service.advice.types import Advice, Design
-from seqplan_service.findings.grid import advice_of
+from seqplan_service.findings.asked import advice_of
 from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.findings.real_samples import fit_of
 from seqplan_service.render.advice_tables import CLINICAL_GUESS

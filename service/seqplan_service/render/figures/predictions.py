@@ -8,6 +8,7 @@ from seqplan_service.findings.leaderboard import Leaderboard
 from seqplan_service.render.figures import pipeline_styles as styles
 from seqplan_service.render.figures.chart import Chart, Figure, Look, Series
 from seqplan_service.render.figures.squares import calibration_chart, roc_chart
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.tables.prediction_curves import calibration, hardest_classes, roc_points
 from seqplan_service.tables.predictions import HeldOut, held_out
 from seqplan_service.tables.source import JobResults
@@ -49,7 +50,7 @@ def _by_pipeline(board: Leaderboard, held: HeldOut) -> tuple[list[Series], str]:
         for pipeline, look in styles.looks(board).items()
         if held.times_tested[pipeline].any()
     ]
-    return curves, styles.note(board, board.grid.context())
+    return curves, styles.note(board, context_of(board.grid))
 
 
 def _by_class(board: Leaderboard, held: HeldOut) -> tuple[list[Series], str]:
@@ -59,9 +60,12 @@ def _by_class(board: Leaderboard, held: HeldOut) -> tuple[list[Series], str]:
         for place, (own, points) in enumerate(hardest.items())
     ]
     left_out = f"The {len(curves)} hardest are shown." * (len(curves) == _MOST_CLASSES < len(names))
-    return curves, f"{board.grid.context()} Each class is set against the rest. {left_out}".strip()
+    return (
+        curves,
+        f"{context_of(board.grid)} Each class is set against the rest. {left_out}".strip(),
+    )
 
 
 def _calibration(board: Leaderboard, held: HeldOut, balanced: bool) -> Chart:
     bins, look = calibration(held, board.leader, balanced), styles.looks(board)[board.leader]
-    return calibration_chart(bins, positive_of(held.facts.classes), look, board.grid.context())
+    return calibration_chart(bins, positive_of(held.facts.classes), look, context_of(board.grid))

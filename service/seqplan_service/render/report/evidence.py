@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seqplan_service.findings.grid import request_of
+from seqplan_service.findings.asked import request_of
 from seqplan_service.findings.leaderboard import (
     Leaderboard,
     fresh_figures,
@@ -15,6 +15,7 @@ from seqplan_service.render.figures import REFUSED
 from seqplan_service.render.findings import worded_findings
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.tables.baseline import has_unequal_classes, majority_baseline
 from seqplan_service.tables.differences import best_first
 from seqplan_service.tables.source import JobResults
@@ -59,7 +60,7 @@ def section(results: JobResults, board: Leaderboard, figure_names: list[str]) ->
 
 
 def _where(board: Leaderboard) -> str:
-    context = board.grid.context(free=board.grid.averaged())
+    context = context_of(board.grid, free=board.grid.averaged())
     left_out = len(board.order) - _MOST_PIPELINES
     return f"{context} {f'The worst {left_out} are left out.' if left_out > 0 else ''}".strip()
 
@@ -97,7 +98,7 @@ def _all_metrics(results: JobResults, board: Leaderboard) -> Block:
             undefined.append(
                 f"{metric_title(metric, board.classes)} in {share} of the fits, where {where}"
             )
-    context = board.grid.context(free=board.grid.averaged())
+    context = context_of(board.grid, free=board.grid.averaged())
     caption = f"Means of every metric{', the best in bold' if strong else ''}. {context}"
     fresh = [metric_title(name) for name in study.metrics if fresh_figures(results, name)]
     if fresh and len(board.scenarios) == 1:

@@ -8,8 +8,10 @@ import numpy as np
 from seqplan_service.findings.axes import ANY, Axis
 from seqplan_service.findings.leaderboard import Leaderboard, scores_of
 from seqplan_service.render.figures.genes import selecting_pipeline, selection_name
+from seqplan_service.render.levels import noun_of, phrase_of, tick_of
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
+from seqplan_service.render.scenarios import context_of
 from seqplan_service.tables.differences import best_first
 from seqplan_service.tables.parts import knows_markers
 from seqplan_service.tables.recovery import recovery_tallies
@@ -52,11 +54,11 @@ def recovery(results: JobResults, board: Leaderboard) -> list[Block]:
                 tally = tallies.get((scenarios[0], pipeline)) if scenarios else None
                 row += _binned(tally, lowest, most)
             rows += [row] * (set(row[1:]) != {MISSING})
-        named = [grid.axes[axis].levels[level].phrase for axis, level in condition.items()]
+        named = [phrase_of(grid.axes[axis].levels[level]) for axis, level in condition.items()]
         caption = (
             f"Percentage of replicates by the number of true markers among "
             f"{selection_name(results, pipeline)}{f', at {listed(named)}' if named else ''}. "
-            f"{grid.context(['samples', 'reads', *condition])}"
+            f"{context_of(grid, ['samples', 'reads', *condition])}"
         )
         header = ["Reads" if "reads" in grid.axes else "", *bins * len(sizes)]
         groups = [(f"{name} samples" if name else "Markers found", len(bins)) for _, name in sizes]
@@ -71,7 +73,7 @@ def _levels(axis: Axis | None, most: int) -> list[tuple[dict[str, int], str]]:
         axis.spread(most),
         key=lambda p: (axis.levels[p].number is not None, not axis.levels[p].is_named),
     )
-    return [({axis.name: place}, capital(axis.levels[place].tick)) for place in places]
+    return [({axis.name: place}, capital(tick_of(axis.levels[place]))) for place in places]
 
 
 def _conditions(board: Leaderboard) -> list[dict[str, int]]:
@@ -116,7 +118,7 @@ def appendix(results: JobResults, board: Leaderboard) -> list[Block]:
             f" It shows {len(rows)} of {len(scenarios):,} scenarios and {len(pipelines)} of "
             f"{len(board.order)} pipelines; the summary table has all."
         )
-    header = [capital(axis.title.removesuffix(" per sample")) for axis in axes]
+    header = [capital(noun_of(axis.levels[0])) for axis in axes]
     header += [study.pipelines[pipeline].title for pipeline in pipelines]
     table = blocks.table(caption, header, rows, len(axes), strong=strong * (len(usable) > 1))
     return [blocks.heading("Appendix: every scenario", new_page=len(rows) > _SHORT_TABLE), table]
@@ -125,7 +127,7 @@ def appendix(results: JobResults, board: Leaderboard) -> list[Block]:
 def _tick(results: JobResults, axis: Axis, scenario: int) -> str:
     if (level := axis.level_of[scenario]) == ANY:
         return MISSING
-    tick, shape = axis.levels[level].tick, results.study.scenarios[scenario].shape
+    tick, shape = tick_of(axis.levels[level]), results.study.scenarios[scenario].shape
     if axis.name == "reads" and results.study.datasets and short_number(shape.reads or 0) != tick:
         return f"{tick} (mean {short_number(shape.reads or 0)})"
     return tick

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from seqplan_service.findings.axes import axis_title, level_in, splits_a_dataset
+from seqplan_service.findings.axes import level_in, splits_a_dataset
 from seqplan_service.findings.types import Findings
+from seqplan_service.render.levels import tick_of, title_of
 from seqplan_service.render.report import blocks, design_methods
 from seqplan_service.render.report.blocks import Block
 from seqplan_service.store.redaction import shared_spec
@@ -101,15 +102,19 @@ def _settings(study: Study) -> dict[str, str]:
         if given and name not in _SAID_ELSEWHERE | idle:
             levels = [level_in(study, scenario, name) for scenario in given]
             ticks = dict.fromkeys(
-                level.tick for level in sorted(levels, key=lambda at: at.number or 0)
+                tick_of(level) for level in sorted(levels, key=lambda at: at.number or 0)
             )
             found[name] = listed(ticks, 20)
     return found
 
 
+def _title(study: Study, name: str) -> str:
+    return title_of(level_in(study, study.scenarios[0], name))
+
+
 def _settings_sentence(study: Study) -> str:
     phrases = [
-        f"{axis_title(study, name)}{' =' * name[-1].isdigit()} {values}"  # not "mean1 1"
+        f"{_title(study, name)}{' =' * name[-1].isdigit()} {values}"  # not "mean1 1"
         for name, values in _settings(study).items()
     ]
     return f"The settings were: {'; '.join(phrases)}." if phrases else ""
@@ -125,7 +130,7 @@ def _settings_table(study: Study) -> Block:
         return re.sub(r", such as \S+\.$", ".", first)
 
     rows = [
-        [capital(axis_title(study, name)), values, meaning(name)]
+        [capital(_title(study, name)), values, meaning(name)]
         for name, values in _settings(study).items()
     ]
     return blocks.table("What was simulated.", ["Setting", "Values", "Meaning"], rows, 3)

@@ -5,6 +5,7 @@ import pandas as pd
 from seqplan_service.findings.grid import grid_of
 from seqplan_service.render.report import blocks
 from seqplan_service.render.report.blocks import Block
+from seqplan_service.render.scenarios import scenario_name
 from seqplan_service.tables.notes import note_table
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.summary import summarise
@@ -49,7 +50,7 @@ def _row(results: JobResults, rows: pd.DataFrame) -> list[str]:
     if top["kind"] == "tuned":
         note = f"Most often {top['note']}"
     elif grid and grid.included[top["scenario"]] and top["share"] > 1.5 * share:
-        note += f" (up to {top['share']:.0%}, with {grid.describe(top['scenario'])})"
+        note += f" (up to {top['share']:.0%}, with {scenario_name(grid, top['scenario'])})"
     titles = listed((study.pipelines[pipeline].title for pipeline in pipelines), 3)
     who = "All" if len(pipelines) == len(study.pipelines) else titles
     return [_KINDS.get(top["kind"], "Data"), note, who, share_text(share)]

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from seqplan_service.findings.asked import leading_metric
 from seqplan_service.findings.axes import Axis
-from seqplan_service.findings.grid import Grid, leading_metric, nearest_scenario
+from seqplan_service.findings.grid import Grid, nearest_scenario
+from seqplan_service.render.levels import tick_of
 from seqplan_service.tables.source import JobResults
 from seqplan_workers.metrics import metric_of
 from seqplan_workers.metrics.base import Metric
@@ -45,8 +47,8 @@ def level_names(axis: Axis) -> list[str]:
     """Links hold these, since a level's position changes while results arrive."""
     seen, names = Counter[str](), []
     for level in axis.levels:
-        seen[level.tick] += 1
-        names.append(level.tick + f" ({seen[level.tick]})" * (seen[level.tick] > 1))
+        seen[tick_of(level)] += 1
+        names.append(tick_of(level) + f" ({seen[tick_of(level)]})" * (seen[tick_of(level)] > 1))
     return names
 
 
