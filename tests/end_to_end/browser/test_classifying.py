@@ -22,10 +22,12 @@ def test_fitting_and_predicting(ana, tmp_path):
     ana.press("Run the study")
     ana.sees("its expected balanced error is")
     box = ana.field("Place the threshold for a sensitivity of (%)")
-    for text, words in [("0.8", "Write 80 for 80%"), ("100", "below 100%"), ("80", "")]:
+    for text, words in [("0.8", "Write 80 for 80%"), ("100", "below 100%")]:
         box.fill(text)
         ana.press("Update the classifier")
         expect(ana.error_at("sensitivity")).to_contain_text(words)
+    box.fill("80")
+    ana.press("Update the classifier")
     ana.sees("which was placed for a sensitivity of 80%")
     ana.page.reload()
     expect(box).to_have_value("80")
