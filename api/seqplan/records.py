@@ -91,11 +91,12 @@ class AdviceRequest(Record):
 class Answer(Record):
     """The findings in plain sentences, as on page one of the report."""
 
+    statements: list[Statement]
+    provisional: str | None
     headline: str
     findings: list[str]
     cautions: list[str]
     partial: str | None
-    provisional: str | None
 
 
 class BatchCheck(Record):
@@ -130,6 +131,16 @@ class Caution(Record):
     message: str
     option: str | None
     value: str | None
+
+
+class ChanceTest(Record):
+    """The test against chance: whether the classes differ more than shuffled labels do."""
+
+    p: float
+    least_p: float
+    found: bool
+    is_borderline: bool
+    is_too_small: bool
 
 
 class ClassScore(Record):
@@ -302,10 +313,11 @@ class Findings(Record):
     conditions: list[Point] | None
     has_realistic_depth: bool
     baseline: float | None
-    samples: Samples | None
-    signal: Signal | None
+    samples: SamplesUsed | None
+    signal: ChanceTest | None
     shuffled: Shuffled | None
     batches: Batches | None
+    declared_confounders: list[str | None]
     covariates: Covariates | None
     wrong_samples: list[WrongSample]
     objection: Caution | None
@@ -485,6 +497,7 @@ class PipelineScore(Record):
 
 
 class Point(Record):
+    scenario: int
     level: str
     mean: float
 
@@ -547,7 +560,7 @@ class Replicates(Record):
     precision: float | None
 
 
-class Samples(Record):
+class SamplesUsed(Record):
     """The real samples that the job used."""
 
     classes: dict[str, int]
@@ -578,15 +591,6 @@ class Shuffled(Record):
     within: str | None
 
 
-class Signal(Record):
-    """The test against chance: whether the classes differ more than shuffled labels do."""
-
-    p: float
-    least_p: float
-    found: bool
-    is_borderline: bool
-
-
 class Skipped(Record):
     """A pipeline that cannot run on some scenarios."""
 
@@ -602,6 +606,14 @@ class Split(Record):
     training: Design
     validation_samples: int
     validation_cost: float
+
+
+class Statement(Record):
+    """A sentence or a few of an answer."""
+
+    role: Literal["partial", "headline", "finding", "caution"]
+    message: str
+    caution: Caution | None
 
 
 class StudyOutline(Record):
@@ -666,6 +678,7 @@ class Trend(Record):
     last: Point
     is_beyond_noise: bool
     enough: str | None
+    enough_scenario: int | None
     negligible: float
 
 

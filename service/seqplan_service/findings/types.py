@@ -1,12 +1,16 @@
-"""What a job has found, as typed facts. An unknown number is null."""
+"""What a job has found, as typed facts. An unknown number is null.
+
+Fields that hold words are empty until `render.findings` fills them in.
+"""
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, computed_field
 
 from seqplan_service.advice.types import Advice, Design
 from seqplan_service.cautions import Caution
 from seqplan_service.datasets.description import BatchCheck
+from seqplan_service.tables.chance import ChanceTest
 from seqplan_service.views import View
 from seqplan_workers.metrics import metric_of
 from seqplan_workers.metrics.base import Metric
@@ -36,7 +40,7 @@ class Focus(View):
     """Where in the grid the answer is given, and where charts open."""
 
     scenario: int
-    setting: list[str]
+    setting: list[str] = Field(default_factory=list)
     """What is held, such as "180 samples" and "correlation 0.8"."""
     averaged_over: int
     """How many scenarios the scores average; 1 for this one alone."""
@@ -94,7 +98,9 @@ class Ranking(View):
 
 
 class Point(View):
-    level: str
+    scenario: int
+    """The first, if the mean is over several."""
+    level: str = ""
     """Such as "60", "25M" or "correlation 0.8, noise 0.1"."""
     mean: float
 
@@ -103,25 +109,17 @@ class Trend(View):
     """How the leader changes from one end of an axis to the other."""
 
     axis: Literal["samples", "reads"]
-    unit: str
+    unit: str = ""
     """What the levels count, such as "training samples"; empty if they say so themselves."""
-    held: list[str]
+    held: list[str] = Field(default_factory=list)
     first: Point
     last: Point
     is_beyond_noise: bool
     enough: str | None = None
     """The level past which less than `negligible` is gained."""
+    enough_scenario: int | None = None
+    """A scenario at that level."""
     negligible: float
-
-
-class Signal(View):
-    """The test against chance: whether the classes differ more than shuffled labels do."""
-
-    p: float
-    least_p: float
-    """That any signal could have with these samples."""
-    found: bool
-    is_borderline: bool
 
 
 class Shuffled(View):
@@ -132,7 +130,7 @@ class Shuffled(View):
     """The column of batches, if labels stayed within them."""
 
 
-class Samples(View):
+class SamplesUsed(View):
     """The real samples that the job used."""
 
     classes: dict[str, int]
@@ -227,14 +225,58 @@ class Covariates(View):
     """Only for the job's owner."""
 
 
+Role = Literal["partial", "headline", "finding", "caution"]
+
+
+class Statement(View):
+    """A sentence or a few of an answer."""
+
+    role: Role
+    message: str
+    caution: Caution | None = None
+    """The one that it words, if any."""
+
+
+def stated(role: Role, *parts: str | Caution | None) -> list[Statement]:
+    """Cautions come with their words. An empty part is left out."""
+    return [
+        Statement(role=role, message=part)
+        if isinstance(part, str)
+        else Statement(role=role, message=part.message, caution=part)
+        for part in parts
+        if part
+    ]
+
+
 class Answer(View):
     """The findings in plain sentences, as on page one of the report."""
 
-    headline: str
-    findings: list[str]
-    cautions: list[str]
-    partial: str | None = None
+    statements: list[Statement]
+    """In the order of reading. `headline`, `findings`, `cautions` and `partial` repeat them."""
     provisional: str | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def headline(self) -> str:
+        return self._messages("headline")[0]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def findings(self) -> list[str]:
+        return self._messages("finding")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def cautions(self) -> list[str]:
+        return self._messages("caution")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def partial(self) -> str | None:
+        return next(iter(self._messages("partial")), None)
+
+    def _messages(self, role: Role) -> list[str]:
+        return [each.message for each in self.statements if each.role == role]
 
 
 class Findings(View):
@@ -265,10 +307,15 @@ class Findings(View):
     has_realistic_depth: bool = False
     baseline: Number = None
     """The score of always naming the larger class, where that could mislead."""
-    samples: Samples | None = None
-    signal: Signal | None = None
+    samples: SamplesUsed | None = None
+    signal: ChanceTest | None = None
     shuffled: Shuffled | None = None
     batches: Batches | None = None
+    declared_confounders: list[str | None] = Field(default_factory=list)
+    """Columns that predict the label, but raise no caution because the spec names them.
+
+    Null stands for one that only the job's owner may see.
+    """
     covariates: Covariates | None = None
     wrong_samples: list[WrongSample] = Field(default_factory=list)
     """Only for the job's owner, and only where the classes differ by more than chance."""

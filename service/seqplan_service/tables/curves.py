@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
-from seqplan_workers.arrays import Floats, Indices, Mask
+from seqplan_workers.arrays import Floats, Indices, Labels, Mask
 from seqplan_workers.metrics.roc import roc_of
 from seqplan_workers.models.resample.uncertainty import wilson_interval
+from seqplan_workers.trained.scoring import log_odds_here
 
 _ROC_STEPS = 400  # along the curve: finer than a figure shows
 _BINS = 5
@@ -19,7 +21,7 @@ class RocPoints(NamedTuple):
     found: Floats
 
 
-class Calibration(NamedTuple):
+class CalibrationBins(NamedTuple):
     """By bin of probability, for the bins that are not empty."""
 
     predicted: Floats
@@ -37,7 +39,7 @@ def roc_curve(truth: Mask, scores: Floats) -> RocPoints:
     return RocPoints(x[kept], y[kept])
 
 
-def binned(truth: Mask, scores: Floats, weights: Floats, samples: Indices) -> Calibration:
+def binned(truth: Mask, scores: Floats, weights: Floats, samples: Indices) -> CalibrationBins:
     """`samples` says whose each score is."""
     bins = np.minimum(scores * _BINS, _BINS - 1).astype(int)
     rows = []
@@ -45,4 +47,10 @@ def binned(truth: Mask, scores: Floats, weights: Floats, samples: Indices) -> Ca
         predicted, observed = np.average([scores[inside], truth[inside]], 1, weights[inside])
         ends = wilson_interval(observed, len(np.unique(samples[inside])))
         rows.append((predicted, observed, *ends))
-    return Calibration(*np.transpose(rows))
+    return CalibrationBins(*np.transpose(rows))
+
+
+def calibration_here(truth: Labels, probabilities: Floats, priors: list[float]) -> CalibrationBins:
+    """Of two classes, once a model's `priors` give way to how common the classes are here."""
+    here = expit(log_odds_here(truth, probabilities, priors))
+    return binned(truth == 1, here, np.ones(len(truth)), np.arange(len(truth)))
