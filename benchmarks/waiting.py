@@ -4,8 +4,6 @@ Times are wall times, so they need a quiet machine; CPU times stand beside them.
 """
 
 import argparse
-import compileall
-import importlib.util
 import json
 import sys
 import time

@@ -12,7 +12,7 @@ class Problem(NamedTuple):
     field: str
     message: str
     option: str | None = None  # such as "min_reads"
-    value: str | None = None  # to set it to, where that is known
+    value: str | list[str] | None = None  # to set it to, where that is known
     block: int | None = None  # from 0, where the field's section is a list of several
 
     def as_dict(self) -> dict[str, str | int]:

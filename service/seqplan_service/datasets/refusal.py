@@ -10,7 +10,7 @@ def refusal(
     field: str, message: str, option: str | None = None, value: str | list[str] | None = None
 ) -> SpecError:
     """Where an option mends the fault, the message ends by saying in words what it does."""
-    return SpecError(Problem(field, message, option, value))  # type: ignore[arg-type]
+    return SpecError(Problem(field, message, option, value))
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:
