@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import print_table
 from seqplan_service.advice.default_grid import plan_spec
-from seqplan_service.tables.statistics import stratified_se
+from seqplan_service.tables.statistics import evenly_spread_se
 from seqplan_workers.dataset import Dataset
 from seqplan_workers.metrics.sampling_noise import possible_values
 from seqplan_workers.models.base import Replicate
@@ -51,7 +51,7 @@ def worth(pilot: Dataset, random: np.random.Generator) -> dict[str, float]:
             for rows in (runs, at_random)
         )
         found |= {name: np.median(independent / even), f"{name}, least": np.min(independent / even)}
-    stated = [stratified_se(values[r], Replicate.quantiles(results.study.seed, r)) for r in runs]
+    stated = [evenly_spread_se(values[r], Replicate.quantiles(results.study.seed, r)) for r in runs]
     real = values[runs].mean(axis=1).std(axis=0, ddof=1)
     return found | {"stated SE / real": np.median(np.mean(stated, axis=0) / real)}
 

@@ -33,5 +33,9 @@ class UnavailableError(ServiceError):
     """The disk, the store or the workers cannot serve now; the same request may work later."""
 
 
+class ComputingError(UnavailableError):
+    """A request's work raised an error, or killed its workers. Waiting will not mend that."""
+
+
 class StartError(ServiceError):
     """The service cannot start with these settings."""

@@ -59,7 +59,6 @@ class Helpers:
         self._waiting: list[_Order] = []
         self._running: list[_Order] = []
         self._idle: list[Popen[bytes]] = []
-        self._warming: Future[None] | None = None
         self._warming_task: Callable[[], None] | None = None
         self._warmed_by: WeakKeyDictionary[Popen[bytes], object] = WeakKeyDictionary()
         self._owners: set[str] = set()
@@ -192,7 +191,7 @@ class Helpers:
         are_enough = self._idle and len(self._idle) + len(self._running) >= wanted
         if not are_enough or self._is_next_cold():
             with on_behalf_of(Future()):
-                self._warming = self.submit(self._warming_task, owner=_WARMING[0])
+                self.submit(self._warming_task, owner=_WARMING[0])
 
 
 def _converse(process: "Popen[bytes]", order: _Order) -> Message:

@@ -91,8 +91,8 @@ class Study(BaseModel, frozen=True):
         return max(sizes) if self.predicted_replicates else 0
 
     @property
-    def planned(self) -> Array:
-        """By scenario, how many replicates it gets unless `precision` stops it sooner."""
+    def replicates_by_scenario(self) -> Array:
+        """How many each gets, unless `precision` stops it sooner."""
         fewer = max(round(self.replicates * (self.supporting_share or 1)), _FEWEST_SUPPORTING)
         is_supporting = [scenario.is_supporting for scenario in self.scenarios]
         return np.where(is_supporting, min(fewer, self.replicates), self.replicates)

@@ -179,8 +179,8 @@ def _estimate_words(estimate: Estimate) -> str:
     size = f"{len(estimate.scenarios):,} scenarios × {len(estimate.pipelines):,} pipelines"
     time = "time unknown" if estimate.seconds is None else duration(estimate.seconds)
     return (
-        f"{size} × {estimate.replicates:,} replicates: {time} on {estimate.workers} workers, "
-        f"and up to {estimate.disk_bytes / 1e6:,.0f} MB of disk"
+        f"{size} × at most {estimate.replicates:,} replicates: {time} on {estimate.workers} "
+        f"workers, and up to {estimate.disk_bytes / 1e6:,.0f} MB of disk"
     )
 
 

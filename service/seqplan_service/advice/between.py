@@ -57,11 +57,13 @@ def _steadied(cells: pd.DataFrame) -> pd.DataFrame:
     own = cells[_PERCENTILES].to_numpy(float)
     if len(cells) < _FEWEST_STEADIED or not np.isfinite(own).all():
         return cells
-    powers = np.vander(cells["expected"].to_numpy(float), 3)
+    means = cells[["expected"]].to_numpy(float)
+    powers = np.vander(means.ravel(), 3)
     fitted = powers @ np.linalg.lstsq(powers, own)[0]
     noise = _SE_PER_RANGE * (cells["high"] - cells["low"]) / np.sqrt(cells["replicates"])
     reach = noise.to_numpy(float)[:, None]
     moved = np.clip(np.clip(fitted, own - reach, own + reach), own.min(axis=0), own.max(axis=0))
+    moved = np.where((moved - means) * (own - means) > 0, moved, own)  # none crosses its mean
     return cells.assign(**dict(zip(_PERCENTILES, moved.T, strict=True)))
 
 

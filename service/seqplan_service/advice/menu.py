@@ -36,7 +36,9 @@ Row = Mapping[str, Any]
 
 POINT = ["pipeline", "reads", "samples"]  # what tells designs apart
 _FIRST_FRESH_REPLICATE = 1_000_000_000  # past any that a job can hold
-_FEWEST_FRESH, _MORE_FRESH, _MOST_FRESH = 50, 100, 400
+_FEWEST_FRESH, _MOST_FRESH = 50, 400
+_USUAL_FRESH, _USUAL_EVENLY_SPREAD = 200, 140
+_SMALLEST_USUAL_GRID = 25  # replicates; fewer ask for a quick look
 _GIVEN_UP = 0.5  # of the share of a class that guessing finds
 
 
@@ -146,7 +148,7 @@ class Menu:
         """Run designs of one pipeline on replicates that the grid did not use."""
         rows, study = designs.to_dict("records"), self.study
         scenarios = [self._scenario_of(row) for row in rows]
-        count = _FEWEST_FRESH if quickly else _fresh_count(study.replicates)
+        count = _FEWEST_FRESH if quickly else _fresh_count(study.replicates, scenarios[0].shape)
         fresh = range(_FIRST_FRESH_REPLICATE, _FIRST_FRESH_REPLICATE + count)
         found = simulate(scenarios, rows[0]["pipeline"], fresh, self.request.clinical_targets)
 
@@ -282,9 +284,11 @@ class Menu:
         return float(np.fmin.reduce(found, initial=np.inf)) - _GIVEN_UP / classes
 
 
-def _fresh_count(replicates: int) -> int:
+def _fresh_count(replicates: int, shape: Shape) -> int:
     """The grid only points the way, so most replicates go to the few designs that decide."""
-    return min(max(min(4 * replicates, replicates + _MORE_FRESH), _FEWEST_FRESH), _MOST_FRESH)
+    usual = _USUAL_EVENLY_SPREAD if shape.evenly_spread else _USUAL_FRESH
+    usual = min(usual, usual * replicates // _SMALLEST_USUAL_GRID)
+    return min(max(usual, 2 * replicates, _FEWEST_FRESH), _MOST_FRESH)
 
 
 def _assumptions(scenario: Scenario) -> str:

@@ -32,7 +32,7 @@ def insert(connection: Connection, job_id: str, owner: str, study: Study, **colu
         "id": job_id,
         "name": study.name,
         "owner": owner,
-        "total": int(study.planned.sum()),
+        "total": int(study.replicates_by_scenario.sum()),
         "scenarios": len(study.scenarios),
         "pipelines": len(study.pipelines),
         "replicates": study.replicates,

@@ -19,7 +19,13 @@ from seqplan_service.dispatch.job_run import JobRun
 from seqplan_service.dispatch.pool import TaskPool
 from seqplan_service.dispatch.result_writer import ResultWriter, SupersededError
 from seqplan_service.dispatch.tasks import TaskError
-from seqplan_service.errors import NotFoundError, OutdatedError, ServiceError, UnavailableError
+from seqplan_service.errors import (
+    ComputingError,
+    NotFoundError,
+    OutdatedError,
+    ServiceError,
+    UnavailableError,
+)
 from seqplan_service.store.storage import Storage
 from seqplan_service.views import Job, State
 from seqplan_workers.arrays import Array, Floats
@@ -178,13 +184,13 @@ class Dispatcher:
     async def _reconcile(self, job_id: str) -> None:
         try:
             await self._advance(job_id)
-        except UnavailableError:
-            raise
         except NotFoundError:
             return
         except SupersededError:
             self._stale.add(job_id)
         except Exception as error:
+            if isinstance(error, UnavailableError) and not isinstance(error, ComputingError):
+                raise
             if await asyncio.to_thread(self._fail, job_id, error):
                 self.announce(job_id)
                 self._stale.add(job_id)  # to store what it had computed

@@ -22,9 +22,9 @@ def kept_replicates(study: Study) -> Array:
     """Return, by scenario, how many of the first replicates have their matrix stored."""
     scenarios = len(study.scenarios)
     if study.keep_counts == "all":
-        return study.planned
+        return study.replicates_by_scenario
     if study.keep_counts is not None:
-        return np.minimum(study.planned, study.keep_counts)
+        return np.minimum(study.replicates_by_scenario, study.keep_counts)
     sizes, kept, room = matrix_bytes(study).tolist(), np.zeros(scenarios, int), DEFAULT_BYTES
     # Steps of the golden ratio spread out evenly wherever they stop, and follow no axis's period.
     for scenario in np.argsort(np.arange(scenarios) * 0.6180339887498949 % 1, kind="stable"):

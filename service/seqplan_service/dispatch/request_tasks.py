@@ -13,7 +13,7 @@ from seqplan_service.dispatch.inputs import StudyInputs
 from seqplan_service.dispatch.lanes import Lanes, lanes_of, sizes_of
 from seqplan_service.dispatch.pool import TaskPool
 from seqplan_service.dispatch.tasks import Demand, Task, TaskError
-from seqplan_service.errors import UnavailableError
+from seqplan_service.errors import ComputingError, UnavailableError
 from seqplan_service.store.pieces import Piece
 from seqplan_workers.arrays import Array, Floats, Indices
 from seqplan_workers.engine.bundle import Bundle
@@ -91,7 +91,7 @@ class RequestTasks(Demand):
         return self._lanes.next_task(threads) if self._lanes else None
 
     def fail(self, error: Exception) -> None:
-        self._error = UnavailableError(str(error)) if isinstance(error, TaskError) else error
+        self._error = ComputingError(str(error)) if isinstance(error, TaskError) else error
         self._news.set()
 
     async def _rates(self, samples: list[Array]) -> list[float]:

@@ -15,7 +15,7 @@ class Stopping:
     """Keeps the count, sum and sum of squares of the first metric over each scenario's prefix."""
 
     def __init__(self, study: Study) -> None:
-        self._study, self._planned = study, study.planned
+        self._study, self._caps = study, study.replicates_by_scenario
         self._sums = np.zeros((3, *study.active.shape))
 
     def add(self, scenarios: Array | slice, values: Floats) -> None:
@@ -28,7 +28,7 @@ class Stopping:
 
     def goals(self, done: Array) -> tuple[Array, Array]:
         """Return, by scenario, how far to go for now and the furthest that it may have to go."""
-        cap = self._planned.copy()
+        cap = self._caps.copy()
         if self._study.precision is None:
             return cap, cap
         tests = FIRST_TEST << np.arange(32)

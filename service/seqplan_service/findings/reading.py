@@ -85,7 +85,7 @@ def _replicates(results: JobResults) -> Replicates:
         least=running.min(),
         most=running.max(),
         finished=finished.sum(),
-        planned=study.planned[study.active.any(axis=1)].sum(),
+        planned=study.replicates_by_scenario[study.active.any(axis=1)].sum(),
         precision=study.precision,
     )
 

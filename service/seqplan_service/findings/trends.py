@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from seqplan_service.findings.changes import change_between
+from seqplan_service.findings.changes import change_between, mean_change
 from seqplan_service.findings.leaderboard import Leaderboard, scores_of
 from seqplan_service.findings.types import Point, Trend
 from seqplan_service.tables.source import JobResults
@@ -29,7 +29,7 @@ def _trend(
         return None
     first, last = curve[0], curve[-1]
     change = change_between(results, board, first.scenarios, last.scenarios)
-    is_real = abs(last.point.mean - first.point.mean) > change.margin
+    is_real = abs(change.mean) > change.margin
     return Trend(
         axis=name,
         first=first.point,
@@ -52,7 +52,8 @@ def _curve(results: JobResults, board: Leaderboard, name: str) -> list[_Step]:
 
 def _enough(results: JobResults, board: Leaderboard, curve: list[_Step]) -> int | None:
     last, sign = curve[-1], board.measure.sign
-    behind = [sign * (step.point.mean - last.point.mean) > _NEGLIGIBLE for step in curve]
+    gaps = (mean_change(results, board, last.scenarios, step.scenarios) for step in curve)
+    behind = [sign * gap > _NEGLIGIBLE for gap in gaps]
     if not any(behind):
         return None
     enough = curve[np.flatnonzero(behind)[-1] + 1]

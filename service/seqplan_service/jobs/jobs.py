@@ -101,7 +101,7 @@ class Jobs:
             ).replicate_seconds()
             with suppress(TimeoutError, UnavailableError):
                 seconds = self._dispatcher.wait_for(trial, _MEASURING_SECONDS)
-                cpu_seconds = seconds * float(study.planned.mean())
+                cpu_seconds = seconds * float(study.replicates_by_scenario.mean())
         return Estimate(
             scenarios=[scenario.fields for scenario in study.scenarios],
             pipelines=[pipeline.fields for pipeline in study.pipelines],
@@ -246,7 +246,7 @@ class Jobs:
     def _requeue(self, connection: Connection, job: Job, study: Study) -> None:
         _require_datasets(connection, study)
         kept = jobs.document_bytes(connection, job.id, leaving_out="study")
-        usage, total = usage_of(study, kept), int(study.planned.sum())
+        usage, total = usage_of(study, kept), int(study.replicates_by_scenario.sum())
         left = usage.queued_results * (1 - job.progress.done / total)
         others = jobs.usage(connection, job.owner, leaving_out=job.id)
         check_usage(self._settings, others, usage._replace(queued_results=round(left)))

@@ -19,7 +19,7 @@ def usage_of(study: Study, document_bytes: int = 0) -> Usage:
     matrices = int(kept_replicates(study) @ matrix_bytes(study))
     records = _study_bytes(study) + document_bytes + _SMALL_FILES_BYTES
     disk = results + prediction_bytes(study) + matrices + records + _prepared_bytes(study)
-    return Usage(1, int(study.planned @ study.active.sum(axis=1)), disk)
+    return Usage(1, int(study.replicates_by_scenario @ study.active.sum(axis=1)), disk)
 
 
 def _prepared_bytes(study: Study) -> int:

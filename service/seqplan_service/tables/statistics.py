@@ -45,7 +45,7 @@ def moments(values: Array) -> Moments:
     return Moments(size, origin + shift, sd, ratio(sd, np.sqrt(size)))
 
 
-def stratified_se(values: Floats, quantiles: Floats) -> Floats:
+def evenly_spread_se(values: Floats, quantiles: Floats) -> Floats:
     """The SE of a mean over replicates that were spread evenly over ordered truths.
 
     Only what neighbours in that order differ by is noise (Wolter 2007, Introduction to Variance
@@ -84,7 +84,8 @@ def averaged(values: Array, scenarios: Indices) -> tuple[Floats, Floats]:
     """Average some scenarios' means with equal weights; return each pipeline's mean and its SE.
 
     Scenarios of one replicate may share draws, so their errors do not add as independent ones.
-    Replicates are independent: sum each one's pull on the average, then square.
+    Sum each replicate's pull on the average, then square. That takes them to be independent, which
+    is cautious if they are evenly spread.
     """
     pull, blocks = np.zeros(values[:, 0].shape), []
     for block in scenario_blocks(values):

@@ -12,12 +12,12 @@ from seqplan_service.tables.rows import table_of_cells
 from seqplan_service.tables.source import JobResults
 from seqplan_service.tables.statistics import (
     Moments,
+    evenly_spread_se,
     joined,
     moments,
     ordered,
     quantile,
     scenario_blocks,
-    stratified_se,
 )
 from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.models.base import Replicate
@@ -66,10 +66,10 @@ def summarise(results: JobResults, metric: str) -> Summary:
 def _moments(study: Study, values: Floats, block: slice) -> Moments:
     found = moments(values[:, block])
     if places := np.flatnonzero(
-        [each.shape.stratified for each in study.scenarios[block]]
+        [each.shape.evenly_spread for each in study.scenarios[block]]
     ).tolist():
         quantiles = Replicate.quantiles(study.seed, np.arange(len(values)))
-        found.se[places] = stratified_se(values[:, block][:, places], quantiles)
+        found.se[places] = evenly_spread_se(values[:, block][:, places], quantiles)
     return found
 
 

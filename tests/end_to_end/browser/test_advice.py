@@ -85,6 +85,7 @@ def test_two_browsers_show_one_design_and_only_asking_changes_it(ana, api, visit
 
     other.unfold("Set the target and costs")
     other.field("Cost per sample").fill("333")
+    expect(other.page).to_have_url(re.compile("333"))
     other.page.reload()  # which keeps what was typed
     other.press("Get the advice")
     expect(other.column("Price", "bill").nth(1)).to_have_text("333")

@@ -8,7 +8,7 @@ from scipy.stats import norm
 
 from seqplan_service.advice.between import filled_in
 from seqplan_service.advice.menu import POINT, Menu
-from seqplan_service.tables.statistics import stratified_se
+from seqplan_service.tables.statistics import evenly_spread_se
 from seqplan_service.tables.summary import summarise
 from seqplan_workers.models.base import Replicate
 from seqplan_workers.spec.advice import AdviceRequest
@@ -36,13 +36,13 @@ def test_the_stated_standard_error_is_the_real_one(any_seed):
         quantiles = Replicate.quantiles(seed, np.arange(40))
         values = 0.2 + 0.06 * norm.ppf(0.01 + 0.98 * quantiles) + random.normal(0, 0.03, 40)
         means.append(values.mean())
-        stated.append(stratified_se(values, quantiles))
+        stated.append(evenly_spread_se(values, quantiles))
     assert np.sqrt(np.mean(np.square(stated))) == pytest.approx(np.std(means), rel=0.1)
 
 
 def test_replicates_without_a_value_are_passed_over():
     values = np.array([[3.0, np.nan], [np.nan, np.nan], [1.0, 5.0], [7.0, np.nan]])
-    found = stratified_se(values, np.array([0.5, 0.3, 0.1, 0.9]))
+    found = evenly_spread_se(values, np.array([0.5, 0.3, 0.1, 0.9]))
     np.testing.assert_allclose(found, [np.sqrt((2**2 + 4**2) / (2 * 3 * 2)), np.nan])
 
 

@@ -61,13 +61,13 @@ def test_only_a_large_datasets_curves_and_shuffles_get_fewer_splits(each, genes,
         for fields in (scenario.fields for scenario in study.scenarios)
     ]
     assert sum(decides) == 3
-    assert study.planned.tolist() == [100 if own else fewest for own in decides]
+    assert study.replicates_by_scenario.tolist() == [100 if own else fewest for own in decides]
 
 
 def test_without_the_whole_dataset_no_scenario_is_supporting():
     data = {"model": "resample", "dataset": "d", "samples": [12, 24]}
     study = expand({"data": data, "supporting_share": 0.1}, lambda _: MADE_UP.facts)
-    assert study.planned.tolist() == [100, 100]
+    assert study.replicates_by_scenario.tolist() == [100, 100]
 
 
 @pytest.mark.parametrize("sizes", [(3, 3), (3, 40), (7, 5)])

@@ -69,8 +69,10 @@ def test_a_bundle_that_kills_workers_fails_its_own_job_and_no_other(service):
     service.jobs.delete(ANA, innocent.id)
 
 
-def test_a_bundle_that_raises_fails_its_job_with_the_error(service):
-    job = ended(service, service.jobs.submit(ANA, spec(seed=faults.RAISES)))
+@pytest.mark.parametrize("seed", [faults.RAISES, faults.RAISES_WHEN_FRESH])
+def test_a_bundle_that_raises_fails_its_job_with_the_error(service, seed):
+    asked = spec({"samples": [20, 60]}, seed=seed, advice={"budget": 9000})
+    job = ended(service, service.jobs.submit(ANA, asked))
     assert job.state is State.FAILED
     assert "ZeroDivisionError('a bug')" in job.error
     assert service.jobs.events(ANA, job.id)[-1].message == job.error

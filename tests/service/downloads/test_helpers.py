@@ -49,7 +49,7 @@ def test_slow_tasks_hold_up_neither_other_queues_nor_the_end(helpers):
 def test_a_warm_helper_is_kept_for_an_owner_who_has_none(helpers):
     for name in ("ana", "ben"):
         helpers.warm_up(int, name)
-        helpers._warming.result()
+        eventually(lambda: not helpers._is_warming())
     ready = [process.pid for process in helpers._idle]
     assert len(ready) == 2
     for _ in range(2):
@@ -64,9 +64,9 @@ def test_one_owners_one_helper_is_readied_by_each_new_task(helpers, tmp_path):
     helpers.warm_up(second, "ana")  # while the first still runs
     pid = helpers.submit(os.getpid, owner="ana").result()
     eventually((tmp_path / "second").exists)
-    helpers._warming.result()
+    eventually(lambda: not helpers._is_warming())
     helpers.warm_up(second, "ana")
-    helpers._warming.result()  # it would raise, had it run again
+    assert not helpers._is_warming()
     assert [process.pid for process in helpers._idle] == [pid]
 
 

@@ -10,6 +10,7 @@ from seqplan_service.findings.reading import findings_of
 from seqplan_service.render import figures
 from seqplan_service.render.findings import worded_findings
 from seqplan_service.words import score
+from seqplan_workers.outcomes import Status
 from support.held import answer_of, computed
 from support.labellings import DESIGNS, Claims, arbitrary, claims_on
 from support.specs import pages, simulated
@@ -141,3 +142,16 @@ def test_a_lead_over_the_runner_up_alone_is_not_clear():
     whiskers = [series.whiskers for series in chart(results, "differences").panels[0].series]
     ends = [(each.difference_low, each.difference_high) for each in findings.leaderboard[1:]]
     np.testing.assert_allclose(np.squeeze(whiskers), ends)
+
+
+def test_a_depth_is_judged_on_the_splits_that_it_shares_with_the_whole_dataset(datasets):
+    data = [SPEC["data"], SPEC["data"] | {"reads": ["1K", "100K"]}]
+    analysis = {"transform": "log-cpm", "selection": "expressed", "classifier": "ridge"}
+    spec = SPEC | {"replicates": 100, "data": data, "analysis": analysis}
+    results = computed(spec | {"metrics": "balanced_error"}, datasets)
+    values, status = results.outcomes.values, results.outcomes.status
+    values[:] = np.repeat([0.15, 0.05], 50)[:, None, None, None]  # the later splits were easier
+    values[:, 1] += 0.3
+    values[50:, 1:], status[50:, 1:] = np.nan, Status.PENDING
+    (trend,) = findings_of(results).trends
+    assert trend.enough_scenario == 2

@@ -64,6 +64,15 @@ def test_a_sample_is_put_in_its_most_probable_class(classifier, sizes, genes):
     assert np.array_equal(predictor.classes(new), probabilities.argmax(axis=1))
 
 
+@pytest.mark.parametrize("sizes", [(30, 30), (9, 20, 14)])
+def test_unscaled_log_odds_are_the_log_odds_times_one_positive_number(classifier, sizes):
+    training, new, _ = problem_for(classifier, sizes=sizes)
+    predictor = classifier.fit(training)
+    log_odds, unscaled = predictor.log_odds(new), predictor.unscaled_log_odds(new)
+    factor = np.linalg.norm(log_odds) / np.linalg.norm(unscaled)
+    np.testing.assert_allclose(factor * unscaled, log_odds, atol=1e-9)
+
+
 def test_a_signal_is_learnt(classifier, any_seed):
     training, new, truth = problem_for(classifier, sizes=(40, 40), seed=any_seed, signal=1.3)
     predictor = classifier.fit(training)

@@ -27,6 +27,16 @@ def test_a_small_test_set_spreads_like_a_large_one(metric, any_seed):
     assert corrected.mean() == pytest.approx(small.mean())
 
 
+@pytest.mark.parametrize("replicates", [25, 200])
+def test_a_range_does_not_vanish_where_noise_hides_the_spread(replicates, any_seed):
+    random = np.random.default_rng(any_seed)
+    seen = random.binomial(300, random.normal(0.1, 0.007, (400, replicates))) / 300
+    widths = [np.ptp(likely_range(errors, "error", (150, 150))) for errors in seen]
+    true_width = 2 * 1.2816 * 0.007
+    assert min(widths) > 0.3 * true_width
+    assert true_width * 0.9 < np.mean(widths) < true_width * 1.6
+
+
 def test_a_perfect_score_stays_in_the_range():
     errors = np.array([0, 0, 0, 0, 0.005, 0.01, 0.02])
     assert likely_range(errors, "error", (100, 100))[0] == 0

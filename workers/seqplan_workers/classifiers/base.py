@@ -51,7 +51,7 @@ class Predictor(ABC):
         padded = 0.001 + 0.998 * self.probabilities(values)
         return np.log(padded[:, 1:] / padded[:, :1])
 
-    def scores(self, values: Floats) -> Floats:
+    def unscaled_log_odds(self, values: Floats) -> Floats:
         """Return the log odds times any one positive number. Override it if that costs less."""
         return self.log_odds(values)
 

@@ -173,7 +173,7 @@ class Machine(OddsPredictor):
         slopes, shifts = self._sigmoids
         return self._coupled(slopes * self.margins(values) + shifts)
 
-    def scores(self, values: Floats) -> Floats:
+    def unscaled_log_odds(self, values: Floats) -> Floats:
         """The one slope of `margin` takes five more fits."""
         if self.problem.calibration == "platt":
             return self.log_odds(values)

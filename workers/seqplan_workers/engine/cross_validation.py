@@ -68,8 +68,8 @@ class CrossValidation:
             return None
         scores = np.empty((len(self._samples.labels), self._samples.classes - 1))
         for held_out, features, new, key in self._splits(pipeline, _CALIBRATION_FOLDS):
-            predictor = features.fit(classifier, pipeline.balanced, key)
-            scores[held_out] = features.in_units(classifier, predictor, new)
+            log_odds = features.fit(classifier, pipeline.balanced, key).unscaled_log_odds
+            scores[held_out] = log_odds(new) / features.unit(classifier, log_odds)
         return scores
 
     def _splits(

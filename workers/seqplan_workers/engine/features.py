@@ -1,5 +1,6 @@
 """The chosen genes, in the form that a classifier takes them."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import cast
 
@@ -74,23 +75,13 @@ class Features:
             return classifier.fit_in_place(self._samples, self.genes)
         return classifier.fit(self.training(balanced, key))
 
-    def unit(self, classifier: Classifier, predictor: Predictor) -> float:
+    def unit(self, classifier: Classifier, log_odds: Callable[[Floats], Floats]) -> float:
         """The mean gap between two training classes' log odds, which makes fits comparable."""
         if isinstance(classifier, LinearScore):  # all of its fits aim at the same scores
             return 1.0
-        gap = self._gap(predictor.log_odds(self._values))
+        means = with_class_0(class_means(log_odds(self._values), self._samples.labels))
+        gap = 2 * float(np.trace(means) - means.sum() / len(means)) / (len(means) - 1)
         return gap if gap > _LEAST_GAP else 1.0
-
-    def in_units(self, classifier: Classifier, predictor: Predictor, new: Floats) -> Floats:
-        """Return new samples' log odds over `unit`, in which any common factor cancels."""
-        if isinstance(classifier, LinearScore):
-            return predictor.log_odds(new)
-        gap = self._gap(predictor.scores(self._values))
-        return predictor.scores(new) / gap if gap > _LEAST_GAP else predictor.log_odds(new)
-
-    def _gap(self, scores: Floats) -> float:
-        means = with_class_0(class_means(scores, self._samples.labels))
-        return 2 * float(np.trace(means) - means.sum() / len(means)) / (len(means) - 1)
 
     @cached_property
     def _values(self) -> Floats:

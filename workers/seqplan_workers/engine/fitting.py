@@ -170,7 +170,7 @@ class _TransformedTraining:
                 raise FitError("a class has one donor, so none of its samples could be held out")
             predictor.fallbacks += (UNCALIBRATED,)
             return Fit(self._transform, features, predictor, tuned)
-        held_out *= features.unit(classifier, predictor)
+        held_out *= features.unit(classifier, predictor.log_odds)
         if calibrates:
             predictor = Recalibrated(predictor, held_out, labels, settings.balanced)
             held_out = predictor.rescaled(held_out)

@@ -22,9 +22,22 @@ def without_test_noise(values: Floats, metric: str, test: ClassSizes) -> Floats:
     variance = metric_of(metric, len(test)).variance
     if len(values) < 2 or variance is None or not np.ptp(values):
         return values
-    noise = np.mean(variance(values, test))
-    kept = np.sqrt(np.clip(1 - noise / values.var(ddof=1), 0, 1))
-    return values.mean() + kept * (values - values.mean())
+    kept = _true_share(values.var(ddof=1), np.mean(variance(values, test)), len(values))
+    return values.mean() + np.sqrt(kept) * (values - values.mean())
+
+
+def _true_share(seen: Floats, noise: Floats | float, replicates: int) -> Floats:
+    """The share of a variance that is not noise.
+
+    Where the noise is most of it, luck can put the variance below the noise, which does not show
+    that all studies are alike. So take the mean of the differences that are possible: of a normal
+    with the variance's own standard error, cut off at 0.
+    """
+    from scipy.special import erfcx
+
+    se = np.maximum(noise, 1e-30) * np.sqrt(2 / (replicates - 1))
+    true = seen - noise + se * np.sqrt(2 / np.pi) / erfcx((noise - seen) / (se * np.sqrt(2)))
+    return np.clip(true / np.maximum(seen, 1e-30), 0, 1)
 
 
 def possible_values(values: Floats, metric: str, test: ClassSizes, model_error: float) -> Floats:
@@ -48,7 +61,7 @@ def possible_pairs(values: Floats, test: ClassSizes, model_error: float) -> Floa
         noise, mean = np.sqrt(np.mean(variances, axis=1) + 1e-18), values.mean(axis=0)
         scaled = (values - mean) / noise
         spreads, axes = np.linalg.eigh(np.cov(scaled.T))
-        kept = np.sqrt(1 - 1 / np.maximum(spreads, 1))
+        kept = np.sqrt(_true_share(spreads, 1.0, len(values)))
         values = np.clip(mean + noise * (scaled @ (axes * kept) @ axes.T), 0, 1)
     return np.stack([_with_model_error(each, (0, 1), model_error) for each in values.T], axis=-1)
 

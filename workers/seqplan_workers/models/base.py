@@ -37,7 +37,7 @@ class Shape(BaseModel, frozen=True):
     class_donors: ClassSizes | None = None  # of each class, in the real samples on both sides
     tests_real_samples: bool = False  # under their own labels, so that their predictions are kept
     model_error: float = 0.0  # of a forecast: see `metrics.sampling_noise.possible_values`
-    stratified: bool = False  # its truths are in order, and `Replicate.quantile` picks one
+    evenly_spread: bool = False  # its truths are in order, and `Replicate.quantile` picks one
 
     @property
     def classes(self) -> int:
@@ -143,7 +143,7 @@ class DataModel(Part):
         cells = dataset_cells + _TRIAL_SAMPLES * shape.genes
         return 0 if cls.prepare is DataModel.prepare else 6 * FLOAT_BYTES * cells
 
-    def supported(self) -> Self | None:
+    def main_scenario(self) -> Self | None:
         """The scenario that gives the answer, if this one only sets it in context."""
         return None
 

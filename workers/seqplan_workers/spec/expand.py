@@ -155,7 +155,7 @@ def _scenarios(
             settings={"model": model.name, **model.model_dump(mode="json")},
             shape=shape,
             family=families.setdefault((model.name, model.family()), len(families)),
-            is_supporting=model.supported() in present,
+            is_supporting=model.main_scenario() in present,
         )
         scenarios.append(scenario)
     return scenarios

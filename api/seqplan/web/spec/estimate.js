@@ -59,7 +59,7 @@ function size({ scenarios, pipelines, replicates, skipped }, { disk_bytes }) {
       "dl",
       row("Designs (scenarios)", whole(scenarios)),
       row("Analyses (pipelines)", whole(pipelines)),
-      row("Replicates of each", whole(replicates)),
+      row("Replicates of each, at most", whole(replicates)),
       disk_bytes != null && row("Disk, at most", bytes(disk_bytes)),
     ),
     skipped.length > 0 &&

@@ -88,7 +88,7 @@ class Pilot(CohortModel):
             reads=self.reads or float(cohort.library_sizes.mean()),
             donors=None if self.group is None else Donors.of(cohort).count(training),
             model_error=_MODEL_ERROR,
-            stratified=True,
+            evenly_spread=True,
         )
 
     def sample_step(self, facts: DatasetFacts | None) -> int:

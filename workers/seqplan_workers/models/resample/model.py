@@ -101,7 +101,7 @@ class Resample(CohortModel):
         is_control = any(getattr(self, field) == value for field, value in self.controls.values())
         return not (self.samples or self.reads or is_control)
 
-    def supported(self) -> Self | None:
+    def main_scenario(self) -> Self | None:
         whole = self.model_copy(update={"samples": None, "reads": None, "labels": "real"})
         return None if whole == self else whole
 
