@@ -92,7 +92,7 @@ services:
       OPENBLAS_NUM_THREADS: "1"
       NUMBA_NUM_THREADS: "1"
       # Let malloc keep freed arrays: fresh pages for every replicate cost more than filling them.
-      MALLOC_TRIM_THRESHOLD_: "268435456"
+      MALLOC_TRIM_THRESHOLD_: "402653184"
       MALLOC_MMAP_THRESHOLD_: "134217728"
       MALLOC_ARENA_MAX: "1"
     scale: ${WORKERS:-2}

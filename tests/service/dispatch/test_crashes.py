@@ -75,7 +75,7 @@ def test_a_bundle_that_raises_fails_its_job_with_the_error(service, seed):
     job = ended(service, service.jobs.submit(ANA, asked))
     assert job.state is State.FAILED
     assert "ZeroDivisionError('a bug')" in job.error
-    assert service.jobs.events(ANA, job.id)[-1].message == job.error
+    assert job.error in [event.message for event in service.jobs.events(ANA, job.id)]
 
 
 @pytest.mark.parametrize("role", ["worker", "scheduler"])

@@ -22,11 +22,11 @@ def without_test_noise(values: Floats, metric: str, test: ClassSizes) -> Floats:
     variance = metric_of(metric, len(test)).variance
     if len(values) < 2 or variance is None or not np.ptp(values):
         return values
-    kept = _true_share(values.var(ddof=1), np.mean(variance(values, test)), len(values))
+    kept = _true_share(values.var(ddof=1), float(np.mean(variance(values, test))), len(values))
     return values.mean() + np.sqrt(kept) * (values - values.mean())
 
 
-def _true_share(seen: Floats, noise: Floats | float, replicates: int) -> Floats:
+def _true_share(seen: Floats, noise: float, replicates: int) -> Floats:
     """The share of a variance that is not noise.
 
     Where the noise is most of it, luck can put the variance below the noise, which does not show
