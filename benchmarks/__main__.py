@@ -1,7 +1,8 @@
 """Time every feature beside its fastest peer, and through HTTP, the client and the command line.
 
-In this process times are CPU time on one thread. Through the server they are wall time, so they
-need a quiet machine. The widest input is timed in this process only.
+In this process times are CPU time on one thread, with the workers' malloc settings. Through the
+server they are wall time, so they need a quiet machine. The widest input is timed in this process
+only.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from benchmarks.features.contest import Timing
 from benchmarks.features.findings import print_findings, print_subject
 from benchmarks.features.lab import Lab
 from benchmarks.features.sizes import SIZES, WIDE, Size
+from benchmarks.timing import allocate_as_a_worker
 
 SUBJECTS = ("models", "transforms", "selections", "classifiers", "metrics", "readers", "downloads")
 
@@ -38,6 +40,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="the small and usual inputs only")
     parser.add_argument("--no-server", action="store_true", help="in this process only")
     options = parser.parse_args()
+    allocate_as_a_worker()
     sizes, timings = SIZES[: 2 if options.quick else None], {}
     with TemporaryDirectory() as folder, closing(Lab(Path(folder))) as lab:
         for subject in options.only:

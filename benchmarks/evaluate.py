@@ -29,8 +29,10 @@ from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 from threadpoolctl import threadpool_limits
 
+from benchmarks.features.peers import by_evidence, moderated_t
 from benchmarks.features.sizes import USUAL, cohort
 from benchmarks.tables import print_table
+from benchmarks.timing import allocate_as_a_worker
 from seqplan_service.datasets.evaluate import evaluate_spec
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.classifiers.ridge import USUAL_PENALTY
@@ -48,31 +50,9 @@ Side = tuple[Indices, Labels]  # rows of the dataset, and their labels
 Split = tuple[float | None, Side, Side]  # the depth, the training samples and the test samples
 
 
-def _moments(values: Floats, labels: Labels) -> tuple[Floats, Floats, Floats]:
-    """Return the middle of the class means, t² times the variance, and the pooled variance."""
-    first, second = values[labels == 0], values[labels == 1]
-    means = first.mean(axis=0), second.mean(axis=0)
-    first -= means[0]
-    second -= means[1]
-    squares = np.einsum("ij,ij->j", first, first) + np.einsum("ij,ij->j", second, second)
-    contrast = len(first) * len(second) / len(labels) * (means[1] - means[0]) ** 2
-    return (means[0] + means[1]) / 2, contrast, squares / (len(labels) - 2)
-
-
-def _moderated_t(values: Floats, labels: Labels, reads: Floats) -> Floats:
-    _, contrast, variance = _moments(values, labels)
-    added = 0.2 * np.median(variance[expressed(reads)])
-    return contrast / (variance + added) * reads / (reads + 3)
-
-
 class _ByEvidence(TransformerMixin, BaseEstimator):
-    """Ridge's scaling of the genes, to a total variance of 1."""
-
     def fit(self, values: Floats, labels: Labels) -> Self:
-        self.middle_, contrast, variance = _moments(values, labels)
-        moderated = variance + np.median(variance)
-        squares = (1 + contrast / moderated) / moderated
-        self.scales_ = np.sqrt(squares / (squares @ (variance + contrast / len(labels))))
+        self.middle_, self.scales_ = by_evidence(values, labels)
         return self
 
     def transform(self, values: Floats) -> Floats:
@@ -84,7 +64,7 @@ class _ByEvidence(TransformerMixin, BaseEstimator):
 def _pipeline(settings: dict[str, Any], reads: Floats) -> Pipeline:
     steps = []
     if settings["selection"]["name"] == "moderated-t":
-        steps.append(SelectKBest(partial(_moderated_t, reads=reads), k=settings["features"]))
+        steps.append(SelectKBest(partial(moderated_t, reads=reads), k=settings["features"]))
     classifier = settings["classifier"]
     if classifier["name"] == "ridge":
         steps += [_ByEvidence(), RidgeClassifier(USUAL_PENALTY, class_weight="balanced")]
@@ -184,6 +164,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="the folder of public cohorts; else simulate one")
     parser.add_argument("--replicates", type=int, default=2)
     options = parser.parse_args()
+    allocate_as_a_worker()
     if options.data:
         dataset = _children(options.data / "cfrna_children")
     else:

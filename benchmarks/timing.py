@@ -2,11 +2,23 @@
 
 import compileall
 import importlib.util
+import os
 import resource
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+
+from seqplan_service.cluster.config import MALLOC
+
+
+def allocate_as_a_worker() -> None:
+    """Start this program again with the workers' settings, which malloc reads only at the start."""
+    if not MALLOC.items() <= os.environ.items():
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | MALLOC)
+    for name in MALLOC:  # a server gives them to its workers alone
+        del os.environ[name]
 
 
 def cpu_seconds(call: Callable[[], object], at_least: float = 0.2, warm_up: bool = True) -> float:

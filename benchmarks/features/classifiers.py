@@ -1,7 +1,8 @@
 """Each classifier against its fastest peer: a fit, then the classes of new samples.
 
 The forest's peer is ydf, from the `benchmarks` extra. Poisson and negative binomial LDA have no
-Python library, so theirs are the textbook formulas in NumPy.
+Python library, so theirs are the textbook formulas in NumPy. Ridge's peer first scales the genes
+as ridge does.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -12,18 +13,20 @@ from typing import Any
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.features.contest import Contest
 from benchmarks.features.lab import Lab
+from benchmarks.features.peers import by_evidence
 from benchmarks.features.sizes import CLASS_SHARE, SMALL, WIDE, Size
 from benchmarks.features.studies import one_job
 from seqplan_workers.arrays import Array, Floats, Labels, as_labels
 from seqplan_workers.classifiers import CLASSIFIERS
 from seqplan_workers.classifiers.base import Classifier, Training
+from seqplan_workers.classifiers.ridge import USUAL_PENALTY
 from seqplan_workers.evaluation import class_sizes
 
 Peer = Callable[[Floats, Labels, Floats], Array]
@@ -50,6 +53,12 @@ def ydf_forest(known: Floats, labels: Labels, new: Floats, mtry: int | None = No
 
 def _estimator(make: Callable[..., Any], **settings: Any) -> Peer:
     return lambda known, labels, new: make(**settings).fit(known, labels).predict(new)
+
+
+def _ridge(known: Floats, labels: Labels, new: Floats) -> Array:
+    middle, scales = by_evidence(known, labels)
+    ridge = RidgeClassifier(USUAL_PENALTY, copy_X=False, **_BALANCED)
+    return ridge.fit((known - middle) * scales, labels).predict((new - middle) * scales)
 
 
 def _elastic_net(known: Floats, labels: Labels, new: Floats) -> Array:
@@ -86,17 +95,13 @@ def _numpy_nblda(known: Floats, labels: Labels, new: Floats) -> Array:
 
 _BALANCED: dict[str, Any] = {"class_weight": "balanced"}
 _PEERS: tuple[tuple[str, dict[str, Any], str, Peer], ...] = (
+    ("ridge", {}, "scikit-learn", _ridge),
     ("lda", {}, "scikit-learn", _estimator(LinearDiscriminantAnalysis, priors=[0.5, 0.5])),
     ("knn", {}, "scikit-learn", _estimator(KNeighborsClassifier, n_neighbors=3, algorithm="brute")),
     ("svm", {}, "scikit-learn", _estimator(SVC, gamma="auto", **_BALANCED)),
     ("svm", {"kernel": "linear"}, "scikit-learn", _estimator(SVC, kernel="linear", **_BALANCED)),
     ("logistic", {}, "scikit-learn", _estimator(LogisticRegression, **_BALANCED)),
-    (
-        "elastic-net",
-        {"penalty": 0.05},
-        "scikit-learn",
-        _elastic_net,
-    ),
+    ("elastic-net", {"penalty": 0.05}, "scikit-learn", _elastic_net),
     ("centroids", {}, "scikit-learn", _estimator(NearestCentroid)),
     (
         "cart",

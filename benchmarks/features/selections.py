@@ -8,6 +8,7 @@ from sklearn.feature_selection import f_classif
 
 from benchmarks.features.contest import Contest
 from benchmarks.features.lab import Lab
+from benchmarks.features.peers import moderated_t
 from benchmarks.features.sizes import Size, cohort
 from benchmarks.features.studies import one_job
 from seqplan_workers.arrays import Array, Floats, Labels
@@ -24,6 +25,7 @@ def _numpy_t(values: Floats, labels: Labels) -> Floats:
 _NAMES = [name for name in SELECTIONS if name != "list"]  # a list leaves nothing to choose
 _SCORES = {
     "t-test": {"NumPy": _numpy_t, "scikit-learn": lambda *both: f_classif(*both)[0]},
+    "moderated-t": {"NumPy": lambda values, labels: moderated_t(values, labels, values.mean(0))},
     "variance": {"NumPy": lambda values, _: values.var(axis=0)},
 }
 
@@ -37,6 +39,10 @@ def _best(score, values: Floats, labels: Labels, features: int) -> Array:
     return np.argpartition(-score(values, labels), features)[:features]
 
 
+def _expressed(values: Floats) -> Array:
+    return np.flatnonzero(values.mean(axis=0) >= 10)
+
+
 def contests(sizes: Sequence[Size], lab: Lab) -> Iterator[Contest]:
     for size in sizes:
         held, markers = cohort(size), np.arange(size.features)
@@ -46,5 +52,7 @@ def contests(sizes: Sequence[Size], lab: Lab) -> Iterator[Contest]:
                 peer: partial(_best, score, held.values(), held.labels, size.features)
                 for peer, score in _SCORES.get(name, {}).items()
             }
+            if name == "expressed":
+                peers = {"NumPy": partial(_expressed, held.values())}
             yield Contest(name, size, f"{size.features} of {size.shape}", size.cells, ours, peers)
         yield one_job(lab, size, selection=_NAMES, classifier="knn")

@@ -1,9 +1,8 @@
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
-from tests.end_to_end.browser.visitor import OFFLINE, PATIENCE, Visitor
+from support.visitor import Visitor, launched
 
 
 @pytest.fixture(scope="module")
@@ -11,11 +10,8 @@ def browser():
     """Playwright keeps an event loop running, which other modules' tests must not meet."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("Chromium is not installed; on Debian, `apt-get install chromium`")
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+    with launched(chromium) as browser:
         yield browser
-        browser.close()
 
 
 def _without_timing(route):

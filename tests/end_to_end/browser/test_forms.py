@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from support.servers import ENDLESS, submit
-from tests.end_to_end.browser.visitor import PHONE
+from support.visitor import PHONE
 from tests.end_to_end.labs import pilot_frames
 
 SPARE_THE_WORKERS = True

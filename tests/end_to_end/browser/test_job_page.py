@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.servers import ENDLESS, TINY, run_job, submit
-from tests.end_to_end.browser.visitor import PHONE
+from support.visitor import PHONE
 from tests.end_to_end.http.common import changed, resampling, upload
 from tests.end_to_end.labs import pilot_frames
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.end_to_end.browser.visitor import PHONE
+from support.visitor import PHONE
 from tests.end_to_end.labs import write_pilot
 
 

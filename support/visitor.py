@@ -1,9 +1,10 @@
 """A person at a browser."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
 OFFLINE = [
@@ -14,6 +15,15 @@ OFFLINE = [
 ]
 PATIENCE = 120_000  # milliseconds; a first job waits for its kernels to compile
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
+
+
+@contextmanager
+def launched(chromium):
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        yield browser
+        browser.close()
 
 
 class Visitor:
