@@ -97,6 +97,7 @@ def by_page(visitor: Visitor, case: Case) -> Iterator[str]:
         visitor.go(case.path(job))
         visitor.page.get_by_role("heading", name=job, exact=True).wait_for()
         visitor.wait_for_results()
+        expect(visitor.page.locator(".loading")).to_have_count(0)
         yield f"{job}: findings or page"
         visitor.download("Download the PDF report").path()
         yield f"{job}: report"

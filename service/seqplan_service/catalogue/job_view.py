@@ -16,7 +16,7 @@ from seqplan_service.catalogue import documents, jobs, progress
 from seqplan_service.catalogue.database import Database
 from seqplan_service.catalogue.datasets import Whereabouts
 from seqplan_service.settings import ServiceSettings
-from seqplan_service.store.groups import decode_prepared
+from seqplan_service.store.groups import StoredPrepared
 from seqplan_service.store.job_group import header_files, prediction_files, result_files
 from seqplan_service.store.paths import prepared_path
 from seqplan_service.store.redaction import Redacted
@@ -50,6 +50,7 @@ class JobView:
         self.versions: Mapping[str, str] = json.loads(self._documents["versions"])
         self.advice_due = job.advice_due
         self.advice: Mapping[str, Any] | None = json.loads(self._documents.get("advice", "null"))
+        self._prepared: dict[str, Prepared] = {}
 
     def values(self, metric: str) -> Floats:
         return self.committed.read("values", metric=self.study.metrics.index(metric))
@@ -74,10 +75,10 @@ class JobView:
 
     def prepared(self, name: str) -> Prepared | None:
         path = prepared_path(name)
-        if path not in self.groups:
-            return None
-        with self.committed.storage.group(f"{self.committed.path}/{path}") as group:
-            return decode_prepared(group)
+        if path in self.groups and name not in self._prepared:
+            storage, job_path = self.committed.storage, self.committed.path
+            self._prepared[name] = StoredPrepared(storage, f"{job_path}/{path}")
+        return self._prepared.get(name)
 
     def dataset_description(self, dataset_id: str) -> Mapping[str, Any]:
         description = json.loads(self._documents[f"description/{dataset_id}"])

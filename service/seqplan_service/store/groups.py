@@ -1,5 +1,6 @@
 """The groups under a job's own, each written once: count matrices and prepared models."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import zarr
 
 from seqplan_service.store.draft import Draft
+from seqplan_service.store.storage import Storage
 from seqplan_workers.arrays import Array
 from seqplan_workers.engine.counts import Counts, block_rows
 from seqplan_workers.models.base import Prepared
@@ -49,6 +51,28 @@ def encode_prepared(path: str, preparation: str, prepared: Prepared) -> dict[str
 def decode_prepared(group: zarr.Group) -> Prepared:
     names: Any = group.attrs["arrays"]
     return {name: whole(group, name) for name in names}
+
+
+class StoredPrepared(Mapping[str, Array]):
+    """Reads each array when it is first wanted: a job's readers need a few of a pilot's forty."""
+
+    def __init__(self, storage: Storage, path: str) -> None:
+        self._storage, self._path = storage, path
+        with storage.group(path) as group:
+            names: Any = group.attrs["arrays"]
+        self._arrays: dict[str, Array | None] = dict.fromkeys(names)
+
+    def __getitem__(self, name: str) -> Array:
+        if (array := self._arrays[name]) is None:
+            with self._storage.group(self._path) as group:
+                array = self._arrays[name] = whole(group, name)
+        return array
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
 
 
 def whole(group: zarr.Group, name: str) -> Array:

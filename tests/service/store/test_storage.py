@@ -10,7 +10,7 @@ import pytest
 from seqplan_service.errors import DamagedError, StartError, UnavailableError
 from seqplan_service.service import Service
 from seqplan_service.settings import ServiceSettings
-from seqplan_service.store.groups import decode_prepared, encode_prepared
+from seqplan_service.store.groups import StoredPrepared, decode_prepared, encode_prepared
 from seqplan_service.store.paths import dataset_path, job_path
 from seqplan_service.store.storage import DiskStorage, open_storage
 from support.running import ANA, assert_as_if_undisturbed, spec, succeeded
@@ -64,6 +64,19 @@ def test_a_lost_file_is_an_error_and_never_zeros(storage, lost):
     storage.write("job", {name: body for name, body in files.items() if not name.endswith(lost)})
     with pytest.raises(DamagedError, match="lost"), storage.group("job/prepared/p") as group:
         decode_prepared(group)
+
+
+def test_a_stored_model_reads_only_the_arrays_that_are_wanted(storage):
+    files = encode_prepared("prepared/p", "p", {"kept": np.arange(3), "zeros": np.zeros(4)})
+    del files["prepared/p/zeros/c.0"]
+    storage.write("job", files)
+    stored = StoredPrepared(storage, "job/prepared/p")
+    assert list(stored) == ["kept", "zeros"]
+    assert "other" not in stored
+    assert stored["kept"].tolist() == [0, 1, 2]
+    assert stored["kept"] is stored["kept"]
+    with pytest.raises(DamagedError, match="lost"):
+        stored["zeros"]
 
 
 def test_a_job_runs_is_read_and_is_deleted(settings, storage):
