@@ -37,9 +37,9 @@ from seqplan_service.datasets.evaluate import evaluate_spec
 from seqplan_workers.arrays import Array, Floats, Indices, Labels
 from seqplan_workers.classifiers.ridge import USUAL_PENALTY
 from seqplan_workers.dataset import Dataset
-from seqplan_workers.engine.bundle import Bundle, replicate_key, run_bundle
+from seqplan_workers.engine.bundle import Bundle, run_bundle
 from seqplan_workers.models import build_model
-from seqplan_workers.models.base import Inputs
+from seqplan_workers.models.base import Inputs, Replicate
 from seqplan_workers.selections.expressed import expressed
 from seqplan_workers.study import Study
 from support.held import study_of
@@ -77,8 +77,8 @@ def _pipeline(settings: dict[str, Any], reads: Floats) -> Pipeline:
 
 def _splits(study: Study, inputs: Inputs, replicate: int) -> Iterator[Split]:
     models = [build_model(scenario.settings) for scenario in study.scenarios]
-    key = replicate_key(study.seed, replicate)
-    for place, draw in models[0].draw(models, study.evaluation, key, inputs):
+    chance = Replicate.of(study.seed, replicate)
+    for place, draw in models[0].draw(models, study.evaluation, chance, inputs):
         training, test = ((side.held.members, side.labels) for side in (draw.training, draw.test))
         yield study.scenarios[place].settings.get("reads"), training, test
 
