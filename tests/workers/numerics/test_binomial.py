@@ -2,13 +2,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from seqplan_workers.numerics.binomial import thin
+from seqplan_workers.numerics.binomial import _log_ratio_to_mode, thin
 from seqplan_workers.numerics.keys import derive_key
 
 
 @pytest.mark.parametrize(
     ("reads", "share"),
-    [(1, 0.3), (7, 0.5), (20, 0.93), (119, 0.5), (121, 0.5), (5_000, 0.01), (3 * 10**9, 1e-8)],
+    [
+        *[(1, 0.3), (7, 0.5), (20, 0.93), (60, 0.5), (2_900, 0.01), (2 * 10**9, 1e-8)],  # inverted
+        *[(61, 0.5), (310, 0.9), (5_000, 0.01), (10**6, 0.3), (4 * 10**9, 1e-8), (4 * 10**9, 0.7)],
+    ],
 )
 def test_thinned_counts_follow_the_binomial_distribution(reads, share, any_seed):
     key = derive_key(any_seed, reads)
@@ -20,6 +23,15 @@ def test_thinned_counts_follow_the_binomial_distribution(reads, share, any_seed)
     assert stats.chisquare(observed, expected).pvalue > 1e-3
 
 
+@pytest.mark.parametrize(("reads", "share"), [(61, 0.5), (3_100, 0.01), (10**7, 0.2)])
+def test_rejection_weighs_a_count_as_scipy_does(reads, share):
+    counts = stats.binom.ppf([1e-9, 1e-3, 0.3, 0.5, 0.9, 1 - 1e-9], reads, share)
+    mode = np.floor((reads + 1) * share)
+    expected = np.log(stats.binom.pmf(counts, reads, share) / stats.binom.pmf(mode, reads, share))
+    found = [_log_ratio_to_mode(count, float(reads), share) for count in counts]
+    assert found == pytest.approx(expected, abs=1e-8)
+
+
 def test_each_sample_keeps_its_own_share_and_no_count_grows(any_seed):
     counts = np.random.default_rng(any_seed).negative_binomial(0.3, 0.001, (4, 20_000))
     kept = thin(counts, np.array([0.01, 0.6, 1.0, 3.0]), key=any_seed)
@@ -28,8 +40,9 @@ def test_each_sample_keeps_its_own_share_and_no_count_grows(any_seed):
     assert np.array_equal(kept[2:], counts[2:])
 
 
-def test_cells_are_independent_and_follow_the_key(any_seed):
-    counts, shares = np.full((2, 50_000), 30), np.full(2, 0.2)
+@pytest.mark.parametrize("reads", [30, 3_000])
+def test_cells_are_independent_and_follow_the_key(reads, any_seed):
+    counts, shares = np.full((2, 50_000), reads), np.full(2, 0.2)
     kept = thin(counts, shares, key=any_seed)
     assert np.array_equal(kept, thin(counts, shares, key=any_seed))
     others = [kept[1], np.roll(kept[0], 1), thin(counts, shares, key=any_seed + 1)[0]]

@@ -1,22 +1,25 @@
 """Binomial thinning: the counts that sequencing less deeply would have given.
 
-Most counts keep few reads. They are drawn here by inversion, which is several times faster than
-NumPy's draw with its set-up for every cell. The others are left to NumPy.
+Counts that keep few reads are drawn by inversion, and the others by rejection. Both work on many
+cells at once, which is several times faster than NumPy's draw with its set-up for every cell.
 """
+
+import math
 
 import numpy as np
 
-from seqplan_workers.arrays import Array, Floats, Indices
+from seqplan_workers.arrays import Array, Floats
 from seqplan_workers.compiled import inlined, kernel
-from seqplan_workers.numerics.bits import offset, sequence_start, uniform
-from seqplan_workers.numerics.elementary import exp, log
+from seqplan_workers.numerics.bits import mix, offset, sequence_start, uniform
+from seqplan_workers.numerics.elementary import exp, log, stirling_remainder
 from seqplan_workers.numerics.flags import find_flagged, new_flags
 from seqplan_workers.numerics.keys import derive_key, generator
 from seqplan_workers.numerics.wide import use_widest_vectors
 
-_LARGEST_INVERTED_MEAN = 60.0  # inversion takes a step for each read that it keeps
-_MOST_STEPS = 256  # 25 standard deviations above that mean
+_LARGEST_INVERTED_MEAN = 30.0  # inversion takes a step for each read that it keeps
+_MOST_STEPS = 168  # 25 standard deviations above that mean
 _STEPS_AT_ONCE = 8
+_REJECTED = -1.0
 _NEARLY_1 = 1 - 1e-12  # leaves room for rounding
 
 
@@ -29,25 +32,21 @@ def thin(counts: Array, shares: Floats, key: int) -> Floats:
     thinned = np.array(counts, dtype=np.float64, order="C")
     shares = np.minimum(shares, 1.0, dtype=np.float64)
     cells = thinned.reshape(-1)
-    random = generator(derive_key(key, "large"))
     estimated = cells if counts.dtype.kind == "f" else cells[:0]
     fractional = np.flatnonzero(estimated != np.floor(estimated))
     fractions = cells[fractional] - np.floor(cells[fractional])
     cells[fractional] -= fractions
-    large = _thin_small_counts(thinned, shares, derive_key(key, "small"))
-    genes = thinned.shape[1]
-    cells[large] = random.binomial(cells[large].astype(np.int64), shares[large // genes])
-    cells[fractional] += fractions * (random.random(len(fractions)) < shares[fractional // genes])
+    _thin_whole_counts(thinned, shares, derive_key(key, "whole"))
+    chances = generator(derive_key(key, "fractions")).random(len(fractions))
+    cells[fractional] += fractions * (chances < shares[fractional // thinned.shape[1]])
     return thinned
 
 
 @kernel
-def _thin_small_counts(counts: Floats, shares: Floats, key: int) -> Indices:
-    """Thin in place, and return the flat positions of the counts that are too large for it."""
+def _thin_whole_counts(counts: Floats, shares: Floats, key: int) -> None:
     use_widest_vectors()
     samples, genes = counts.shape
-    large, due = np.empty(counts.size, np.int64), 0
-    is_large, goes_on, places = new_flags(genes), new_flags(genes), np.empty(genes, np.int64)
+    is_large, goes_on = new_flags(genes), new_flags(genes)
     trials, u = np.empty(genes), np.empty(genes)
     for sample in range(samples):
         library, share = counts[sample], shares[sample]
@@ -62,11 +61,8 @@ def _thin_small_counts(counts: Floats, shares: Floats, key: int) -> Indices:
             # P(no hit) = eˣ ≥ 1 + x, which settles most genes of a shallow library.
             goes_on[gene] = (u[gene] > _NEARLY_1 + trials[gene] * log_miss) & (not many)
             library[gene] = trials[gene] if many or rarer != share else 0.0
-        for gene in places[: find_flagged(is_large, genes, places)]:
-            large[due] = sample * genes + gene
-            due += 1
         _invert(library, goes_on, trials, u, rarer, rarer == share)
-    return large[:due]
+        _reject(library, is_large, start, rarer, rarer == share)
 
 
 @inlined
@@ -104,3 +100,56 @@ def _walk(trials: Floats, u: Floats, mass: Floats, hits: Floats, first: int, odd
             passed += 1.0 if rest > 0 else 0.0
             probability *= (trials[i] - (first + step)) * (odds / (first + step + 1))
         u[i], mass[i], hits[i] = rest, probability, min(passed, trials[i])
+
+
+@inlined
+def _reject(
+    library: Floats, goes_on: Array, start: np.uint64, rarer: float, keeps_hits: bool
+) -> None:
+    """Give the flagged genes an attempt each, together, until all have had one accepted."""
+    genes = np.empty(len(library), np.int64)
+    waiting, attempt = find_flagged(goes_on, len(library), genes), 0
+    trials, hits = np.empty(waiting), np.empty(waiting)
+    while waiting:
+        for i in range(waiting):
+            trials[i] = library[np.uint64(genes[i])]
+        for i in range(waiting):
+            state = mix(start + offset(genes[i])) + offset(2 * attempt)
+            hits[i] = _attempt(trials[i], rarer, uniform(state) - 0.5, uniform(state + offset(1)))
+        left = np.uint64(0)
+        for i in range(waiting):
+            is_rejected = hits[i] == _REJECTED
+            kept = hits[i] if keeps_hits else trials[i] - hits[i]
+            library[np.uint64(genes[i])] = trials[i] if is_rejected else kept
+            genes[left] = genes[i]
+            left += np.uint64(is_rejected)
+        waiting, attempt = np.int64(left), attempt + 1
+
+
+@inlined
+def _attempt(n: float, p: float, u: float, v: float) -> float:
+    """Transformed rejection, for np ≥ 10 and p ≤ ½ (Hörmann 1993, algorithm BTRS).
+
+    u is uniform between ±½, and v between 0 and 1. Over three attempts in four are accepted.
+    """
+    sd, edge = math.sqrt(n * p * (1 - p)), 1 / (0.5 - abs(u))
+    b = 1.15 + 2.53 * sd
+    a = -0.0873 + 0.0248 * b + 0.01 * p
+    k = np.floor((2 * a * edge + b) * u + n * p + 0.5)
+    height = v * (2.83 * b + 5.1) * sd / (b * (a * edge * edge + b))
+    accepted = (k >= 0) & (k <= n) & (log(height) <= _log_ratio_to_mode(k, n, p))
+    return k if accepted else _REJECTED
+
+
+@inlined
+def _log_ratio_to_mode(k: float, n: float, p: float) -> float:
+    """ln (P(k) / P(m)) by Stirling's series, with the large terms cancelled beforehand."""
+    m, odds = np.floor((n + 1) * p), p / (1 - p)
+    misses, usual_misses = n - k + 1, n - m + 1
+    return (
+        (m + 0.5) * log((m + 1) / (odds * usual_misses))
+        + (n + 1) * log(usual_misses / misses)
+        + (k + 0.5) * log(odds * misses / (k + 1))
+        + (stirling_remainder(m + 1) + stirling_remainder(usual_misses))
+        - (stirling_remainder(k + 1) + stirling_remainder(misses))
+    )

@@ -13,6 +13,7 @@ _LN2, _LN2_REST = 0.6931471805599453, 2.3190468138462996e-17
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 _ATANH_SERIES = tuple(2 / power for power in range(21, 0, -2))
+_STIRLING_SERIES = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _MANTISSA_BITS = np.uint64(52)
 _ONE, _ROOT_HALF, _TWO_TO_52 = np.array([1.0, math.sqrt(0.5), 2.0**52]).view(np.uint64)
 
@@ -47,6 +48,13 @@ def log(x: float) -> float:
     twos = double_of_bits(exponent | _TWO_TO_52) - (2.0**52 + 1023)
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     return fma(twos, _LN2, fma(twos, _LN2_REST, ratio * polynomial(ratio * ratio, _ATANH_SERIES)))
+
+
+@inlined
+def stirling_remainder(x: float) -> float:
+    """Return ln Γ(x) - (x - ½) ln x + x - ½ ln 2π, to within 1 / (500 x¹¹)."""
+    inverse = 1.0 / x
+    return inverse * polynomial(inverse * inverse, _STIRLING_SERIES)
 
 
 def exps(values: Floats) -> Floats:

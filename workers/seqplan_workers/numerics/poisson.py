@@ -10,7 +10,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Floats
 from seqplan_workers.compiled import inlined, kernel
-from seqplan_workers.numerics.elementary import exp, log, polynomial
+from seqplan_workers.numerics.elementary import exp, log, polynomial, stirling_remainder
 
 _UNSETTLED = -1.0
 _BLOCK = 512
@@ -20,7 +20,6 @@ _MOST_CHECKED_MEAN = 1e12  # beyond it the formula errs by less than the roundin
 _MOST_SUMMED_MEAN = 100.0
 _MOST_SUMMED_U = 1 - 1e-5  # nearer to 1, a sum from zero has too few digits left
 ERROR_BOUND = (1 / 128, 1 / 64, 1 / 32)  # in w², over the mean: a quarter more than Giles needs
-_STIRLING_SERIES = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _DEVIANCE_SERIES = tuple(2 / power for power in range(19, 1, -2))
 
 
@@ -128,5 +127,4 @@ def _mass(k: float, mean: float) -> float:
         deviance = ratio * (k - mean + k * square * polynomial(square, _DEVIANCE_SERIES))
     else:
         deviance = k * log(k / mean) + mean - k
-    stirling = polynomial(1.0 / (k * k), _STIRLING_SERIES) / k
-    return exp(-stirling - deviance) / math.sqrt(2 * math.pi * k)
+    return exp(-stirling_remainder(k) - deviance) / math.sqrt(2 * math.pi * k)

@@ -12,7 +12,7 @@ import numpy as np
 
 from seqplan_workers.arrays import Floats, Indices
 from seqplan_workers.compiled import inlined, kernel
-from seqplan_workers.numerics.elementary import exp, log, polynomial
+from seqplan_workers.numerics.elementary import exp, log, stirling_remainder
 from seqplan_workers.transforms.dispersion import LEAST_MEAN
 
 _LN2 = math.log(2)
@@ -21,7 +21,6 @@ _LEAST_LOG_MEAN, _MOST_LOG_MEAN = math.log(LEAST_MEAN), 50.0
 _TOLERANCE, _DAMPED_TOLERANCE = 1e-4, 1e-8
 PLAIN_STEPS, _MOST_STEPS = 100, 400  # DESeq2's limit, and the limit with damped steps
 _FAR = 3 * _LN2  # eightfold
-_STIRLING_SERIES = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _HALF_LN_2PI = math.log(2 * math.pi) / 2
 
 
@@ -166,6 +165,5 @@ def _fill_constants(x: Floats, alpha: float, constants: Floats) -> None:
 def _log_gamma(z: float) -> float:
     """ln Γ(z), to 5e-10: four steps of the recurrence, then Stirling's series. It vectorises."""
     pair, shifted = z * (z + 3), z + 4
-    inverse = 1 / shifted
-    series = inverse * polynomial(inverse * inverse, _STIRLING_SERIES)
+    series = stirling_remainder(shifted)
     return (shifted - 0.5) * log(shifted) - shifted + _HALF_LN_2PI + series - log(pair * (pair + 2))
