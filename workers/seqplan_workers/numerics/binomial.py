@@ -123,7 +123,7 @@ def _reject(
             library[np.uint64(genes[i])] = trials[i] if is_rejected else kept
             genes[left] = genes[i]
             left += np.uint64(is_rejected)
-        waiting, attempt = np.int64(left), attempt + 1
+        waiting, attempt = int(left), attempt + 1
 
 
 @inlined
