@@ -9,6 +9,7 @@ from seqplan_service.downloads import writers
 from seqplan_service.service import Service
 from seqplan_service.settings import ServiceSettings
 from seqplan_service.views import State, User
+from seqplan_workers.engine.version import SCIENCE_VERSION
 from support.servers import TINY, eventually
 from support.studies import run_study
 
@@ -82,7 +83,8 @@ def assert_as_if_undisturbed(service, job, inputs=None):
 def record_job(database, study, job_id="j1"):
     """Put a job in a catalogue that no service is using."""
     with database.write() as connection:
-        jobs.insert(connection, job_id, ANA.name, study, results=0, disk_bytes=0, science_version=1)
+        columns = {"results": 0, "disk_bytes": 0, "science_version": SCIENCE_VERSION}
+        jobs.insert(connection, job_id, ANA.name, study, **columns)
         documents.put(connection, job_id, "study", study.model_dump_json())
         documents.put(connection, job_id, "versions", '{"seqplan": "0.1.0"}')
         progress.begin(connection, job_id, len(study.scenarios))
