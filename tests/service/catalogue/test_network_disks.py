@@ -3,6 +3,7 @@ import fcntl
 import os
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from types import SimpleNamespace
 
 import psutil
@@ -15,12 +16,19 @@ from support.running import ANA, service_in, spec
 from tests.service.catalogue.test_migrations import SAVED
 
 
+def is_in(folder, descriptor):
+    for file in folder.iterdir():
+        with suppress(FileNotFoundError):  # another thread's journal comes and goes
+            if os.path.samestat(os.fstat(descriptor), file.stat()):
+                return True
+    return False
+
+
 @pytest.fixture(params=[errno.ENOSYS, errno.ENOLCK])
 def without_locks(request, tmp_path, monkeypatch):
     def refusing(lock):
         def call(file, *arguments):
-            descriptor = file if isinstance(file, int) else file.fileno()
-            if any(os.path.samestat(os.fstat(descriptor), f.stat()) for f in tmp_path.iterdir()):
+            if is_in(tmp_path, file if isinstance(file, int) else file.fileno()):
                 raise OSError(request.param, os.strerror(request.param))
             return lock(file, *arguments)
 
