@@ -51,7 +51,7 @@ class Pilot(CohortModel):
         "On public cohorts left out of its calibration, pilots of 12, 24 and 40 samples missed a "
         "larger study’s error by about 8, 5 and 4 points, and the 80% range held it 73%, 83% and "
         "77% of the time. With three to five classes of 12 samples each, the miss was about 7 "
-        "points, mostly on the cautious side, and the range held the error 70% of the time."
+        "points, mostly on the cautious side, and the range held the error 75% of the time."
     )
     defaults: ClassVar[dict[str, Any]] = {
         "replicates": 200,
