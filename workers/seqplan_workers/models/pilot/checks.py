@@ -28,6 +28,11 @@ _OVERDISPERSION = 1.5  # a cross-validated error varies about this much more tha
 
 
 def fit_checks(fit: PilotFit, counts: Array, cohort: Cohort, key: int) -> dict[str, Array]:
+    # One after the other, so that the twin's matrices are freed before the studies are drawn.
+    return _beside_twin(fit, counts, cohort, key) | {"check_error": _errors(fit, cohort, key)}
+
+
+def _beside_twin(fit: PilotFit, counts: Array, cohort: Cohort, key: int) -> dict[str, Array]:
     pilot = counts[np.ix_(cohort.rows, fit.genes.gene_ids)].astype(np.float64)
     middling = World(fit.genes, fit.worlds, 0.5)
     simulated = _simulate(middling, cohort, cohort.sizes, Donors.of(cohort), key, "twin")
@@ -38,8 +43,7 @@ def fit_checks(fit: PilotFit, counts: Array, cohort: Cohort, key: int) -> dict[s
         _summaries(pilot, cohort.labels, genes),
         _summaries(simulated.values(), simulated.labels, genes),
     ]
-    checks = {f"check_{name}": np.array([each[name] for each in both]) for name in both[0]}
-    return checks | {"check_error": _errors(fit, cohort, key)}
+    return {f"check_{name}": np.array([each[name] for each in both]) for name in both[0]}
 
 
 def _summaries(counts: Floats, labels: Labels, genes: Array) -> dict[str, Floats]:
