@@ -1,7 +1,7 @@
 """Compare the advised design's cost with the cheapest on a grid four times as fine in each axis.
 
 To stay short, the grids have the all-gene pipeline, three depths and at most 240 samples. Where a
-curve is flat, one seed's luck moves the cost by a third, so the advice is asked under several.
+curve is flat, one seed's luck moves the cost by a quarter, so the advice is asked under several.
 """
 
 import argparse
