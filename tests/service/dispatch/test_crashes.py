@@ -69,13 +69,21 @@ def test_a_bundle_that_kills_workers_fails_its_own_job_and_no_other(service):
     service.jobs.delete(ANA, innocent.id)
 
 
+def test_a_bundle_that_raises_fails_its_job_with_the_error(service):
+    job = ended(service, service.jobs.submit(ANA, spec(seed=faults.RAISES)))
+    assert job.state is State.FAILED
+    assert "ZeroDivisionError('a bug')" in job.error
+    assert service.jobs.events(ANA, job.id)[-1].message == job.error
+
+
 @pytest.mark.parametrize("seed", [faults.RAISES, faults.RAISES_WHEN_FRESH])
-def test_a_bundle_that_raises_fails_its_job_with_the_error(service, seed):
+def test_a_plan_whose_bundle_raises_fails_and_says_why_it_has_no_advice(service, seed):
     asked = spec({"samples": [20, 60]}, seed=seed, advice={"budget": 9000})
     job = ended(service, service.jobs.submit(ANA, asked))
     assert job.state is State.FAILED
     assert "ZeroDivisionError('a bug')" in job.error
-    assert job.error in [event.message for event in service.jobs.events(ANA, job.id)]
+    last = [event.message for event in service.jobs.events(ANA, job.id)[-2:]]
+    assert last == [job.error, f"No advice was given. {job.error}"]
 
 
 @pytest.mark.parametrize("role", ["worker", "scheduler"])

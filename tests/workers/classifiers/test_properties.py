@@ -70,7 +70,7 @@ def test_unscaled_log_odds_are_the_log_odds_times_one_positive_number(classifier
     predictor = classifier.fit(training)
     log_odds, unscaled = predictor.log_odds(new), predictor.unscaled_log_odds(new)
     factor = np.linalg.norm(log_odds) / np.linalg.norm(unscaled)
-    np.testing.assert_allclose(factor * unscaled, log_odds, atol=1e-9)
+    np.testing.assert_allclose(factor * unscaled, log_odds, rtol=1e-8)
 
 
 def test_a_signal_is_learnt(classifier, any_seed):
